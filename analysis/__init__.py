@@ -1,0 +1,1 @@
+"""Tables in; statistics, figures and the report out."""

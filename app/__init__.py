@@ -1,0 +1,1 @@
+"""The Flask application, its storage and its commands: everything that does I/O."""
