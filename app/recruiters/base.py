@@ -1,0 +1,83 @@
+"""What the study needs to know of a recruiting service."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import TYPE_CHECKING, ClassVar
+
+from teaching.errors import InputError
+
+if TYPE_CHECKING:
+    from app.lab import Lab
+    from app.storage.people import Participant
+    from app.study.schema import Study
+
+
+class BadLinkError(InputError):
+    """The link is not one of this study's. The message tells the visitor what to do."""
+
+
+class Ending(StrEnum):
+    COMPLETE = "complete"
+    NO_CONSENT = "no_consent"
+    QUIZ_GIVEN_UP = "quiz_given_up"
+    STUDY_FULL = "study_full"
+    WRONG_DEVICE = "wrong_device"
+    WITHDRAWN = "withdrawn"
+
+
+@dataclass(frozen=True)
+class Arrival:
+    """Who a link says has come."""
+
+    external_id: str | None = None
+    session_id: str | None = None
+    """The link's unguessable part. Only together with it does the ID resume a run."""
+    details: Mapping[str, str] = field(default_factory=dict)
+    preview: bool = False
+    """The visitor is only looking, and nothing may be stored."""
+
+
+@dataclass(frozen=True)
+class Exit:
+    """What a last page says, and its way back to the service."""
+
+    message: str = ""
+    code: str | None = None
+    label: str = ""
+    url: str | None = None
+    fields: Mapping[str, str] | None = None
+    """With fields the button posts them to `url`; without, it is a link."""
+
+
+@dataclass(frozen=True)
+class Recruiter(ABC):
+    lab: "Lab"
+    study: "Study"
+
+    name: ClassVar[str]
+    title: ClassVar[str]
+    frame_ancestors: ClassVar[tuple[str, ...]] = ()
+    """The sites that may show the study in a frame."""
+    form_targets: ClassVar[tuple[str, ...]] = ()
+    """The sites that an exit may post to."""
+
+    @abstractmethod
+    def entry_link(self, join_url: str) -> str:
+        """The link to give the service, with its placeholders."""
+
+    @abstractmethod
+    def arrive(self, parameters: Mapping[str, str]) -> Arrival:
+        """Read a link's parameters, or raise `BadLinkError`. It has no side effect."""
+
+    def verify(self, arrival: Arrival) -> Arrival:
+        """Ask the service about someone who is consenting. It may raise `BadLinkError`."""
+        return arrival
+
+    @abstractmethod
+    def leave(self, ending: Ending, arrival: Arrival, person: "Participant | None") -> Exit:
+        """The way out. `person` is `None` for a visitor who never consented.
+
+        This runs each time the last page is shown, and only after the data is committed.
+        """

@@ -1,0 +1,1 @@
+"""Tables, queries, the step writer and the export."""

@@ -1,0 +1,1 @@
+"""Recruiting and the payment ledger."""

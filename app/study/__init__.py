@@ -1,0 +1,1 @@
+"""The study file: its schema, loading, texts and the built-in studies."""

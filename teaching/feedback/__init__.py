@@ -1,0 +1,1 @@
+"""Teaching by reward and punishment (Chuang et al., 2021)."""

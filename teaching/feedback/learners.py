@@ -1,0 +1,149 @@
+"""The learner interface, and the paper's two learners.
+
+Both compute in exact decimals. The slider and the settings are finite decimals and the updates
+only add and multiply, so a tie here is a tie in exact arithmetic, with no tolerance to choose.
+"""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from decimal import MAX_PREC, Context, Decimal
+from functools import cached_property, lru_cache
+from typing import Any, Generic, TypeVar
+
+from teaching.feedback.garden import HOME, Garden, Move
+
+NOTCHES = 100
+POSITIONS = range(-NOTCHES, NOTCHES + 1)
+"""The slider's positions. Position `p` gives the feedback `p / NOTCHES`."""
+
+Row = Sequence[Any]
+"""One number for each action: floats, fractions or decimals."""
+Table = tuple[tuple[Decimal, ...], ...]
+Mind = TypeVar("Mind")
+
+EXACT = Context(prec=MAX_PREC)
+ZERO = Decimal(0)
+
+
+@lru_cache(maxsize=1024)
+def exact(number: float) -> Decimal:
+    """The decimal that was typed: 0.1 and not the binary fraction nearest to it."""
+    return Decimal(str(number))
+
+
+def plan(row: Row) -> tuple[int, ...]:
+    """The actions with the highest value: more than one is a tie."""
+    best = max(row)
+    if row.count(best) == 1:
+        return (row.index(best),)
+    return tuple([action for action, value in enumerate(row) if value == best])
+
+
+class Learner(ABC, Generic[Mind]):
+    """A learning rule. It holds settings only; what one dog has learned is its `Mind`.
+
+    A mind is never changed in place, so that the scanner can try feedback without giving it.
+    """
+
+    @abstractmethod
+    def newborn(self, garden: Garden) -> Mind:
+        """The mind of an untrained dog."""
+
+    @abstractmethod
+    def learn(self, mind: Mind, move: Move, feedback: float) -> Mind:
+        """The mind after this feedback for this move. "Do nothing" arrives as 0."""
+
+    @abstractmethod
+    def values(self, mind: Mind) -> Sequence[Row]:
+        """One row for each tile. The dog prefers the action with the highest value."""
+
+    def shown(self, row: Row) -> Sequence[float]:
+        """The row as the scanner draws it and the export records it."""
+        # A value that has decayed past the smallest float still has its sign.
+        return [float(value) or (math.copysign(5e-324, value) if value else 0.0) for value in row]
+
+    def knots(self, mind: Mind, move: Move) -> Sequence[int]:
+        """Rising slider positions, ends included, between which the scanner may draw a line.
+
+        No plan or sign may change between two knots, unless they are neighbours on the slider.
+        """
+        return POSITIONS
+
+
+class TableLearner(Learner[Table]):
+    """The paper's family: the mind is one table, and feedback changes the action just taken."""
+
+    @abstractmethod
+    def revise(self, mind: Table, move: Move, feedback: Decimal) -> Decimal:
+        """The new value of the action taken. It is linear in the feedback."""
+
+    def newborn(self, garden: Garden) -> Table:
+        return ((ZERO,) * len(garden.actions),) * len(garden.tiles)
+
+    def learn(self, mind: Table, move: Move, feedback: float) -> Table:
+        row, table = list(mind[move.tile]), list(mind)
+        row[move.action] = self.revise(mind, move, exact(feedback))
+        table[move.tile] = tuple(row)
+        return tuple(table)
+
+    def values(self, mind: Table) -> Table:
+        return mind
+
+    def crossings(self, mind: Table, move: Move, levels: set[Decimal]) -> set[int]:
+        """The slider's ends, and the positions around where the new value meets each level."""
+        neutral = self.revise(mind, move, ZERO)
+        notch = float(EXACT.subtract(self.revise(mind, move, exact(1 / NOTCHES)), neutral))
+        found = {-NOTCHES, NOTCHES}
+        for level in levels:
+            # Floats only find the place: both neighbours are kept, and evaluated exactly.
+            nearest = round(float(EXACT.subtract(level, neutral)) / notch)
+            found.update(range(max(nearest - 1, -NOTCHES), min(nearest + 1, NOTCHES) + 1))
+        return found
+
+
+def best_rival(mind: Table, move: Move) -> Decimal:
+    """The highest value among the actions that the dog did not take."""
+    row = mind[move.tile]
+    return max(row[: move.action] + row[move.action + 1 :])
+
+
+@dataclass(frozen=True)
+class QLearner(TableLearner):
+    alpha: float = 0.9
+    gamma: float = 0.9
+
+    @cached_property
+    def _rates(self) -> tuple[Decimal, Decimal, Decimal]:
+        return EXACT.subtract(1, exact(self.alpha)), exact(self.alpha), exact(self.gamma)
+
+    def revise(self, mind: Table, move: Move, feedback: Decimal) -> Decimal:
+        keep, alpha, gamma = self._rates
+        future = ZERO if move.landed == HOME else max(mind[move.landed])
+        learned = EXACT.multiply(alpha, EXACT.fma(gamma, future, feedback))
+        return EXACT.fma(keep, mind[move.tile][move.action], learned)
+
+    def knots(self, mind: Table, move: Move) -> Sequence[int]:
+        return sorted(self.crossings(mind, move, {ZERO, best_rival(mind, move)}))
+
+
+@dataclass(frozen=True)
+class ActionSignaling(TableLearner):
+    """Keeps each action's total feedback, which is its log-odds over kappa and never saturates."""
+
+    kappa: float = 1.0
+
+    def revise(self, mind: Table, move: Move, feedback: Decimal) -> Decimal:
+        return EXACT.add(mind[move.tile][move.action], feedback)
+
+    def shown(self, row: Row) -> Sequence[float]:
+        best = max(row)
+        weights = [math.exp(self.kappa * float(total - best)) for total in row]
+        whole = sum(weights)
+        return [weight / whole for weight in weights]
+
+    def knots(self, mind: Table, move: Move) -> Sequence[int]:
+        # Over half a unit of log-odds, a chord stays within 0.003 of the probability.
+        curve = POSITIONS[:: max(1, int(NOTCHES / 2 / self.kappa))]
+        return sorted(self.crossings(mind, move, {best_rival(mind, move)}).union(curve))

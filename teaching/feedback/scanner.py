@@ -1,0 +1,44 @@
+"""What the brain scanner shows: now, and for any feedback that the teacher might give."""
+
+from collections.abc import Sequence
+from typing import Any, TypedDict
+
+from teaching.feedback.garden import Move
+from teaching.feedback.learners import NOTCHES, Learner, plan
+
+Knot = tuple[int, Sequence[float], tuple[int, ...]]
+"""A slider position, with the tile's values and plan there."""
+
+
+class TilePreview(TypedDict):
+    """Between two knots the values run in a straight line and the plan is the left knot's."""
+
+    tile: int
+    knots: list[Knot]
+
+
+class Scan(TypedDict):
+    values: list[Sequence[float]]
+    plans: list[tuple[int, ...]]
+    preview: list[TilePreview]
+
+
+def scan(learner: Learner[Any], mind: Any, move: Move | None = None) -> Scan:
+    """The scanner for this mind. With a move, it also previews every feedback for that move."""
+    rows = learner.values(mind)
+    return {
+        "values": [learner.shown(row) for row in rows],
+        "plans": [plan(row) for row in rows],
+        "preview": _preview(learner, mind, move) if move else [],
+    }
+
+
+def _preview(learner: Learner[Any], mind: Any, move: Move) -> list[TilePreview]:
+    positions = learner.knots(mind, move)
+    tables = [learner.values(learner.learn(mind, move, at / NOTCHES)) for at in positions]
+    previews: list[TilePreview] = []
+    for tile, (now, *rows) in enumerate(zip(learner.values(mind), *tables, strict=True)):
+        if rows.count(now) < len(rows):
+            knots = zip(positions, map(learner.shown, rows), map(plan, rows), strict=True)
+            previews.append({"tile": tile, "knots": list(knots)})
+    return previews
