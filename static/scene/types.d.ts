@@ -1,0 +1,71 @@
+/** What the server sends. Tiles and actions are numbered from 0; dogs and steps from 1. */
+
+export type Point = [number, number];
+
+export interface Garden {
+  actions: string[];
+  cells: Point[];
+  door: Point;
+  size: Point;
+  start: number;
+  flowers: number[];
+  targets: number[][];
+  slippery: boolean;
+}
+
+export interface Arrows {
+  scale: "log" | "sqrt" | "linear";
+  full: number;
+  knee: number;
+}
+
+export interface Settings {
+  garden: Garden;
+  dogs: number;
+  max_steps: number;
+  scanner: "live" | "after" | "hidden";
+  control: "slider" | "buttons";
+  squirrels: boolean;
+  arrows: Arrows;
+}
+
+export interface Move {
+  tile: number;
+  action: string;
+  squirrel: boolean;
+  slipped: boolean;
+  next_tile: number;
+  went_home: boolean;
+}
+
+export type Knot = [position: number, values: number[], plan: number[]];
+
+export interface Scan {
+  values: number[][];
+  plans: number[][];
+  preview?: { tile: number; knots: Knot[] }[];
+}
+
+export interface Outcome {
+  dog: number;
+  success: boolean;
+  steps: number;
+  scanner: Scan | null;
+}
+
+export interface Turn extends Move {
+  done: false;
+  dog: number;
+  step: number;
+  scanner: Scan | null;
+  outcome?: Outcome;
+}
+
+export type State = Turn | { done: true; outcome?: Outcome };
+
+export interface Feedback {
+  dog: number;
+  step: number;
+  value: number | null;
+  response_ms: number;
+}
