@@ -53,6 +53,11 @@ class Garden:
     def tiles(self) -> range:
         return range(len(self.moves))
 
+    @property
+    def visitable(self) -> set[int]:
+        """The tiles that the dog can reach from the start."""
+        return _reachable(self.start, self.moves.__getitem__) - {HOME}
+
     def standing(self, landed: int) -> int:
         """The tile that the dog moves from next."""
         return self.start if landed == HOME else landed
@@ -162,7 +167,7 @@ def _require_teachable(garden: Garden) -> None:
 
     if not any(garden.targets):
         raise InputError("The garden has nothing to teach. Give a tile a target: < > ^ or v.")
-    visitable = _reachable(garden.start, lambda tile: garden.moves[tile])
+    visitable = garden.visitable
     for tile in garden.tiles:
         if not garden.targets[tile]:
             continue

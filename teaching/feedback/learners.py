@@ -6,7 +6,7 @@ only add and multiply, so a tie here is a tie in exact arithmetic, with no toler
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from decimal import MAX_PREC, Context, Decimal
 from functools import cached_property, lru_cache
@@ -79,6 +79,12 @@ class TableLearner(Learner[Table]):
     def revise(self, mind: Table, move: Move, feedback: Decimal) -> Decimal:
         """The new value of the action taken. It is linear in the feedback."""
 
+    @cached_property
+    def notch(self) -> Decimal:
+        """What one notch of the slider adds to the new value."""
+        blank, move = ((ZERO,),), Move(0, 0, HOME)
+        return self.revise(blank, move, exact(1 / NOTCHES))
+
     def newborn(self, garden: Garden) -> Table:
         return ((ZERO,) * len(garden.actions),) * len(garden.tiles)
 
@@ -91,15 +97,24 @@ class TableLearner(Learner[Table]):
     def values(self, mind: Table) -> Table:
         return mind
 
-    def crossings(self, mind: Table, move: Move, levels: set[Decimal]) -> set[int]:
-        """The slider's ends, and the positions around where the new value meets each level."""
-        neutral = self.revise(mind, move, ZERO)
-        notch = float(EXACT.subtract(self.revise(mind, move, exact(1 / NOTCHES)), neutral))
-        found = {-NOTCHES, NOTCHES}
+    def crossings(self, mind: Table, move: Move, levels: Iterable[Decimal]) -> list[int]:
+        """For each level, the first position whose new value reaches it, then the first past it.
+
+        The two differ when a position hits the level exactly. They may lie beyond the slider.
+        """
+        neutral, found = self.revise(mind, move, ZERO), []
         for level in levels:
-            # Floats only find the place: both neighbours are kept, and evaluated exactly.
-            nearest = round(float(EXACT.subtract(level, neutral)) / notch)
-            found.update(range(max(nearest - 1, -NOTCHES), min(nearest + 1, NOTCHES) + 1))
+            whole, rest = EXACT.divmod(EXACT.subtract(level, neutral), self.notch)
+            position = int(whole)
+            found += [position + (rest > ZERO), position + (rest >= ZERO)]
+        return found
+
+    def _around(self, mind: Table, move: Move, *levels: Decimal) -> set[int]:
+        """The slider's ends, and the positions on each side of a crossing."""
+        found = {-NOTCHES, NOTCHES}
+        for position in self.crossings(mind, move, levels):
+            if -NOTCHES < position <= NOTCHES:
+                found.update((position - 1, position))
         return found
 
 
@@ -125,7 +140,7 @@ class QLearner(TableLearner):
         return EXACT.fma(keep, mind[move.tile][move.action], learned)
 
     def knots(self, mind: Table, move: Move) -> Sequence[int]:
-        return sorted(self.crossings(mind, move, {ZERO, best_rival(mind, move)}))
+        return sorted(self._around(mind, move, ZERO, best_rival(mind, move)))
 
 
 @dataclass(frozen=True)
@@ -146,4 +161,4 @@ class ActionSignaling(TableLearner):
     def knots(self, mind: Table, move: Move) -> Sequence[int]:
         # Over half a unit of log-odds, a chord stays within 0.003 of the probability.
         curve = POSITIONS[:: max(1, int(NOTCHES / 2 / self.kappa))]
-        return sorted(self.crossings(mind, move, {best_rival(mind, move)}).union(curve))
+        return sorted(self._around(mind, move, best_rival(mind, move)).union(curve))

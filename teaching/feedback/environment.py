@@ -1,0 +1,76 @@
+"""The paper's teaching MDP as a Gymnasium environment. It needs the `gym` extra."""
+
+from dataclasses import replace
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium.spaces import Box
+from numpy.typing import NDArray
+
+from teaching.errors import InputError
+from teaching.feedback.chance import SEEDS
+from teaching.feedback.garden import Move, corridor
+from teaching.feedback.learners import QLearner
+from teaching.feedback.training import Dog, Task, new_dog
+
+Vector = NDArray[np.float32]
+
+EPISODE_STEPS = 200
+PAPER_TASK = Task(corridor(), QLearner(alpha=0.9, gamma=0.9), max_steps=EPISODE_STEPS)
+"""The configuration that the paper trained its teacher on."""
+LARGEST = 1000.0
+"""No value of the paper's learners can pass this within the longest step limit."""
+
+
+class TeachingEnv(gymnasium.Env[Vector, Vector]):
+    """The agent is the teacher. It sees the dog's move and values, and gives the feedback.
+
+    Each step earns -1. An episode terminates when the dog is trained, and is truncated at the
+    task's `max_steps`. Feedback is rounded to the nearest that the task's control offers.
+    """
+
+    def __init__(self, task: Task = PAPER_TASK) -> None:
+        self.task = task
+        self._options = np.array(sorted({0.0, *task.feedbacks}))
+        self._dog: Dog | None = None
+        tiles, actions = len(task.garden.tiles), len(task.garden.actions)
+        sizes = [2 * tiles + actions + 1, tiles * actions]
+        low, high = (np.repeat(np.float32(ends), sizes) for ends in ([0, -LARGEST], [1, LARGEST]))
+        self.observation_space = Box(low, high)
+        self.action_space = Box(-1, 1, shape=(1,))
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Vector, dict[str, Any]]:
+        super().reset(seed=seed)
+        # One step to spare, so that a truncated episode still shows the move that comes next.
+        unhurried = replace(self.task, max_steps=self.task.max_steps + 1)
+        dog = self._dog = new_dog(unhurried, int(self.np_random.integers(SEEDS)))
+        return observe(self.task, dog.mind, dog.move), {"seed": dog.seed}
+
+    def step(self, action: Vector) -> tuple[Vector, float, bool, bool, dict[str, Any]]:
+        if self._dog is None:
+            raise gymnasium.error.ResetNeeded("No dog is in training. Call reset() first.")
+        feedback = self.feedback_for(action)
+        dog = self._dog.respond(feedback)
+        truncated = dog.steps == self.task.max_steps and not dog.trained
+        self._dog = None if dog.trained or truncated else dog
+        observation = observe(self.task, dog.mind, dog.move)
+        return observation, -1.0, dog.trained, truncated, {"feedback": feedback}
+
+    def feedback_for(self, action: Vector) -> float:
+        if np.size(action) != 1 or not np.isfinite(action).all():
+            raise InputError(f"An action is one finite number, the feedback, not {action!r}.")
+        return float(self._options[np.abs(self._options - np.ravel(action)).argmin()])
+
+
+def observe(task: Task, mind: Any, move: Move | None) -> Vector:
+    """One-hot tile, action and landing (home last), then the scanner's values, tile by tile."""
+    tiles, actions = len(task.garden.tiles), len(task.garden.actions)
+    marks = [0.0] * (2 * tiles + actions + 1)
+    if move:
+        landing = tiles if move.went_home else move.landed
+        marks[move.tile] = marks[tiles + move.action] = marks[tiles + actions + landing] = 1.0
+    values = [value for row in task.learner.values(mind) for value in task.learner.shown(row)]
+    return np.array(marks + values).clip(-LARGEST, LARGEST).astype(np.float32)

@@ -1,0 +1,63 @@
+"""Let a simulated teacher train dogs, through the same code that serves participants."""
+
+import math
+from collections.abc import Iterator, Sequence
+from statistics import NormalDist, fmean, stdev
+from typing import NamedTuple
+
+from teaching.feedback.garden import Move
+from teaching.feedback.optimal import Teacher
+from teaching.feedback.training import Dog, Feedback, Task, new_dog
+
+Z = NormalDist().inv_cdf(0.975)
+FEWEST_DOGS = 30
+
+Step = tuple[Move, Feedback]
+
+
+class Estimate(NamedTuple):
+    """A simulated figure with its 95% interval."""
+
+    value: float
+    low: float
+    high: float
+
+
+def lesson(task: Task, teacher: Teacher, seed: int, number: int = 1) -> Iterator[Step]:
+    """Each move of one dog, with the teacher's answer."""
+    dog = new_dog(task, seed, number)
+    while dog.move:
+        feedback = teacher(dog.mind, dog.move)
+        yield dog.move, feedback
+        dog = dog.respond(feedback)
+
+
+def train(task: Task, teacher: Teacher, seed: int, number: int = 1) -> Dog:
+    """One dog, at the end of its training."""
+    dog = new_dog(task, seed, number)
+    while dog.move:
+        dog = dog.respond(teacher(dog.mind, dog.move))
+    return dog
+
+
+def train_many(task: Task, teacher: Teacher, budget: int, seed: int = 0) -> list[int | None]:
+    """Train dogs until `budget` steps are spent. Gives each one's steps, or `None` if it failed."""
+    outcomes: list[int | None] = []
+    while budget > 0 or len(outcomes) < FEWEST_DOGS:
+        dog = train(task, teacher, seed, len(outcomes) + 1)
+        outcomes.append(dog.steps if dog.trained else None)
+        budget -= dog.steps
+    return outcomes
+
+
+def estimate_mean(sample: Sequence[int]) -> Estimate:
+    mean, margin = fmean(sample), Z * stdev(sample) / math.sqrt(len(sample))
+    return Estimate(mean, mean - margin, mean + margin)
+
+
+def estimate_share(count: int, total: int) -> Estimate:
+    """With Wilson's interval, which stays honest at 0% and 100%."""
+    centre = (count + Z**2 / 2) / (total + Z**2)
+    margin = Z * math.sqrt(count * (total - count) / total + Z**2 / 4) / (total + Z**2)
+    share = count / total
+    return Estimate(share, min(max(centre - margin, 0), share), max(min(centre + margin, 1), share))

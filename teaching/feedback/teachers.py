@@ -1,0 +1,64 @@
+"""Simulated teachers, for bots, simulated data sets and comparison with people."""
+
+from collections.abc import Callable
+from random import Random
+from typing import Any
+
+from teaching.errors import InputError
+from teaching.feedback.baselines import best_teacher
+from teaching.feedback.garden import Move
+from teaching.feedback.navigator import fixing_teacher
+from teaching.feedback.optimal import Teacher
+from teaching.feedback.training import Feedback, Task
+
+__all__ = ["LAPSE", "MIXTURE", "TEACHERS", "Teacher", "lapsing", "make_teacher"]
+
+LAPSE = 0.2
+MIXTURE = {"noisy": 30, "fix": 20, "praise": 25, "punish": 10, "random": 12, "idle": 3}
+"""The mixed population, in percent. It exercises an analysis and is not a model of people."""
+
+TEACHERS = {
+    "optimal": "The optimal teacher, or the navigating teacher where no optimum is known.",
+    "noisy": f"The same, but gives random feedback on {LAPSE:.0%} of steps.",
+    "fix": "Makes the target the plan on the tile just left, and thinks no further.",
+    "praise": "Gives +1 for a target action and -1 for any other.",
+    "punish": "Always gives -1.",
+    "random": "Gives any feedback that the control offers, each as likely.",
+    "idle": 'Always chooses "Do nothing".',
+    "mixed": "A population: each participant is one of the others.",
+}
+
+
+def make_teacher(name: str, task: Task, rng: Random) -> Teacher:
+    """One simulated participant. Call it once for each, and keep it for all of their dogs."""
+    if name == "mixed":
+        [name] = rng.choices(list(MIXTURE), list(MIXTURE.values()))
+    makers: dict[str, Callable[[], Teacher]] = {
+        "optimal": lambda: best_teacher(task),
+        "noisy": lambda: lapsing(best_teacher(task), task, rng),
+        "fix": lambda: fixing_teacher(task),
+        "praise": lambda: _praising(task),
+        "punish": lambda: lambda mind, move: -1.0,
+        "random": lambda: lambda mind, move: rng.choice(task.feedbacks),
+        "idle": lambda: lambda mind, move: None,
+    }
+    if name not in makers:
+        raise InputError(f"There is no teacher {name!r}. Choose from {', '.join(TEACHERS)}.")
+    return makers[name]()
+
+
+def lapsing(teacher: Teacher, task: Task, rng: Random, lapse: float = LAPSE) -> Teacher:
+    """The teacher, but with random feedback on a share of its steps."""
+
+    def teach(mind: Any, move: Move) -> Feedback:
+        return rng.choice(task.feedbacks) if rng.random() < lapse else teacher(mind, move)
+
+    return teach
+
+
+def _praising(task: Task) -> Teacher:
+    verdicts = [
+        [(1.0 if action in targets else -1.0) if targets else 0.0 for action in range(len(moves))]
+        for targets, moves in zip(task.garden.targets, task.garden.moves, strict=True)
+    ]
+    return lambda mind, move: verdicts[move.tile][move.action]
