@@ -1,0 +1,1 @@
+"""The paper's two mixed models, and intervals that respect several dogs a person."""
