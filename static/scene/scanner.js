@@ -23,8 +23,9 @@ export class ScannerView {
    * @param {Arrows} arrows
    */
   constructor(parent, garden, arrows) {
-    const flat = garden.size[1] === 1;
+    const flat = garden.actions.length === 2;
     const panel = add(parent, "div", "scanner");
+    add(panel, "div", "scanner-name", "Brain scanner").setAttribute("aria-hidden", "true");
     this.garden = garden;
     this.arrows = arrows;
     this.planHeight = flat ? 34 : TILE;

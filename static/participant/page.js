@@ -1,0 +1,36 @@
+/** What every participant page does. */
+
+import { startCounting } from "./signals.js";
+
+const PHONE_WIDTH = 600;
+const RESUBMIT_MS = 5000;
+
+function deviceClass() {
+  // A laptop with a touch screen still has a fine main pointer.
+  if (!matchMedia("(pointer: coarse)").matches) return "desktop";
+  return Math.min(screen.width, screen.height) < PHONE_WIDTH ? "phone" : "tablet";
+}
+
+for (const field of document.querySelectorAll("input[name=device]")) {
+  field.setAttribute("value", deviceClass());
+}
+
+// A held Enter would press a button over and over, and Enter in a field would send a whole form.
+addEventListener("keydown", (event) => {
+  const { key, repeat, target } = event;
+  if (key !== "Enter" || target instanceof HTMLTextAreaElement) return;
+  if (repeat || target instanceof HTMLInputElement) event.preventDefault();
+});
+
+for (const form of document.querySelectorAll("form[method=post]")) {
+  let sentAt = Number.NEGATIVE_INFINITY;
+  form.addEventListener("submit", (event) => {
+    if (event.timeStamp - sentAt < RESUBMIT_MS) event.preventDefault();
+    else sentAt = event.timeStamp;
+  });
+}
+
+// Back can bring a page out of the browser's memory, and the person may since have moved on.
+addEventListener("pageshow", (event) => event.persisted && location.reload());
+
+startCounting();

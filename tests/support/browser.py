@@ -1,0 +1,106 @@
+"""Real Chromium for tests: fixtures, and a check against WCAG 2.2 AA.
+
+Playwright runs an event loop for as long as the browser is open, so the browser lasts one module.
+Within such a module, run asyncio code in a thread or a subprocess.
+"""
+
+import shutil
+import subprocess
+import sys
+from functools import cache
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+ROOT = Path(__file__).parents[2]
+AXE = ROOT / "node_modules" / "axe-core" / "axe.min.js"
+WCAG_22_AA = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"]
+PATIENCE_MS = 60_000
+
+LAPTOP = {"viewport": {"width": 1280, "height": 640}}
+PHONE = {"viewport": {"width": 360, "height": 640}, "has_touch": True, "is_mobile": True}
+
+# No address but loopback resolves, which also stops redirects, sockets and Chromium's own calls.
+# A request that a test intercepts with `route` never gets that far.
+LOOPBACK_ONLY = [
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost",
+    "--no-proxy-server",
+]
+
+expect.set_options(timeout=PATIENCE_MS)
+
+
+def launch(playwright, **options):
+    """Chromium from PATH, or else Playwright's own, which is installed on first use."""
+    names = ("chromium", "chromium-browser", "google-chrome")
+    found = next(filter(None, map(shutil.which, names)), None)
+    if not found and not Path(playwright.chromium.executable_path).exists():
+        subprocess.run([sys.executable, "-m", "playwright", "install", "chromium"], check=True)
+    return playwright.chromium.launch(
+        executable_path=found or playwright.chromium.executable_path,
+        args=[*LOOPBACK_ONLY, "--disable-gpu"],
+        **options,
+    )
+
+
+@pytest.fixture(scope="module")
+def playwright():
+    with sync_playwright() as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def browser(playwright):
+    chromium = launch(playwright)
+    yield chromium
+    chromium.close()
+
+
+@pytest.fixture
+def open_page(browser):
+    """Opens a page in a fresh profile. A script error or a CSP refusal there fails the test."""
+    contexts, faults = [], []
+
+    def note_refusal(message):
+        if message.type == "error" and "Content Security Policy" in message.text:
+            faults.append(message.text)
+
+    def open_page(**options):
+        context = browser.new_context(**LAPTOP | options)
+        context.set_default_timeout(PATIENCE_MS)
+        context.on("weberror", lambda error: faults.append(error.error))
+        context.on("console", note_refusal)
+        contexts.append(context)
+        return context.new_page()
+
+    yield open_page
+    for context in contexts:
+        context.close()
+    assert not faults
+
+
+@pytest.fixture
+def page(open_page):
+    return open_page()
+
+
+@cache
+def axe_source():
+    if not AXE.exists():
+        pytest.fail("axe-core is not installed. Run `npm ci`, or use `make test`.")
+    return AXE.read_text(encoding="utf-8")
+
+
+def accessibility_violations(page):
+    """What axe-core finds against WCAG 2.2 AA in the page as it stands, one line a finding."""
+    if not page.evaluate("'axe' in window"):
+        page.evaluate(axe_source())
+    return page.evaluate(
+        """async (tags) => {
+            const { violations } = await axe.run({ runOnly: tags, resultTypes: ["violations"] });
+            return violations.flatMap(({ id, nodes }) =>
+                nodes.map((node) => `${id} at ${node.target}: ${node.failureSummary}`));
+        }""",
+        WCAG_22_AA,
+    )
