@@ -27,7 +27,7 @@ def td3(episodes: int, minutes: int, seed: int, as_json: bool) -> None:
         raise InputError('TD3 is an optional extra. Install it with: pip install "pawlab[td3]"')
     from teaching.feedback.baselines import baseline
     from teaching.feedback.environment import PAPER_TASK
-    from teaching.feedback.td3 import FINAL_DOGS, NOT_HONOURED, train_td3
+    from teaching.feedback.td3 import DIFFERENCES, FINAL_DOGS, train_td3
 
     deadline = time.monotonic() + 60 * minutes
     with progress_bar("Training TD3") as report:
@@ -49,7 +49,7 @@ def td3(episodes: int, minutes: int, seed: int, as_json: bool) -> None:
                 "trained_steps": run.trained_steps,
                 "trained_episodes": run.trained_episodes,
                 "history": run.history,
-                "not_honoured": NOT_HONOURED,
+                "differences": DIFFERENCES,
             }
         )
         return
@@ -60,7 +60,7 @@ def td3(episodes: int, minutes: int, seed: int, as_json: bool) -> None:
         f"This run        {steps:.2f} steps, 95% interval {low:.2f} to {high:.2f}\n"
         f"It trained {run.success:.1%} of {FINAL_DOGS:,} new dogs within {PAPER_TASK.max_steps} "
         f"steps, after {run.trained_episodes:,} episodes ({run.trained_steps:,} steps).\n"
-        "Not as in Table 1:"
+        "Differences from the paper:"
     )
-    for difference in NOT_HONOURED:
+    for difference in DIFFERENCES:
         click.echo(f"  {difference}")

@@ -8,15 +8,17 @@ from itertools import accumulate
 from typing import TypeVar
 
 from teaching.feedback.garden import Garden
-from teaching.feedback.navigator import steering_teacher
+from teaching.feedback.navigator import STYLES, steering_teacher
 from teaching.feedback.optimal import Teacher, planning_teacher, why_not_exact
 from teaching.feedback.published import published_steps
 from teaching.feedback.simulation import Estimate, estimate_mean, estimate_share, train_many
 from teaching.feedback.solver import MAX_STATES, count_states, solve
 from teaching.feedback.training import Task
 
-BUDGET = 20_000
+BUDGET = 12_000
 """The steps that a simulated baseline spends."""
+TRYOUT = 1000
+"""The steps that each style of navigating gets to show its worth."""
 PATIENCE = 1000
 """The steps after which a simulated baseline gives up on a dog."""
 OFTEN = 0.1
@@ -123,10 +125,19 @@ def baseline(task: Task) -> Baseline:
 
 @per_task
 def best_teacher(task: Task) -> Teacher:
-    """The optimal teacher if there is one, and otherwise the navigating teacher."""
-    if count_states(task.garden) <= MAX_STATES:
+    """The optimal teacher, or else the navigating teacher: the best of a few in a tryout."""
+    if not why_not_exact(task):
         return planning_teacher(task)
-    return steering_teacher(task)
+    candidates = [steering_teacher(task, *style) for style in STYLES]
+    if count_states(task.garden) <= MAX_STATES:
+        candidates.append(planning_teacher(task))
+
+    def dogs_per_step(teacher: Teacher) -> float:
+        # On other dogs than the baseline's, so that choosing the best does not flatter it.
+        outcomes = train_many(replace(task, max_steps=PATIENCE), teacher, TRYOUT, seed=1, fewest=1)
+        return (len(outcomes) - outcomes.count(None)) / sum(steps or PATIENCE for steps in outcomes)
+
+    return max(candidates, key=dogs_per_step)
 
 
 @lru_cache(maxsize=16)

@@ -1,81 +1,103 @@
-"""Teachers that steer by a map, for tasks that have no exact solution."""
+"""Teachers that go by the map, for tasks that have no exact solution."""
 
 from collections.abc import Collection
 from functools import cache
 from typing import Any
 
-from teaching.feedback.garden import Garden, Move
+from teaching.feedback.garden import MAX_TILES, Garden, Move
 from teaching.feedback.learners import plan
 from teaching.feedback.optimal import Teacher
 from teaching.feedback.reach import Reach
 from teaching.feedback.training import Feedback, Task
 
-DETOUR = 3
-"""About how many more steps a move costs when its tile must be mistaught and then put right."""
+STYLES = ((1, 0), (1, 1), (2, 1), (3, 1), (MAX_TILES, 1))
+"""The settings of `steering_teacher` that are worth a try, from most cautious to boldest."""
 
 
 def fixing_teacher(task: Task) -> Teacher:
     """Makes the target the plan on the tile just left, and thinks no further."""
     reach = Reach(task)
+    return lambda mind, move: _favour(reach, mind, move, task.garden.targets[move.tile])
+
+
+def steering_teacher(task: Task, spacing: int, near: int) -> Teacher:
+    """Leads the dog to the most remote untaught tile, and teaches the way home from there.
+
+    A tile on the dog's way to that goal points to the goal. In case the dog strays, so does one
+    tile in every `spacing` behind it, until it is less than `near` moves from the goal.
+    """
+    garden, reach, routes = task.garden, Reach(task), Routes(task.garden)
+    detours = {tile: routes.detours(tile) for tile in garden.tiles if garden.targets[tile]}
+    lessons = sorted(detours, key=lambda tile: (-detours[tile], len(routes(garden.start, tile))))
+
+    def wanted(mind: Any, move: Move) -> Collection[int]:
+        rows, tile, targets = task.learner.values(mind), move.tile, garden.targets[move.tile]
+        untaught = (other for other in lessons if not garden.is_taught(other, plan(rows[other])))
+        goal = next((other for other in untaught if other != tile), None)
+        if goal is None:
+            return targets
+        ahead, onward = routes(garden.standing(move.landed), goal), routes(tile, goal)
+        is_backstop = (
+            len(ahead) >= near
+            and len(onward) % spacing == 0
+            and tile in routes(garden.start, goal)
+            and detours[goal] > detours.get(tile, -1)
+        )
+        return onward[tile] if tile in ahead or is_backstop or not targets else targets
 
     def teach(mind: Any, move: Move) -> Feedback:
-        targets = task.garden.targets[move.tile]
-        return _favour(reach, mind, move, targets) if targets else 0.0
-
-    return teach
-
-
-def steering_teacher(task: Task) -> Teacher:
-    """Leads the dog to the most remote untaught tile, and teaches the way back from there."""
-    garden, reach = task.garden, Reach(task)
-    costs = cache(lambda goal: _route_costs(garden, goal))
-    detours = {tile: _detours(garden, tile) for tile in garden.tiles if garden.targets[tile]}
-    lessons = sorted(detours, key=lambda tile: (-detours[tile], min(costs(tile)[garden.start])))
-
-    def teach(mind: Any, move: Move) -> Feedback:
-        rows = task.learner.values(mind)
-        untaught = (tile for tile in lessons if not garden.is_taught(tile, plan(rows[tile])))
-        goal = next(untaught, move.tile)
-        wanted: Collection[int] = garden.targets[move.tile]
-        if goal != move.tile:
-            wanted = plan([-cost for cost in costs(goal)[move.tile]])
-        return _favour(reach, mind, move, wanted)
+        return _favour(reach, mind, move, wanted(mind, move))
 
     return teach
 
 
 def _favour(reach: Reach, mind: Any, move: Move, wanted: Collection[int]) -> float:
-    """The gentlest feedback that puts the action taken on its proper side, or the best try."""
+    """Gentle feedback that puts the action taken on its proper side, or the best try at it."""
     row = reach.learner.values(mind)[move.tile]
     praised = move.action in wanted
     others = [action for action in range(len(row)) if (action in wanted) != praised]
-    if not others or not wanted:
+    if not others:
         return 0.0
     _, level, above, end = reach.edges(mind, move, [max(others, key=row.__getitem__)])
-    return reach.gentlest(min(above, end - 1), end) if praised else reach.gentlest(0, max(level, 1))
+    return reach.gentle(min(above, end - 1), end) if praised else reach.gentle(0, max(level, 1))
 
 
-def _detours(garden: Garden, goal: int) -> float:
-    """The fewest moves against a target that take the dog from the start to this tile."""
-    if goal == garden.start:
-        return 0
-    return min(_route_costs(garden, goal, step=0, detour=1)[garden.start])
+class Routes:
+    """The cheapest ways through a garden, where a move against a target counts double."""
 
+    def __init__(self, garden: Garden) -> None:
+        self.garden = garden
+        self._route = cache(self._find_route)
+        self._costs = cache(self._find_costs)
 
-def _route_costs(
-    garden: Garden, goal: int, step: int = 1, detour: int = DETOUR
-) -> list[list[float]]:
-    """For each tile and action, the cost of the cheapest route to the goal that begins so."""
-    left = [0 if tile == goal else float("inf") for tile in garden.tiles]
-    while True:
-        costs = [
-            [
-                step + detour * (not garden.is_taught(tile, [action])) + left[garden.standing(to)]
-                for action, to in enumerate(garden.moves[tile])
+    def __call__(self, source: int, goal: int) -> dict[int, tuple[int, ...]]:
+        """Each tile on the way, with the actions that lead on from it."""
+        return self._route(source, goal)
+
+    def detours(self, goal: int) -> int:
+        """How many tiles must be mistaught to lead the dog from the start to this one."""
+        route = self(self.garden.start, goal)
+        return sum(not self.garden.is_taught(tile, onward[:1]) for tile, onward in route.items())
+
+    def _find_route(self, tile: int, goal: int) -> dict[int, tuple[int, ...]]:
+        route = {}
+        while tile != goal:
+            route[tile] = plan([-cost for cost in self._costs(goal)[tile]])
+            tile = self.garden.standing(self.garden.moves[tile][route[tile][0]])
+        return route
+
+    def _find_costs(self, goal: int) -> list[list[float]]:
+        garden = self.garden
+        left = [0 if tile == goal else float("inf") for tile in garden.tiles]
+        while True:
+            costs = [
+                [
+                    (1 if garden.is_taught(tile, [action]) else 2) + left[garden.standing(landed)]
+                    for action, landed in enumerate(garden.moves[tile])
+                ]
+                for tile in garden.tiles
             ]
-            for tile in garden.tiles
-        ]
-        improved = [min(known, *row) for known, row in zip(left, costs, strict=True)]
-        if improved == left:
-            return costs
-        left = improved
+            improved = [min(known, *row) for known, row in zip(left, costs, strict=True)]
+            if improved == left:
+                return costs
+            left = improved

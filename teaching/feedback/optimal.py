@@ -26,7 +26,7 @@ def why_not_exact(task: Task) -> str | None:
 
 
 def planning_teacher(task: Task) -> Teacher:
-    """Gives the gentlest feedback that makes the best order within its reach.
+    """Gives gentle feedback that makes the best order within its reach.
 
     Gentle, because a large value can put the best order out of reach later. It is the optimal
     teacher unless `why_not_exact` objects, and needs a garden within `MAX_STATES`.
@@ -37,6 +37,6 @@ def planning_teacher(task: Task) -> Teacher:
         orders = [order_of(row) for row in task.learner.values(mind)]
         edges = reach.edges(mind, move, ladder(orders[move.tile], move.action).rivals)
         best = cheapest(solution.costs(orders, move), within_reach(edges))
-        return reach.gentlest(edges[best], edges[best + 1])
+        return reach.gentle(edges[best], edges[best + 1])
 
     return teach

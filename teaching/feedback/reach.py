@@ -7,9 +7,11 @@ from typing import Any
 
 from teaching.feedback.garden import Move
 from teaching.feedback.learners import NOTCHES, ActionSignaling, QLearner
-from teaching.feedback.training import Task
+from teaching.feedback.training import SLIDER, Task
 
 PAPER_LEARNERS = (QLearner, ActionSignaling)
+MARGIN = 15
+"""Notches left between two values where a third may have to fit, or a later update may drift."""
 
 
 class Reach:
@@ -21,6 +23,8 @@ class Reach:
         self.number = {feedback: number for number, feedback in enumerate(self.options)}
         self.neutral = self.number[0.0]
         self._positions = [round(feedback * NOTCHES) for feedback in self.options]
+        is_plain = type(task.learner) in PAPER_LEARNERS and len(task.garden.actions) == 2
+        self._margin = 0 if is_plain or task.feedbacks != SLIDER else MARGIN
 
     def edges(self, mind: Any, move: Move, rivals: Sequence[int]) -> list[int]:
         """Where each rung of a ladder begins: rung `n` is `options[edges[n] : edges[n + 1]]`."""
@@ -34,9 +38,11 @@ class Reach:
         edges.append(len(self.options))
         return edges
 
-    def gentlest(self, low: int, high: int) -> float:
-        """The feedback nearest to zero in `options[low:high]`."""
-        return self.options[min(max(self.neutral, low), high - 1)]
+    def gentle(self, low: int, high: int) -> float:
+        """The feedback nearest to zero in `options[low:high]` that leaves the margin."""
+        margin = self._margin and min(self._margin, (high - low - 1) // 2)
+        low, high = low + margin, high - 1 - margin
+        return self.options[low if self.neutral < low else min(self.neutral, high)]
 
     def _search(self, mind: Any, move: Move, rivals: Sequence[int]) -> list[int]:
         """Bisect, since the contract says that more reward never lowers an action's standing."""

@@ -28,7 +28,7 @@ def score_steps(task: Task, decisions: Iterable[Decision]) -> list[StepScore]:
         if costs is None:
             raise InputError(f"Regret needs the exact optimum. {why_not_exact(task)}")
         best = cheapest(costs, within_reach(edges))
-        optimal = reach.gentlest(edges[best], edges[best + 1])
+        optimal = reach.gentle(edges[best], edges[best + 1])
         given = costs[bisect_right(edges, option) - 1]
         scores.append(StepScore(optimal, given - costs[best], costs[best] - min(costs)))
     return scores

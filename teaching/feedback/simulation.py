@@ -10,7 +10,6 @@ from teaching.feedback.optimal import Teacher
 from teaching.feedback.training import Dog, Feedback, Task, new_dog
 
 Z = NormalDist().inv_cdf(0.975)
-FEWEST_DOGS = 30
 
 Step = tuple[Move, Feedback]
 
@@ -40,10 +39,12 @@ def train(task: Task, teacher: Teacher, seed: int, number: int = 1) -> Dog:
     return dog
 
 
-def train_many(task: Task, teacher: Teacher, budget: int, seed: int = 0) -> list[int | None]:
+def train_many(
+    task: Task, teacher: Teacher, budget: int, seed: int = 0, fewest: int = 30
+) -> list[int | None]:
     """Train dogs until `budget` steps are spent. Gives each one's steps, or `None` if it failed."""
     outcomes: list[int | None] = []
-    while budget > 0 or len(outcomes) < FEWEST_DOGS:
+    while budget > 0 or len(outcomes) < fewest:
         dog = train(task, teacher, seed, len(outcomes) + 1)
         outcomes.append(dog.steps if dog.trained else None)
         budget -= dog.steps

@@ -27,9 +27,14 @@ TABLE_1: dict[str, Any] = {
     "policy_delay": 2,
 }
 EXPLORATION_NOISE = 0.5
-NOT_HONOURED = (
-    "action L2 weight 50: Stable-Baselines3's actor loss has no penalty term",
-    "actor learning rate (printed as 5^-4): it uses one rate, here the critic's 0.001, for both",
+ACTOR_LEARNING_RATE = 5e-4
+ACTION_L2_WEIGHT = 50
+DIFFERENCES = (
+    "Stable-Baselines3 has no setting for the action L2 weight or for the actor's own learning "
+    "rate, so both are added through PyTorch hooks.",
+    "Table 1 prints the actor's learning rate as 5^-4, read here as 0.0005.",
+    "The paper gives no network or input coding: this uses layers of 400 and 300, and one-hots.",
+    "Feedback is what the slider can give, where the paper's MDP allows any real number.",
 )
 EVALUATE_EVERY = 50
 """Episodes, as in the paper."""
@@ -54,6 +59,7 @@ def train_td3(task: Task, seed: int, keep_going: Callable[[int, int], bool]) -> 
     env = TeachingEnv(task)
     noise = NormalActionNoise(np.zeros(1), np.full(1, EXPLORATION_NOISE))
     model = TD3("MlpPolicy", env, action_noise=noise, seed=seed, device="cpu", **TABLE_1)
+    _complete_table_1(model)
     history: list[tuple[int, float]] = []
     best: dict[str, Any] = {}
     episodes = 0
@@ -87,3 +93,18 @@ def train_td3(task: Task, seed: int, keep_going: Callable[[int, int], bool]) -> 
     dogs = train_dogs(SELECTION_DOGS + 1, FINAL_DOGS)
     steps = estimate_mean([dog.steps for dog in dogs])
     return Run(steps, fmean(dog.trained for dog in dogs), model.num_timesteps, episodes, history)
+
+
+def _complete_table_1(model: Any) -> None:
+    def set_rate(optimizer: Any, *_: object) -> None:
+        for group in optimizer.param_groups:
+            group["lr"] = ACTOR_LEARNING_RATE
+
+    def penalise(_actor: object, _inputs: object, actions: Any) -> None:
+        if actions.requires_grad:
+            # The gradient that `weight * mean(actions ** 2)` in the loss would add.
+            pull = 2 * ACTION_L2_WEIGHT * actions.detach() / actions.numel()
+            actions.register_hook(lambda gradient: gradient + pull)
+
+    model.actor.optimizer.register_step_pre_hook(set_rate)
+    model.actor.register_forward_hook(penalise)
