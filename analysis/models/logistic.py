@@ -53,11 +53,14 @@ class Comparison:
         return np.asarray(np.abs(self.pair_estimate / self.pair_se) > critical[:, None])
 
 
-def compare_conditions(people: ArrayLike, dogs: ArrayLike, successes: ArrayLike) -> Comparison:
+def compare_conditions(
+    people: ArrayLike, dogs: ArrayLike, successes: ArrayLike, laplace: bool = True
+) -> Comparison:
     """Fit success ~ condition + (1 | participant) and its null model to many data sets.
 
     `people[s, c, o]` is how many people of data set `s` and condition `c` had outcome `o`, that
-    is, trained `successes[o]` of `dogs[o]` dogs. `dogs` may be one number.
+    is, trained `successes[o]` of `dogs[o]` dogs. `dogs` may be one number. Without `laplace`,
+    every likelihood is integrated numerically, which is slower and more accurate.
     """
     counts = prepare(people, dogs, successes)
     heads = counts.people.sum(axis=2)
@@ -67,7 +70,7 @@ def compare_conditions(people: ArrayLike, dogs: ArrayLike, successes: ArrayLike)
     # A condition with one kind of outcome has an infinite logit, where it adds nothing to the
     # log-likelihood. It leaves the full fit, and stays in the null model.
     kept = replace(counts, people=counts.people * estimable[:, :, None])
-    full, quadrature = fit(kept, np.eye(conditions))
+    full, quadrature = fit(kept, np.eye(conditions), laplace)
     null = maximise(replace(counts, quadrature=quadrature), np.ones((conditions, 1)))
 
     fitted = estimable & full.converged[:, None]
@@ -116,10 +119,10 @@ def prepare(people: ArrayLike, dogs: ArrayLike, successes: ArrayLike) -> Counts:
     return Counts(heads, taught, trained, has_variance, quadrature=np.zeros_like(has_variance))
 
 
-def fit(counts: Counts, design: Floats) -> tuple[Fit, Flags]:
+def fit(counts: Counts, design: Floats, laplace: bool = True) -> tuple[Fit, Flags]:
     """Fit by Laplace's approximation where that holds, and say where it took quadrature."""
     found = maximise(counts, design)
-    quadrature = found.variance > LAPLACE_MAX_SD**2
+    quadrature = found.variance > LAPLACE_MAX_SD**2 if laplace else counts.has_variance
     if quadrature.any():
         found = maximise(replace(counts, quadrature=quadrature), design)
     return found, quadrature

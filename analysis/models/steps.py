@@ -8,7 +8,7 @@ import pandas as pd
 from scipy.special import fdtrc
 
 from analysis.models.inference import listed, tukey_p
-from analysis.models.people import by_person, condition_names
+from analysis.models.people import by_person, condition_names, require_dogs
 from analysis.models.reml import LinearFit, People, fit_reml
 
 
@@ -57,6 +57,7 @@ class StepsModel:
 
 def fit_steps(dogs: pd.DataFrame) -> StepsModel:
     """Fit steps ~ condition + (1 | participant) to the trained dogs among `dogs`."""
+    require_dogs(dogs, "steps")
     trained = dogs[dogs["success"] == 1]
     if trained.empty:
         return StepsModel(notes=["No dog was trained, so there are no steps to model."])

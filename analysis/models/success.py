@@ -12,7 +12,7 @@ from analysis.models.inference import finite, listed, tukey_p
 from analysis.models.likelihood import Floats
 from analysis.models.logistic import ChiSquares, Comparison, compare_conditions, fit, prepare
 from analysis.models.newton import maximise
-from analysis.models.people import by_person, condition_names
+from analysis.models.people import by_person, condition_names, require_dogs
 
 SINGULAR_SD = 1e-4
 QUADRATURE_NOTE = (
@@ -56,6 +56,8 @@ class SuccessModel:
     loglik: float | None = None
     wald: ChiSquare | None = None
     lrt: ChiSquare | None = None
+    wald_quadrature: ChiSquare | None = None
+    """The Wald test without Laplace's approximation, which rejects a little too often."""
     pairwise: list[LogitPair] = field(default_factory=list)
     separated: list[str] = field(default_factory=list)
     singular: bool = False
@@ -79,10 +81,11 @@ class Trend:
 
 def fit_success(dogs: pd.DataFrame) -> SuccessModel:
     """Fit success ~ condition + (1 | participant) to a table with a row for each dog."""
+    require_dogs(dogs)
     if dogs.empty:
         return SuccessModel(notes=["There are no dogs to analyse, so nothing can be estimated."])
     names = condition_names(dogs)
-    people, taught, trained = _head_counts(dogs)
+    people, taught, trained = head_counts(dogs)
     found = compare_conditions(people, taught, trained)
     estimated = int(np.isfinite(found.estimate).sum())
     pairs = zip(combinations(names, 2), found.pair_estimate[0], found.pair_se[0], strict=True)
@@ -95,6 +98,9 @@ def fit_success(dogs: pd.DataFrame) -> SuccessModel:
         loglik=finite(found.loglik[0]) if estimated else None,
         wald=_chi_square(found.wald),
         lrt=_chi_square(found.lrt),
+        wald_quadrature=_chi_square(
+            compare_conditions(people, taught, trained, laplace=False).wald
+        ),
         pairwise=[
             LogitPair(a, b, float(gap), float(se), float(gap / se), tukey_p(gap / se, estimated))
             for (a, b), gap, se in pairs
@@ -110,12 +116,13 @@ def fit_success(dogs: pd.DataFrame) -> SuccessModel:
 
 def fit_trend(dogs: pd.DataFrame, gammas: Mapping[str, float]) -> Trend:
     """Fit success ~ gamma + (1 | participant) to the conditions that `gammas` names."""
+    require_dogs(dogs)
     dogs = dogs[dogs["condition"].isin(list(gammas))]
     names = condition_names(dogs)
     gamma = np.array([gammas[name] for name in names], dtype=float)
     if len(set(gamma)) < 3:
         return Trend(names, notes=["A trend needs data at three or more discount factors."])
-    counts = prepare(*_head_counts(dogs))
+    counts = prepare(*head_counts(dogs))
     if counts.people.sum() <= len(names):
         return Trend(names, notes=["With one participant a condition, no trend can be tested."])
     trained = gamma[(counts.people * counts.successes).sum(axis=2)[0] > 0]
@@ -139,7 +146,8 @@ def _reaches_above(some: Floats, others: Floats) -> bool:
     return bool(some.max(initial=-np.inf) > others.min(initial=np.inf))
 
 
-def _head_counts(dogs: pd.DataFrame) -> tuple[Floats, Floats, Floats]:
+def head_counts(dogs: pd.DataFrame) -> tuple[Floats, Floats, Floats]:
+    """A table of dogs as the three arguments of `compare_conditions`."""
     people = by_person(dogs, "success")
     outcomes, outcome = np.unique(people[["n", "total"]].to_numpy(), axis=0, return_inverse=True)
     heads = np.zeros((1, people["code"].max() + 1, len(outcomes)))
