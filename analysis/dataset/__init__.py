@@ -1,0 +1,1 @@
+"""The data set: its columns, and writing, reading and verifying one."""

@@ -1,0 +1,116 @@
+"""What must hold between rows and between tables. Each fault is named with its row."""
+
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from analysis.dataset.columns import Table
+from analysis.dataset.model import StudySettings
+from teaching.errors import InputError
+
+
+def refuse(path: Path, rows: pd.DataFrame, faulty: ArrayLike, say: Callable[[Any], str]) -> None:
+    """Raise for the first faulty row in the file, if there is one."""
+    found = rows[pd.Series(faulty, index=rows.index, dtype=bool)]
+    if len(found):
+        first = next(found.nsmallest(1, "row").itertuples())
+        others = f" ({len(found) - 1:,} more like it.)" * (len(found) > 1)
+        raise InputError(f"{path}, row {first.row}: {say(first)}{others}")
+
+
+def require_unique(path: Path, rows: pd.DataFrame, table: Table) -> None:
+    key = list(table.key)
+
+    def say(again: Any) -> str:
+        values = [getattr(again, name) for name in key]
+        earlier = rows["row"][(rows[key] == values).all(axis=1)].min()
+        what = ", ".join(f"{name} {value}" for name, value in zip(key, values, strict=True))
+        return f"{what} is already in row {earlier}. Remove the duplicate."
+
+    refuse(path, rows, rows.duplicated(key), say)
+
+
+def require_one_each(path: Path, rows: pd.DataFrame, column: str) -> None:
+    """A person has one value of this column, such as one condition."""
+    firsts = rows.drop_duplicates("participant").set_index("participant")
+
+    def say(other: Any) -> str:
+        first = firsts.loc[other.participant]
+        return (
+            f"participant {other.participant} has {column} {getattr(other, column)} here and "
+            f"{first[column]} in row {first['row']}. A person has only one: correct the wrong "
+            "row, or if these are two people, give each their own ID."
+        )
+
+    refuse(path, rows, rows[column] != rows["participant"].map(firsts[column]), say)
+
+
+def require_one_spelling(path: Path, rows: pd.DataFrame, column: str) -> None:
+    """Names that differ only in case or a final full stop could be one or two, so ask."""
+    firsts = rows.drop_duplicates(column)
+    folded = firsts[column].str.casefold().str.rstrip(".")
+
+    def say(later: Any) -> str:
+        name = getattr(later, column)
+        earlier = firsts[folded == name.casefold().rstrip(".")].iloc[0]
+        return (
+            f"{column} {name!r} is nearly {earlier[column]!r} of row {earlier['row']}. "
+            "Spell them alike if they are the same, or rename one."
+        )
+
+    refuse(path, firsts, folded.duplicated(), say)
+
+
+def as_conditions(path: Path, rows: pd.DataFrame, names: Iterable[str]) -> pd.Categorical:
+    """The `condition` column in the spelling and order of `names`, whatever its letter case."""
+    names = list(names)
+    known = {name.casefold(): name for name in names} | {name: name for name in names}
+    spellings = rows["condition"].unique()
+    found = rows["condition"].map({s: known.get(s, known.get(s.casefold())) for s in spellings})
+    refuse(
+        path,
+        rows,
+        found.isna(),
+        lambda row: f"condition {row.condition!r} is not one of {', '.join(names)}.",
+    )
+    return pd.Categorical(found, categories=names)
+
+
+def require_known_studies(
+    path: Path, people: pd.DataFrame, studies: Mapping[str, StudySettings]
+) -> None:
+    pairs = zip(people["study_version"], people["condition"], strict=True)
+    refuse(
+        path,
+        people,
+        [
+            version not in studies or name not in studies[version].conditions
+            for version, name in pairs
+        ],
+        lambda row: (
+            f"the export has no study version {row.study_version} with condition {row.condition}."
+        ),
+    )
+
+
+def require_known_people(path: Path, rows: pd.DataFrame, people: pd.DataFrame) -> None:
+    assigned = people.set_index("participant")["condition"]
+    places = assigned.index.get_indexer(pd.Index(rows["participant"]))
+    refuse(
+        path,
+        rows,
+        places < 0,
+        lambda row: f"participant {row.participant} is not in the participants table.",
+    )
+    refuse(
+        path,
+        rows,
+        rows["condition"].cat.codes.to_numpy() != assigned.cat.codes.to_numpy()[places],
+        lambda row: (
+            f"participant {row.participant} has condition {row.condition} here and "
+            f"{assigned[row.participant]} in the participants table. A person has only one."
+        ),
+    )

@@ -1,0 +1,55 @@
+"""The manifest: what an export is, and what it held when it was written."""
+
+from hashlib import file_digest
+from pathlib import Path
+from typing import Annotated
+
+from pydantic import BaseModel, Field, ValidationError
+
+from teaching.errors import InputError
+
+FORMAT = 1
+MANIFEST = "manifest.json"
+
+
+class _Versioned(BaseModel):
+    format: int
+
+
+class Manifest(_Versioned):
+    software: str
+    name: str
+    simulated: bool
+    public: bool
+    origin: str
+    """A sentence on where the rows came from."""
+    study_versions: list[Annotated[str, Field(pattern=r"^\w+$")]]
+    row_counts: dict[str, int]
+    sha256: dict[str, str] = {}
+    """The checksum of every other file, by its path."""
+
+
+def study_file(version: str) -> str:
+    return f"materials/study-{version}.json"
+
+
+def checksum(path: Path) -> str:
+    with path.open("rb") as file:
+        return file_digest(file, "sha256").hexdigest()
+
+
+def read_manifest(folder: Path) -> Manifest:
+    path = folder / MANIFEST
+    if not path.is_file():
+        raise InputError(
+            f"{folder} is not an export: it has no {MANIFEST}. "
+            "Name the folder that `pawlab export` wrote."
+        )
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+        newer = _Versioned.model_validate_json(text).format > FORMAT
+        if not newer:
+            return Manifest.model_validate_json(text)
+    except (ValidationError, UnicodeDecodeError) as error:
+        raise InputError(f"{path} is damaged. Restore it, or export again.") from error
+    raise InputError(f"{folder} was written by a newer Pawlab. Upgrade Pawlab to read it.")

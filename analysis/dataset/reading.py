@@ -1,0 +1,168 @@
+"""Read an export, or one CSV of dogs, into checked tables."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from analysis.dataset import columns, consistency
+from analysis.dataset.columns import OUTCOMES, Table
+from analysis.dataset.consistency import refuse
+from analysis.dataset.manifest import MANIFEST, read_manifest, study_file
+from analysis.dataset.model import Dataset, StudySettings, actions_of
+from analysis.dataset.spreadsheet import read_cells
+from analysis.dataset.values import read_column
+from teaching.errors import InputError
+
+MAX_CONDITIONS = 50
+
+
+def read_dataset(path: Path | str, *, allow_miscounts: bool = False) -> Dataset:
+    """Read an export's folder, or a CSV with participant, condition, dog, success and steps.
+
+    An export that has lost or gained rows is refused, unless `allow_miscounts` is set.
+    """
+    path = Path(path)
+    if not path.exists():
+        raise InputError(f"{path} does not exist. Name an export's folder, or a CSV file.")
+    if path.is_file() and path.suffix.lower() == ".zip":
+        raise InputError(f"{path} is an archive. Unzip it, and name the folder.")
+    if path.name in ("data", MANIFEST, "dataset_description.json") and (
+        (path.parent / MANIFEST).is_file() and not (path / MANIFEST).is_file()
+    ):
+        path = path.parent
+    return _read_export(path, allow_miscounts) if path.is_dir() else _read_outcomes(path)
+
+
+def _read_table(path: Path, table: Table) -> pd.DataFrame:
+    cells = read_cells(path, table)
+    values = {
+        column.name: read_column(path, column, cells[column.name])
+        for column in table.columns
+        if column.name in cells
+    }
+    worded = {name: str for name, found in values.items() if found.dtype == object}
+    return pd.DataFrame(values | {"row": cells.index.to_numpy()}).astype(worded)
+
+
+def _in_order(rows: pd.DataFrame, table: Table) -> pd.DataFrame:
+    return rows.sort_values(list(table.key), ignore_index=True)
+
+
+def _read_outcomes(path: Path) -> Dataset:
+    dogs = _read_table(path, OUTCOMES)
+    if dogs.empty:
+        raise InputError(f"{path} has a header and no rows.")
+    names = _condition_names(path, dogs["condition"])
+    dogs["condition"] = consistency.as_conditions(path, dogs, names)
+    consistency.require_one_spelling(path, dogs, "condition")
+    consistency.require_one_spelling(path, dogs, "participant")
+    flags = [column.name for column in OUTCOMES.columns if column.optional]
+    dogs = dogs.assign(**{flag: False for flag in flags if flag not in dogs})
+    for column in ("condition", *flags):
+        consistency.require_one_each(path, dogs, column)
+    consistency.require_unique(path, dogs, OUTCOMES)
+    refuse(
+        path,
+        dogs,
+        dogs["success"] & dogs["steps"].isna(),
+        lambda row: "steps has no value. Only a dog that was not trained can do without.",
+    )
+    dogs = _in_order(dogs, OUTCOMES)
+    people = dogs.drop_duplicates("participant", ignore_index=True)
+    people = people[["participant", "condition", *flags, "row"]].assign(
+        exclusion_reason=np.where(people["excluded"], "researcher", "")
+    )
+    return Dataset(path, path.stem, people, dogs, simulated=bool(dogs["simulated"].any()))
+
+
+def _condition_names(path: Path, cells: "pd.Series[str]") -> list[str]:
+    """The commonest spelling of each, sorted, so that the order of the rows does not matter."""
+    counts = cells.value_counts()
+    rarest_first = sorted(counts.index, key=lambda name: (counts[name], name))
+    names = sorted({name.casefold(): name for name in rarest_first}.values(), key=str.casefold)
+    if len(names) > MAX_CONDITIONS:
+        raise InputError(
+            f"{path} has {len(names):,} conditions, and the limit is {MAX_CONDITIONS}. "
+            "Is the right column called condition?"
+        )
+    return names
+
+
+def _read_export(folder: Path, allow_miscounts: bool) -> Dataset:
+    manifest = read_manifest(folder)
+    studies = {version: _read_study(folder, version) for version in manifest.study_versions}
+    names = dict.fromkeys(name for study in studies.values() for name in study.conditions)
+    tables = columns.tables(actions_of(studies.values()), manifest.public)
+    found: dict[str, pd.DataFrame] = {}
+    miscounts = []
+    for table in tables.values():
+        path = folder / table.file
+        rows = _read_table(path, table)
+        if "condition" in rows:
+            rows["condition"] = consistency.as_conditions(path, rows, names)
+        if table.name == "participants":
+            consistency.require_one_each(path, rows, "condition")
+            consistency.require_known_studies(path, rows, studies)
+            _settle_exclusions(path, rows)
+        elif "participant" in rows:
+            consistency.require_known_people(path, rows, found["participants"])
+        consistency.require_unique(path, rows, table)
+        found[table.name] = _in_order(rows, table)
+        if len(rows) != (exported := manifest.row_counts.get(table.name, 0)):
+            miscounts.append(f"{path} has {len(rows):,} rows, and was exported with {exported:,}.")
+            if not allow_miscounts:
+                raise InputError(
+                    f"{miscounts[0]} Restore the file, or export again. To leave someone out, "
+                    "keep their rows and set excluded to 1 in the participants table."
+                )
+    _share_exclusions(folder / tables["dogs"].file, found["dogs"], found["participants"])
+    return Dataset(
+        folder,
+        manifest.name,
+        **found,
+        studies=studies,
+        simulated=manifest.simulated or bool(found["participants"]["simulated"].any()),
+        public=manifest.public,
+        software=manifest.software,
+        miscounts=tuple(miscounts),
+    )
+
+
+def _read_study(folder: Path, version: str) -> StudySettings:
+    path = folder / study_file(version)
+    try:
+        return StudySettings.parse(version, path.read_text(encoding="utf-8-sig"))
+    except (OSError, ValueError, KeyError, TypeError, RecursionError) as error:
+        raise InputError(f"{path} is missing or damaged. Restore it, or export again.") from error
+
+
+def _settle_exclusions(path: Path, people: pd.DataFrame) -> None:
+    """An analyst may exclude someone by setting the flag alone."""
+    unexplained = people["exclusion_reason"] == ""
+    refuse(
+        path,
+        people,
+        ~people["excluded"] & ~unexplained,
+        lambda row: (
+            f"excluded is 0, but exclusion_reason is {row.exclusion_reason}. "
+            "Set excluded to 1, or empty the reason."
+        ),
+    )
+    people.loc[people["excluded"] & unexplained, "exclusion_reason"] = "researcher"
+
+
+def _share_exclusions(path: Path, dogs: pd.DataFrame, people: pd.DataFrame) -> None:
+    """The participants table decides. A flag set on a dog alone would be ignored, so refuse it."""
+    owners = people.set_index("participant").loc[dogs["participant"]]
+    refuse(
+        path,
+        dogs,
+        dogs["excluded"].to_numpy() & ~owners["excluded"].to_numpy(),
+        lambda row: (
+            f"excluded is 1 here, and 0 for {row.participant} in the participants table. "
+            "Make the two agree."
+        ),
+    )
+    for flag in ("excluded", "is_test"):
+        dogs[flag] = owners[flag].to_numpy()

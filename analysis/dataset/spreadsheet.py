@@ -1,0 +1,131 @@
+"""Find a table's cells in a CSV file, however a spreadsheet has saved it."""
+
+import csv
+import io
+import re
+import unicodedata
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from analysis.dataset.columns import Table
+from teaching.errors import InputError
+
+MAX_BYTES = 2**30
+SEPARATORS = ",;\t|"
+HEADER_WITHIN_ROWS = 50
+_OPENING_CHARACTERS = 100_000
+
+
+class _Header(NamedTuple):
+    names: list[str]
+    separator: str
+    row: int
+    offset: int
+    """Where the header begins in the text."""
+
+
+def read_cells(path: Path, table: Table) -> pd.DataFrame:
+    """The table's columns as text, indexed by the row numbers that a spreadsheet shows."""
+    text = _read_text(path)
+    header = _find_header(text[:_OPENING_CHARACTERS], table)
+    _require_columns(path, table, header)
+    width = len(header.names)
+    try:
+        cells = pd.read_csv(
+            io.BytesIO(text[header.offset :].encode()),
+            sep=header.separator,
+            header=None,
+            # One spare column allows for a separator at the end of each row.
+            names=range(width + 1),
+            dtype=object,
+            na_filter=False,
+            skip_blank_lines=False,
+            skipinitialspace=True,
+        )
+    except pd.errors.ParserError as error:
+        raise _unparsed(path, header, str(error)) from error
+    cells.index = pd.RangeIndex(header.row, header.row + len(cells), name="row")
+    known = {place: name for place, name in enumerate(header.names) if name in table.names}
+    cells = _data_rows(cells, list(known))
+    for row, spilled in cells[width][cells[width].to_numpy() != ""].items():
+        if spilled.strip():
+            raise _too_wide(path, header, row)
+    return cells[list(known)].rename(columns=known)
+
+
+def _read_text(path: Path) -> str:
+    if not path.is_file():
+        raise InputError(f"{path} is missing.")
+    if path.stat().st_size > MAX_BYTES:
+        raise InputError(f"{path} is over {MAX_BYTES // 2**30} GB, the most that can be read.")
+    advice = f'{path} is not UTF-8 text. In a spreadsheet, save it as "CSV UTF-8".'
+    try:
+        text = path.read_bytes().decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        raise InputError(advice) from error
+    if "\0" in text:
+        raise InputError(advice)
+    return text
+
+
+def column_name(heading: str) -> str:
+    """A heading as the export spells it: `Next Tile`, `nextTile` and `next-tile` are one name."""
+    words = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", "_", unicodedata.normalize("NFKC", heading))
+    return re.sub(r"\W+", "_", words.casefold()).strip("_")
+
+
+def _find_header(opening: str, table: Table) -> _Header:
+    """The row and separator that give the most column names. Titles may stand above it."""
+    wanted = set(table.names)
+    candidates = [_Header([], SEPARATORS[0], 1, 0)]
+    for separator in SEPARATORS:
+        lines = io.StringIO(opening, newline="")
+        rows = csv.reader(iter(lines.readline, ""), delimiter=separator, skipinitialspace=True)
+        offset = 0
+        for number, row in enumerate(islice(rows, HEADER_WITHIN_ROWS), 1):
+            candidates.append(_Header(list(map(column_name, row)), separator, number, offset))
+            offset = lines.tell()
+    return max(candidates, key=lambda header: len(wanted.intersection(header.names)))
+
+
+def _require_columns(path: Path, table: Table, header: _Header) -> None:
+    missing = [c.name for c in table.columns if not c.optional and c.name not in header.names]
+    if not header.names:
+        raise InputError(f"{path} has no header row. It needs the columns {', '.join(missing)}.")
+    where = f"{path}, row {header.row}: the header"
+    if missing:
+        raise InputError(f"{where} lacks {', '.join(missing)}. Add or rename the column.")
+    for name in table.names:
+        if header.names.count(name) > 1:
+            raise InputError(f"{where} has {name} twice. Remove or rename one.")
+
+
+def _data_rows(cells: pd.DataFrame, known: list[int]) -> pd.DataFrame:
+    """Without empty rows, and without the header, which joining files repeats."""
+    empty = np.arange(len(cells))
+    header = np.arange(len(cells))
+    for place in known:
+        column = cells[place].to_numpy()
+        header = header[column[header] == column[0]]
+        empty = empty[[not cell or cell.isspace() for cell in column[empty]]]
+    return cells.drop(cells.index[np.union1d(empty, header)])
+
+
+def _too_wide(path: Path, header: _Header, row: object) -> InputError:
+    return InputError(
+        f"{path}, row {row}: there are more cells than the header's {len(header.names)}. "
+        f"Put quotes around any cell that holds {header.separator!r}."
+    )
+
+
+def _unparsed(path: Path, header: _Header, complaint: str) -> InputError:
+    if wide := re.search(r"fields in line (\d+)", complaint):
+        return _too_wide(path, header, header.row + int(wide[1]) - 1)
+    if unclosed := re.search(r"starting at row (\d+)", complaint):
+        row = header.row + int(unclosed[1])
+        return InputError(f"{path}, row {row}: a quote is never closed. Is the file cut short?")
+    return InputError(f"{path} cannot be read as CSV: {complaint.strip()}")

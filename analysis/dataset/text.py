@@ -1,0 +1,31 @@
+"""Keep free text from becoming a formula, number or date in a spreadsheet, reversibly."""
+
+import re
+
+# A spreadsheet that expects another separator starts a new cell after any of these.
+_CELL_START = r"(^|[;\t\r\n])"
+_FORMULA = re.compile(_CELL_START + r"""(?=[ "]*[=+\-@'＝＋－＠])""")
+_MARK = re.compile(_CELL_START + "'")
+_WHOLE = re.compile(r"0|-?[1-9][0-9]{0,10}")
+_MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+_CONVERTED = re.compile(
+    rf"\s.*|#.*|true|false|(?=.*\d)(?>{_MONTH}|[ap]m|[\d\s.,:/%$€£()e+-])+",
+    re.IGNORECASE | re.DOTALL,
+)
+
+
+def protect(text: str) -> str:
+    """Put an apostrophe wherever a spreadsheet would read something other than this text.
+
+    >>> protect("=1+1"), protect("3/4"), protect("34"), protect("I praised it")
+    ("'=1+1", "'3/4", '34', 'I praised it')
+    """
+    if _WHOLE.fullmatch(text):
+        return text
+    marked = _FORMULA.sub(r"\1'", text)
+    return "'" + marked if marked[:1] != "'" and _CONVERTED.fullmatch(text) else marked
+
+
+def restore(cell: str) -> str:
+    """Undo `protect`."""
+    return _MARK.sub(r"\1", cell)

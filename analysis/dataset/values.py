@@ -1,0 +1,125 @@
+"""Turn a column of cells into the values that its declaration promises."""
+
+import re
+import unicodedata
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from analysis.dataset.columns import Column
+from analysis.dataset.text import restore
+from teaching.errors import InputError
+
+Cells = NDArray[np.object_]
+Parsed = tuple[NDArray[Any], NDArray[np.bool_]]
+"""The values, and which of them are acceptable."""
+
+# A spreadsheet writes TRUE and FALSE in its own language.
+_TRUE = {"true", "t", "yes", "y", "wahr", "vrai", "verdadero", "vero", "waar", "verdadeiro"}
+_FALSE = {"false", "f", "no", "n", "falsch", "faux", "falso", "onwaar"}
+_NO_VALUE = {"", "na", "n/a", "nan"}
+_GROUPED = re.compile(r"-?[1-9]\d{0,2}([.,' ])\d{3}(\1\d{3})*((?!\1)[.,]0+)?")
+_THREE_ZERO_DECIMALS = re.compile(r"-?\d+[.,]000|")
+
+
+def read_column(path: Path, column: Column, cells: "pd.Series[str]") -> NDArray[Any]:
+    """The column's values, or an error that names the first row that has none."""
+    # Most columns repeat a few spellings, and each is read once.
+    codes, spellings = pd.factorize(cells.to_numpy())
+    values, acceptable = _READERS[column.kind](column, spellings)
+    if not acceptable.all():
+        first = int(np.argmin(acceptable[codes]))
+        cell = cells.iloc[first].strip()
+        found = repr(cell[:40] + "…" * (len(cell) > 40)) if cell else "empty"
+        raise InputError(
+            f"{path}, row {cells.index[first]}: {column.name} is {found}, "
+            f"and must be {_expected(column)}."
+        )
+    return values[codes]
+
+
+def tidy(cell: str) -> str:
+    return unicodedata.normalize("NFKC", cell).strip()
+
+
+def _each(read: Callable[[str], object], cells: Iterable[str]) -> Cells:
+    return np.array([read(cell) for cell in cells], dtype=object)
+
+
+def _filled(column: Column, values: Cells) -> Parsed:
+    return values, (values != "") | column.blank
+
+
+def _choices(column: Column, cells: Cells) -> Parsed:
+    values = _each(lambda cell: tidy(cell).casefold(), cells)
+    values[[value in _NO_VALUE for value in values]] = ""
+    allowed = {*column.choices, *[""] * column.blank}
+    return values, np.array([value in allowed for value in values], dtype=bool)
+
+
+def _flags(column: Column, cells: Cells) -> Parsed:
+    words = [tidy(cell).casefold() for cell in cells]
+    values = np.array([1 if w in _TRUE else 0 if w in _FALSE else _number(w) for w in words])
+    return values == 1, (values == 0) | (values == 1)
+
+
+def _number(cell: str) -> float:
+    try:
+        return float(cell.replace(",", ".").replace("−", "-"))
+    except ValueError:
+        return np.nan
+
+
+def _ungrouped(cell: str) -> str:
+    grouped = _GROUPED.fullmatch(cell)
+    return cell.replace(grouped[1], "") if grouped else cell
+
+
+def _numbers(column: Column, cells: Cells) -> Parsed:
+    whole = column.kind == "whole"
+    try:
+        # As exported. Only `int` will do for whole numbers: `float` would misread 1.000.
+        values = cells.astype(np.int64 if whole else float).astype(float)
+        empty = np.isnan(values)
+    except (ValueError, OverflowError):
+        words = [tidy(cell).casefold() for cell in cells]
+        # 2.000 is two if the whole column has three decimals, and otherwise two thousand.
+        if whole and not all(map(_THREE_ZERO_DECIMALS.fullmatch, words)):
+            words = list(map(_ungrouped, words))
+        values = np.array(list(map(_number, words)), dtype=float)
+        empty = np.array([word in _NO_VALUE for word in words], dtype=bool)
+    valid = np.isfinite(values) & (column.low <= values) & (values <= column.high)
+    if whole:
+        valid &= values == np.floor(values)
+    if whole and valid.all():
+        return values.astype(np.int64), valid
+    return values, valid | (empty & column.blank)
+
+
+_READERS: dict[str, Callable[[Column, Cells], Parsed]] = {
+    "name": lambda column, cells: _filled(column, _each(tidy, cells)),
+    "text": lambda column, cells: _filled(column, _each(restore, cells)),
+    # No result depends on a date, so however a spreadsheet has respelled one, it is not guessed at.
+    "time": lambda column, cells: (cells, np.ones(len(cells), dtype=bool)),
+    "choice": _choices,
+    "flag": _flags,
+    "whole": _numbers,
+    "number": _numbers,
+}
+
+
+def _expected(column: Column) -> str:
+    if column.kind == "flag":
+        return "0 or 1"
+    if column.kind == "choice":
+        return "one of " + ", ".join(column.choices)
+    if column.kind not in ("whole", "number"):
+        return "filled in"
+    noun = "a whole number" if column.kind == "whole" else "a number"
+    if column.high < 2**53:
+        return f"{noun} from {column.low:,} to {column.high:,}"
+    return f"{noun}, {column.low} or more" if column.low >= 0 else noun

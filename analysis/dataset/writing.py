@@ -1,0 +1,159 @@
+"""Write a Psych-DS folder from records that arrive one person at a time."""
+
+import csv
+import json
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from importlib import metadata, resources
+from operator import itemgetter
+from pathlib import Path
+from typing import Any, TextIO
+
+from analysis.dataset import columns
+from analysis.dataset.codebook import describe, readme
+from analysis.dataset.columns import Column, Table
+from analysis.dataset.folder import staged
+from analysis.dataset.manifest import FORMAT, MANIFEST, Manifest, checksum, study_file
+from analysis.dataset.model import StudySettings, actions_of
+from analysis.dataset.text import protect
+
+Row = Mapping[str, Any]
+"""Values by column name. Other keys are ignored."""
+
+MILLISECOND = timedelta(milliseconds=1)
+
+
+@dataclass(frozen=True)
+class Record:
+    """Everything about one person. The other rows take what they lack from `participant`."""
+
+    participant: Row
+    dogs: Sequence[Row] = ()
+    trials: Sequence[Sequence[Any]] = ()
+    """Nearly all of an export, so these are bare cells: `TRIALS` from `dog` on, then the values."""
+    survey: Sequence[Row] = ()
+    quiz: Sequence[Row] = ()
+
+
+@dataclass(frozen=True)
+class Contents:
+    studies: Sequence[StudySettings]
+    """Oldest first."""
+    origin: str
+    records: Iterable[Record]
+    waves: Sequence[Row]
+    changes: Sequence[Row] = field(default_factory=list)
+    simulated: bool = False
+    public: bool = False
+
+
+def write_dataset(out: Path, contents: Contents, replace: bool = False) -> Manifest:
+    """Write the data set into a new or empty folder, or with `replace` over an untouched export."""
+    tables = columns.tables(actions_of(contents.studies), contents.public)
+    with staged(out, replace) as folder:
+        manifest = Manifest(
+            format=FORMAT,
+            software=metadata.version("pawlab"),
+            name=contents.studies[-1].name,
+            simulated=contents.simulated,
+            public=contents.public,
+            origin=contents.origin,
+            study_versions=[study.version for study in contents.studies],
+            row_counts=_write_tables(folder, tables, contents),
+        )
+        for name, text in _documents(manifest, list(tables.values()), contents.studies).items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_bytes(text.encode())
+        files = sorted(path for path in folder.rglob("*") if path.is_file())
+        manifest.sha256 = {path.relative_to(folder).as_posix(): checksum(path) for path in files}
+        (folder / MANIFEST).write_bytes(manifest.model_dump_json(indent=2).encode() + b"\n")
+    return manifest
+
+
+def stamp(time: datetime) -> str:
+    return time.isoformat(timespec="microseconds")
+
+
+def elapsed_ms(start: datetime, end: datetime | None) -> int | None:
+    return None if end is None else (end - start) // MILLISECOND
+
+
+class _Sheet:
+    """One open CSV file."""
+
+    def __init__(self, file: TextIO, table: Table) -> None:
+        self.table = table
+        self.rows = 0
+        self._writer = csv.writer(file)
+        self._writer.writerow(table.names)
+
+    def write_cells(self, rows: Sequence[Sequence[Any]]) -> None:
+        self._writer.writerows(rows)
+        self.rows += len(rows)
+
+    def write(self, rows: Iterable[Row], inherited: Row | None = None) -> None:
+        whole = ({**(inherited or {}), **row} for row in rows)
+        self.write_cells(
+            [[_cell(each, row[each.name]) for each in self.table.columns] for row in whole]
+        )
+
+
+def _cell(column: Column, value: Any) -> Any:
+    if value is None:
+        return None
+    match column.kind:
+        case "flag":
+            return int(value)
+        case "time":
+            return stamp(value)
+        case "text":
+            return protect(value)
+    return value
+
+
+def _write_tables(folder: Path, tables: dict[str, Table], contents: Contents) -> dict[str, int]:
+    (folder / "data").mkdir()
+    given = columns.tables(actions_of(contents.studies))["trials"].names
+    keep = itemgetter(*map(given.index, tables["trials"].names))
+    with ExitStack() as files:
+        sheets = {
+            name: _Sheet(
+                files.enter_context((folder / table.file).open("w", encoding="utf-8", newline="")),
+                table,
+            )
+            for name, table in tables.items()
+        }
+        for record in contents.records:
+            person = record.participant
+            sheets["participants"].write([person])
+            sheets["dogs"].write(record.dogs, person)
+            sheets["survey"].write(record.survey, person)
+            sheets["quiz"].write(record.quiz, person)
+            if record.trials:
+                who = person["participant"], person["condition"]
+                # A garden with fewer actions than another leaves its last values empty.
+                padding = [None] * (len(given) - len(who) - len(record.trials[0]))
+                sheets["trials"].write_cells([keep((*who, *r, *padding)) for r in record.trials])
+        sheets["changes"].write(contents.changes)
+        sheets["waves"].write(contents.waves)
+    return {name: sheet.rows for name, sheet in sheets.items()}
+
+
+def _documents(
+    manifest: Manifest, tables: list[Table], studies: Sequence[StudySettings]
+) -> dict[str, str]:
+    documents = {
+        "README.md": readme(manifest, tables, studies),
+        "dataset_description.json": json.dumps(describe(manifest, tables), indent=2) + "\n",
+        ".psychds-ignore": MANIFEST + "\n",
+        "analysis/refit.R": (resources.files("analysis") / "refit.R").read_text(encoding="utf-8"),
+    }
+    for study in studies:
+        documents[study_file(study.version)] = study.text
+        for file, source in study.code.items():
+            flat = re.sub(r"[^\w.-]+", "_", file).lstrip("._")
+            documents[f"materials/learners/{study.version}/{flat}"] = source
+    return documents

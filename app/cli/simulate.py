@@ -1,0 +1,53 @@
+"""`pawlab simulate`."""
+
+from pathlib import Path
+
+import click
+
+from app.cli.common import json_option, progress_bar, study_option
+from app.cli.export import ending_cleanly, out_argument, print_written, replace_option
+from teaching.feedback.teachers import TEACHERS
+
+
+@click.command()
+@out_argument
+@click.option(
+    "-n",
+    "--participants",
+    type=click.IntRange(1, 1_000_000),
+    default=305,
+    show_default=True,
+    help="How many simulated participants.",
+)
+@click.option("--teacher", type=click.Choice(list(TEACHERS)), default="mixed", show_default=True)
+@study_option
+@click.option("--seed", type=int, default=0, show_default=True, help="Fixes every row.")
+@click.option(
+    "--dropout",
+    type=click.FloatRange(0, 1),
+    default=0.0,
+    show_default=True,
+    help="The share who leave during the task.",
+)
+@replace_option
+@json_option
+def simulate(
+    out: Path,
+    participants: int,
+    teacher: str,
+    study_file: Path | None,
+    seed: int,
+    dropout: float,
+    replace: bool,
+    as_json: bool,
+) -> None:
+    """Write an export of simulated participants to the folder OUT, with no server."""
+    from analysis.dataset.writing import write_dataset
+    from app.study.loading import load_study
+    from app.study.simulation import simulate_study
+
+    study = load_study(study_file)
+    with ending_cleanly(), progress_bar("Simulating") as progress:
+        contents = simulate_study(study, participants, teacher, seed, dropout, progress)
+        manifest = write_dataset(out, contents, replace)
+    print_written(out, manifest, as_json)

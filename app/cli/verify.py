@@ -1,0 +1,58 @@
+"""`pawlab verify`."""
+
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+from app.cli.common import json_option, print_json, progress_bar
+from teaching.errors import InputError
+
+SHOWN = 10
+
+learner_option = click.option(
+    "--learner",
+    "learners",
+    multiple=True,
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="A Python file with the study's own learner, which will be run. May be repeated.",
+)
+
+
+@click.command()
+@click.argument("export", type=click.Path(exists=True, path_type=Path))
+@learner_option
+@json_option
+def verify(export: Path, learners: tuple[Path, ...], as_json: bool) -> None:
+    """Recompute every trial, outcome and exclusion of EXPORT, and check its row counts."""
+    from analysis.dataset.reading import read_dataset
+    from analysis.dataset.verify import edited_settings, verify_dataset
+
+    with progress_bar("Verifying") as progress:
+        dataset = read_dataset(export, allow_miscounts=True)
+        found = verify_dataset(dataset, learners, progress=progress)
+    faults = [*edited_settings(dataset), *dataset.miscounts]
+    faults += [*map(str, found.problems[:SHOWN]), *found.unchecked.values()]
+    if len(found.problems) > SHOWN:
+        faults.append(f"The rows of {len(found.problems) - SHOWN:,} more people do not follow.")
+    if as_json:
+        print_json(
+            {
+                "verified": not faults,
+                "simulated": dataset.simulated,
+                "trials": found.trials,
+                "problems": [asdict(problem) for problem in found.problems],
+                "messages": faults,
+                "notes": found.notes,
+            }
+        )
+    for note in found.notes:
+        click.echo(f"Note: {note}", err=True)
+    if faults:
+        raise InputError("\n".join([f"{export} does not verify.", *faults]))
+    if not as_json:
+        people = "simulated participants" if dataset.simulated else "participants"
+        click.echo(
+            f"Verified {found.trials:,} trials and {len(dataset.dogs):,} dogs of "
+            f"{len(dataset.participants):,} {people}. Every row follows, and none is missing."
+        )

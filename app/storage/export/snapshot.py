@@ -1,0 +1,181 @@
+"""The database's rows as the data set's records."""
+
+from bisect import bisect_right
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from itertools import groupby
+from operator import itemgetter
+from typing import Any
+
+from sqlalchemy import Connection, Integer, Table, cast, func, select
+
+from analysis.dataset.exclusion import exclusion_reason
+from analysis.dataset.model import StudySettings
+from analysis.dataset.writing import MILLISECOND, Record, Row, elapsed_ms, stamp
+from app.storage.export.redaction import Redactor
+from app.storage.studies import get_fact
+from app.storage.tables.people import participants
+from app.storage.tables.responses import dogs, quiz_answers, survey_answers, trials
+from app.storage.tables.study import audit_log, study_versions, waves
+from teaching.errors import InputError
+
+BATCH_TRIALS = 10_000
+BATCH_PEOPLE = 500
+
+_TRIALS = select(
+    trials.c.participant_id,
+    *trials.c["dog", "step", "tile", "action", "next_tile"],
+    *(cast(flag, Integer) for flag in trials.c["went_home", "squirrel", "slipped"]),
+    trials.c.feedback,
+    cast(trials.c.do_nothing, Integer),
+    *trials.c["response_ms", "recorded_at", "q_values"],
+).order_by(*trials.primary_key)
+
+
+class Snapshot:
+    """Reads through one connection, which must hold one transaction throughout."""
+
+    def __init__(self, connection: Connection, include_tests: bool) -> None:
+        self._connection = connection
+        versions = select(study_versions.c.version, study_versions.c.document).order_by(
+            study_versions.c.created_at, study_versions.c.version
+        )
+        self.studies = [StudySettings.parse(*row) for row in connection.execute(versions)]
+        if not self.studies:
+            raise InputError("This database has never served a study, so it has nothing to export.")
+        self._surveys = {study.version: study.survey for study in self.studies}
+        self.simulated = get_fact(connection, "simulated") == "1"
+        self._redact = Redactor(connection)
+        secret = ("token", "completion_code")
+        stored = select(*(each for each in participants.c if each.name not in secret))
+        rows = connection.execute(stored.order_by(participants.c.id)).mappings()
+        everyone = list(map(self._person, rows))
+        self.people: Sequence[Row] = [p for p in everyone if include_tests or not p["is_test"]]
+        self._left_out = {p["participant"] for p in everyone if p["is_test"] and not include_tests}
+
+    def _person(self, stored: Any) -> Row:
+        erased = stored["erased_at"] is not None
+        finished_task = stored["task_finished_at"] is not None
+        reason = exclusion_reason(
+            departure=stored["departure"],
+            erased=erased,
+            finished_task=finished_task,
+            decision=stored["decision"],
+            idle=stored["idle"],
+        )
+        return {
+            **stored,
+            "participant": stored["pseudonym"],
+            "status": stored["stage"],
+            "excluded": bool(reason),
+            "exclusion_reason": reason,
+            "erased": erased,
+            "finished_task": finished_task,
+            "simulated": self.simulated,
+            "decision_reason": self._redact(stored["decision_reason"]),
+            "note": self._redact(stored["note"]),
+            "task_finished_ms": elapsed_ms(stored["consented_at"], stored["task_finished_at"]),
+            "completed_ms": elapsed_ms(stored["consented_at"], stored["completed_at"]),
+        }
+
+    def waves(self) -> list[Row]:
+        rows = self._connection.execute(select(waves).order_by(waves.c.created_at, waves.c.name))
+        return [
+            {
+                **wave,
+                "wave": wave["name"],
+                "retired": " ".join(wave["retired"]),
+                "unblinded": wave["unblinded_at"] is not None,
+            }
+            for wave in map(dict, rows.mappings())
+        ]
+
+    def changes(self) -> list[Row]:
+        consents = sorted(each["consented_at"] for each in self.people if not each["is_test"])
+        logged = select(audit_log).where(audit_log.c.kind == "change").order_by(audit_log.c.id)
+        rows = [
+            row for row in self._connection.execute(logged) if row.subject not in self._left_out
+        ]
+        return [
+            {
+                "change": number,
+                "action": row.action,
+                "subject": row.subject,
+                "enrolled": bisect_right(consents, row.at),
+                "changed_at": row.at,
+                "actor": row.actor,
+                "detail": self._redact(row.detail),
+            }
+            for number, row in enumerate(rows, 1)
+        ]
+
+    def survey_answers(self) -> Iterator[tuple[Row, Row]]:
+        """Each answer with its participant."""
+        for start in range(0, len(self.people), BATCH_PEOPLE):
+            people = {each["id"]: each for each in self.people[start : start + BATCH_PEOPLE]}
+            for who, answers in self._rows(survey_answers, list(people)).items():
+                yield from ((people[who], answer) for answer in answers)
+
+    def batches(self, people: Sequence[Row]) -> Iterator[list[Record]]:
+        """These people's records, in this order and in batches of bounded size."""
+        counts = select(trials.c.participant_id, func.count()).group_by(trials.c.participant_id)
+        sizes = {who: count for who, count in self._connection.execute(counts)}  # noqa: C416
+        batch, size = [], 0
+        for person in people:
+            batch.append(person)
+            size += sizes.get(person["id"], 0)
+            if size >= BATCH_TRIALS or len(batch) == BATCH_PEOPLE:
+                yield self._records(batch)
+                batch, size = [], 0
+        if batch:
+            yield self._records(batch)
+
+    def _records(self, people: list[Row]) -> list[Record]:
+        consents = {person["id"]: person["consented_at"] for person in people}
+        ids = list(consents)
+        outcomes, quiz, survey = (self._rows(t, ids) for t in (dogs, quiz_answers, survey_answers))
+        steps = self._trials(consents)
+        return [
+            Record(
+                person,
+                dogs=[_timed(dog, "finished_at", consents[who]) for dog in outcomes[who]],
+                trials=steps.get(who, ()),
+                survey=[self._answer(person, answer) for answer in survey[who]],
+                quiz=[_timed(answer, "answered_at", consents[who]) for answer in quiz[who]],
+            )
+            for who, person in zip(ids, people, strict=True)
+        ]
+
+    def _rows(self, table: Table, ids: list[int]) -> dict[int, list[Row]]:
+        chosen = select(table).where(table.c.participant_id.in_(ids)).order_by(*table.primary_key)
+        names = table.c.keys()
+        grouped: dict[int, list[Row]] = defaultdict(list)
+        for row in self._connection.execute(chosen).all():
+            grouped[row[0]].append(dict(zip(names, row, strict=True)))
+        return grouped
+
+    def _trials(self, consents: dict[int, datetime]) -> dict[int, list[tuple[Any, ...]]]:
+        chosen = _TRIALS.where(trials.c.participant_id.in_(list(consents)))
+        return {
+            # The values go out as the digits that were stored, and never become floats.
+            who: [
+                (
+                    *row[1:-2],
+                    (row[-2] - consents[who]) // MILLISECOND,
+                    stamp(row[-2]),
+                    *row[-1][1:-1].replace(" ", "").split(","),
+                )
+                for row in rows
+            ]
+            for who, rows in groupby(self._connection.execute(chosen).all(), itemgetter(0))
+        }
+
+    def _answer(self, person: Row, answer: Row) -> Row:
+        question = self._surveys[person["study_version"]].get(answer["question"], {"kind": "text"})
+        typed = question["kind"] == "text"
+        return {**answer, "answer": self._redact(answer["answer"])} if typed else answer
+
+
+def _timed(row: Row, column: str, consented_at: datetime) -> Row:
+    return {**row, "recorded_at": row[column], "elapsed_ms": elapsed_ms(consented_at, row[column])}
