@@ -1,0 +1,1 @@
+"""Power and sample size, by simulating the design and running the report's own test."""

@@ -1,0 +1,40 @@
+"""A design from a pilot's data."""
+
+import math
+from dataclasses import replace
+
+import numpy as np
+
+from analysis.dataset.model import Dataset
+from analysis.models.logistic import prepare
+from analysis.models.newton import maximise
+from analysis.models.success import _head_counts
+from analysis.power.design import Design
+from teaching.errors import InputError
+
+
+def pilot_design(pilot: Dataset, participant_sd: float | None = None) -> Design:
+    """The rates of a pilot's included participants and, unless one is given, their SD."""
+    dogs = pilot.dogs[~pilot.dogs["excluded"] & ~pilot.dogs["is_test"]]
+    if dogs.empty:
+        raise InputError("The pilot has no included participants, so it gives no rates.")
+    means = dogs.groupby("condition", observed=True)["success"].mean()
+    rates = {str(name): float(rate) for name, rate in means.items()}
+    for name, rate in rates.items():
+        if rate in (0, 1):
+            raise InputError(
+                f"{'Every' if rate else 'No'} dog in the pilot's condition {name} was trained, "
+                "which is no rate to plan on. Give --rates instead."
+            )
+    each = dogs.groupby("participant").size()
+    source = f"of a pilot's {len(each):,} {'simulated ' * pilot.simulated}participants"
+    design = Design(rates, dogs=int(each.max()), rates_source=source)
+    if participant_sd is not None:
+        return replace(design, participant_sd=participant_sd, sd_source="as given")
+    # Laplace's approximation, which the report uses, finds too small an SD and so too much power.
+    counts = prepare(*_head_counts(dogs))
+    fit = maximise(replace(counts, quadrature=counts.has_variance), np.eye(len(rates)))
+    if not (counts.has_variance[0] and fit.converged[0] and len(each) > len(rates)):
+        return replace(design, sd_source=f"{design.sd_source}; the pilot cannot estimate it")
+    fitted = math.sqrt(fit.variance[0])
+    return replace(design, participant_sd=fitted, sd_source="estimated from the pilot")
