@@ -58,8 +58,6 @@ class Recruiter(ABC):
 
     name: ClassVar[str]
     title: ClassVar[str]
-    frame_ancestors: ClassVar[tuple[str, ...]] = ()
-    """The sites that may show the study in a frame."""
     form_targets: ClassVar[tuple[str, ...]] = ()
     """The sites that an exit may post to."""
 

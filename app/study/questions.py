@@ -19,12 +19,9 @@ class Question(Settings):
     when: Line | None = None
     """A Jinja expression over the condition's facts. The question is asked only where it holds."""
 
-    def read_choice(self, value: str) -> str:
+    def chosen(self, value: str) -> str | None:
         """The option that a form names by its number."""
-        numbered = {str(number): option for number, option in enumerate(self.options)}
-        if value not in numbered:
-            raise InputError("Please choose one of the answers.")
-        return numbered[value]
+        return {str(number): option for number, option in enumerate(self.options)}.get(value)
 
 
 class QuizQuestion(Question):
@@ -68,7 +65,9 @@ class SurveyQuestion(Question):
         if len(value) > MAX_ANSWER_LENGTH:
             raise InputError(f"Please keep this to {MAX_ANSWER_LENGTH:,} characters.")
         if self.kind == "choice":
-            return self.read_choice(value)
+            if option := self.chosen(value):
+                return option
+            raise InputError("Please choose one of the answers.")
         return self._read_number(value) if self.kind == "number" else value
 
     def _read_number(self, value: str) -> str:

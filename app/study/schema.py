@@ -93,6 +93,9 @@ class Study(TaskSettings, RecruitingSettings):
                     raise InputError(f"`{key}` has {name!r} {count} times. Give each its own name.")
         return self
 
+    def __hash__(self) -> int:
+        return hash(self.version)
+
     @cached_property
     def document(self) -> str:
         """The canonical JSON that is hashed, stored and exported."""
@@ -105,6 +108,10 @@ class Study(TaskSettings, RecruitingSettings):
     @cached_property
     def version(self) -> str:
         return content_hash(self.document)
+
+    @cached_property
+    def consent_version(self) -> str:
+        return content_hash(self.texts.consent)
 
     @cached_property
     def tasks(self) -> dict[str, Task]:

@@ -1,0 +1,1 @@
+"""Simulated participants, who reach a server over real HTTP and websockets."""

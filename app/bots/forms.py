@@ -1,0 +1,31 @@
+"""A page as a simulated participant reads it."""
+
+from html.parser import HTMLParser
+
+
+class Page(HTMLParser):
+    def __init__(self, html: str) -> None:
+        super().__init__()
+        self.hidden: dict[str, str] = {}
+        self.fields: set[str] = set()
+        self.ids: set[str] = set()
+        self.test_condition: str | None = None
+        self.feed(html)
+
+    @property
+    def kind(self) -> str:
+        """consent, instructions, quiz, task or survey; any other page is an end."""
+        if "task" in self.ids:
+            return "task"
+        return "consent" if "nonce" in self.hidden else self.hidden.get("stage", "end")
+
+    def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
+        given = {name: value or "" for name, value in attrs}
+        self.ids.add(given.get("id", ""))
+        name = given.get("name", "")
+        if tag == "meta" and name == "test-condition":
+            self.test_condition = given["content"]
+        elif tag == "input" and given.get("type") == "hidden":
+            self.hidden[name] = given.get("value", "")
+        elif tag in ("input", "textarea", "select"):
+            self.fields.add(name)

@@ -1,0 +1,36 @@
+"""`pawlab serve`."""
+
+from pathlib import Path
+
+import click
+
+from app.cli.common import data_option, host_option, port_option, study_option
+
+
+@click.command()
+@study_option
+@data_option
+@host_option
+@port_option
+def serve(study_file: Path | None, data_dir: Path, host: str, port: int) -> None:
+    """Serve a study to participants, creating or migrating its database first."""
+    from gevent import monkey
+
+    # Before anything else imports a socket or a lock.
+    monkey.patch_all()
+
+    from app.config import Config
+    from app.lab import start_lab
+    from app.server.listening import listen, local_url
+    from app.server.running import run
+    from app.study.loading import load_study
+
+    study = load_study(study_file)
+    listener = listen(host, port)
+    lab = start_lab(Config.from_environment(data_dir), study)
+    url = lab.config.public_url or local_url(listener)
+    click.echo(f"Serving “{study.name}”, wave {study.wave}, version {study.version}.\n")
+    click.echo(f"  Participants  {lab.recruiter().entry_link(f'{url}/join')}")
+    click.echo(f"  Test link     {lab.test_link(url)}")
+    click.echo("\nStop with Ctrl+C.")
+    run(lab, listener)

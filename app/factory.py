@@ -1,0 +1,24 @@
+"""The Flask application factory."""
+
+from flask import Flask
+
+from app.lab import Lab
+from app.participant import entry, pages
+from app.participant.task import TaskSocket
+from app.resources import ROOT
+from app.sockets import init_sockets
+from app.web import init_web
+
+
+def create_app(lab: Lab) -> Flask:
+    app = Flask("pawlab", root_path=str(ROOT))
+    app.secret_key = lab.sign("sessions")
+    app.extensions["pawlab"] = lab
+    app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
+    init_web(app)
+    socketio = init_sockets(app)
+
+    app.register_blueprint(entry.blueprint)
+    app.register_blueprint(pages.blueprint)
+    TaskSocket(lab, socketio.server)
+    return app

@@ -1,0 +1,100 @@
+"""A lab: one installation's database and secret, and the study that it now serves."""
+
+import hmac
+from base64 import urlsafe_b64encode
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from flask import current_app
+
+from app.config import Config
+from app.recruiters import RECRUITERS
+from app.recruiters.base import Recruiter
+from app.storage import studies
+from app.storage.database import Database, open_database
+from app.study.schema import Study
+from teaching.errors import InputError
+
+
+@dataclass(frozen=True)
+class Lab:
+    config: Config
+    database: Database
+    study: Study
+    """The version that newcomers get."""
+    secret: str = field(repr=False)
+    simulated: bool = False
+    _versions: dict[str, Study] = field(default_factory=dict, repr=False)
+
+    def study_version(self, version: str) -> Study:
+        """Any stored version: a participant keeps the study that they started."""
+        if version == self.study.version:
+            return self.study
+        if version not in self._versions:
+            with self.database.read() as connection:
+                self._versions[version] = studies.load_version(connection, version)
+        return self._versions[version]
+
+    def recruiter(self, study: Study | None = None, *, is_test: bool = False) -> Recruiter:
+        """A study's recruiter. Tests never reach a real service."""
+        study = study or self.study
+        return RECRUITERS["link" if is_test else study.recruiter](self, study)
+
+    def sign(self, purpose: str, message: str = "") -> str:
+        return _sign(self.secret, purpose, message)
+
+    def id_hash(self, external_id: str) -> str:
+        return self.sign("recruiter id", external_id.strip().casefold())
+
+    def test_link(self, base_url: str, condition: str | None = None) -> str:
+        link = f"{base_url}/join?test={self.sign('test link')}"
+        return f"{link}&condition={condition}" if condition else link
+
+
+def start_lab(config: Config, study: Study, *, simulated: bool = False) -> Lab:
+    """Prepare to serve `study`, creating the database and the secret if they are new."""
+    secret = config.load_secret()
+    database = open_database(config, create=True)
+    _require_same_secret(config, database, secret)
+    if simulated:
+        database.write(lambda connection: studies.set_fact(connection, "simulated", "1"))
+    database.write(lambda connection: studies.register(connection, study))
+    with database.read() as connection:
+        simulated = studies.get_fact(connection, "simulated") == "1"
+    return Lab(config, database, study, secret, simulated)
+
+
+def open_lab(data_dir: Path) -> Lab:
+    """The lab as it was last served, for commands that work beside the server."""
+    config = Config.from_environment(data_dir)
+    database = open_database(config)
+    secret = config.load_secret()
+    _require_same_secret(config, database, secret)
+    with database.read() as connection:
+        study = studies.load_version(connection, studies.served_version(connection))
+        simulated = studies.get_fact(connection, "simulated") == "1"
+    return Lab(config, database, study, secret, simulated)
+
+
+def current_lab() -> Lab:
+    lab: Lab = current_app.extensions["pawlab"]
+    return lab
+
+
+def _sign(secret: str, purpose: str, message: str = "") -> str:
+    digest = hmac.digest(secret.encode(), f"{purpose}\0{message}".encode(), "sha256")
+    return urlsafe_b64encode(digest[:24]).decode()
+
+
+def _require_same_secret(config: Config, database: Database, secret: str) -> None:
+    """Under another secret the stored ID hashes would match nobody, and repeaters would get in."""
+    fingerprint = _sign(secret, "fingerprint")
+    with database.read() as connection:
+        if studies.get_fact(connection, "secret") == fingerprint:
+            return
+        if studies.has_hashed_ids(connection):
+            raise InputError(
+                f"This database was made with another secret than {config.secret_file}. "
+                "Copy the file `secret` from its data folder, or name that folder with --data."
+            )
+    database.write(lambda connection: studies.set_fact(connection, "secret", fingerprint))

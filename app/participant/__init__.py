@@ -1,0 +1,1 @@
+"""What participants meet: entry, the pages, and the task's socket."""

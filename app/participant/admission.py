@@ -1,0 +1,90 @@
+"""Who may come in, and who is coming back."""
+
+import hmac
+from dataclasses import dataclass
+from enum import StrEnum
+
+from sqlalchemy import Connection
+
+from app.lab import Lab
+from app.recruiters.base import Arrival
+from app.storage import assignment, identities, people, studies
+from app.storage.people import Participant
+from app.storage.studies import Wave
+
+
+class Refusal(StrEnum):
+    PAUSED = "paused"
+    CLOSED = "closed"
+    FULL = "full"
+    STARTED = "started"
+    """This ID has a run, and the visitor has not shown that it is theirs."""
+    REPEATER = "repeater"
+    """This ID took part in an earlier study."""
+    DEVICE = "device"
+
+
+@dataclass(frozen=True)
+class Visitor:
+    arrival: Arrival
+    is_test: bool = False
+    condition: str | None = None
+    """A test may choose its condition."""
+    cookie: str | None = None
+
+
+def screen(
+    connection: Connection, lab: Lab, wave: Wave, visitor: Visitor
+) -> Participant | Refusal | None:
+    """The run that a visitor resumes, or why they cannot start one, or `None` if they can."""
+    if visitor.is_test:
+        return None
+    if known := _recognise(connection, lab, visitor):
+        return known
+    if wave.entry != "open":
+        return Refusal(wave.entry)
+    return None if assignment.has_room(connection, lab.study, wave) else Refusal.FULL
+
+
+def admit(
+    connection: Connection, lab: Lab, visitor: Visitor, token: str, device: str
+) -> Participant | Refusal:
+    """Give a consenting visitor a place and a condition. Sending the form twice admits once."""
+    wave = studies.load_wave(connection, lab.study.wave, lock=True)
+    known = people.find(connection, "token", token) or screen(connection, lab, wave, visitor)
+    if known:
+        return known
+    if lab.study.desktop_only and device != "desktop":
+        return Refusal.DEVICE
+    person_id = assignment.enrol(
+        connection,
+        lab.study,
+        wave,
+        token=token,
+        device=device,
+        is_test=visitor.is_test,
+        condition=visitor.condition,
+    )
+    if external_id := visitor.arrival.external_id:
+        id_hash = lab.id_hash(external_id)
+        identities.claim(connection, person_id, lab.study.recruiter, id_hash, visitor.arrival)
+    person = people.find(connection, "id", person_id)
+    assert person
+    return person
+
+
+def _recognise(connection: Connection, lab: Lab, visitor: Visitor) -> Participant | Refusal | None:
+    arrival = visitor.arrival
+    if arrival.external_id is None:
+        return people.find(connection, "token", visitor.cookie) if visitor.cookie else None
+    id_hash = lab.id_hash(arrival.external_id)
+    owner = identities.owner(connection, id_hash)
+    if owner is None:
+        return Refusal.REPEATER if identities.is_blocked(connection, id_hash) else None
+    session = identities.arrival_of(connection, owner.id).session_id
+    proven = same_secret(visitor.cookie, owner.token) or same_secret(arrival.session_id, session)
+    return owner if proven else Refusal.STARTED
+
+
+def same_secret(given: str | None, known: str | None) -> bool:
+    return bool(given and known and hmac.compare_digest(given.encode(), known.encode()))

@@ -1,0 +1,156 @@
+"""`/join`: the one way in for every recruiter, and the consent form."""
+
+import re
+import secrets
+from dataclasses import replace
+
+from flask import Blueprint, make_response, redirect, request, url_for
+from flask.typing import ResponseReturnValue
+
+from app.lab import Lab, current_lab
+from app.participant.admission import Refusal, Visitor, admit, same_secret, screen
+from app.participant.layout import render_page
+from app.recruiters.base import Arrival, BadLinkError, Ending
+from app.storage import identities, studies
+from app.storage.people import Participant, Stage
+from app.storage.studies import Visit
+from app.study.rendering import consent_form
+
+COOKIE = "pawlab_run"
+COOKIE_SECONDS = 90 * 24 * 3600
+DEVICES = ("desktop", "tablet", "phone")
+MAX_PARAMETER_LENGTH = 200
+
+blueprint = Blueprint("entry", __name__)
+
+
+@blueprint.get("/")
+def home() -> ResponseReturnValue:
+    return redirect(url_for(".join", **request.args))  # type: ignore[arg-type]
+
+
+@blueprint.get("/join")
+def join() -> ResponseReturnValue:
+    lab = current_lab()
+    visitor = _read_link(lab)
+    if visitor.arrival.preview:
+        return _consent_page(lab, visitor)
+    with lab.database.read() as connection:
+        verdict = screen(connection, lab, studies.load_wave(connection, lab.study.wave), visitor)
+    if isinstance(verdict, Participant):
+        return _resume(lab, visitor, verdict)
+    if verdict:
+        return _turn_away(lab, visitor, verdict)
+    _count(lab, visitor, "arrivals")
+    return _consent_page(lab, visitor)
+
+
+@blueprint.post("/join")
+def consent() -> ResponseReturnValue:
+    lab = current_lab()
+    visitor = _read_link(lab)
+    recruiter = lab.recruiter(is_test=visitor.is_test)
+    if visitor.arrival.preview:
+        raise BadLinkError("This is a preview. Accept the task first, and then you can start.")
+    if request.form.get("decision") == "decline":
+        _count(lab, visitor, "declined")
+        way_out = recruiter.leave(Ending.NO_CONSENT, visitor.arrival, None)
+        return render_page("declined", lab.study, exit=way_out)
+    nonce = request.form.get("nonce", "")
+    if request.form.get("consent_version") != lab.study.consent_version or len(nonce) < 16:
+        return _consent_page(lab, visitor, changed=True), 409
+    visitor = replace(visitor, arrival=recruiter.verify(visitor.arrival))
+    # The same form always yields the same token, so a double click finds the first click's run.
+    token = lab.sign("token", f"{visitor.is_test}/{visitor.arrival.external_id}/{nonce}")
+    device = _device()
+    verdict = lab.database.write(lambda connection: admit(connection, lab, visitor, token, device))
+    if isinstance(verdict, Refusal):
+        return _turn_away(lab, visitor, verdict)
+    return _go_to_run(verdict)
+
+
+@blueprint.errorhandler(BadLinkError)
+def bad_link(error: BadLinkError) -> ResponseReturnValue:
+    return render_page("bad_link", current_lab().study, message=str(error)), 400
+
+
+def _read_link(lab: Lab) -> Visitor:
+    if "test" in request.args:
+        condition = request.args.get("condition")
+        if not same_secret(request.args["test"], lab.sign("test link")):
+            raise BadLinkError("This test link is not this server's. Copy the one that it printed.")
+        if condition is not None and condition not in lab.study.tasks:
+            raise BadLinkError(f"The conditions are: {', '.join(lab.study.tasks)}.")
+        return Visitor(Arrival(), is_test=True, condition=condition)
+    arrival = lab.recruiter().arrive(request.args)
+    for part in filter(None, (arrival.external_id, arrival.session_id)):
+        if len(part) > MAX_PARAMETER_LENGTH or not part.isprintable():
+            raise BadLinkError(
+                f"An ID in this link is damaged: it must be plain text of at most "
+                f"{MAX_PARAMETER_LENGTH} characters. Open the link that you were given again."
+            )
+    return Visitor(arrival, cookie=request.cookies.get(COOKIE))
+
+
+def _consent_page(lab: Lab, visitor: Visitor, *, changed: bool = False) -> str:
+    return render_page(
+        "consent",
+        lab.study,
+        consent=consent_form(lab.study),
+        nonce=secrets.token_urlsafe(24),
+        preview=visitor.arrival.preview,
+        changed=changed,
+        is_test=visitor.is_test,
+    )
+
+
+def _resume(lab: Lab, visitor: Visitor, person: Participant) -> ResponseReturnValue:
+    with lab.database.read() as connection:
+        known = identities.arrival_of(connection, person.id)
+    retaken = visitor.arrival.session_id not in (None, known.session_id)
+    # Once the study is complete its assignment is settled, or one run could be paid twice.
+    if retaken and person.stage != Stage.COMPLETE:
+        arrival = lab.recruiter().verify(visitor.arrival)
+        lab.database.write(lambda connection: identities.renew(connection, person.id, arrival))
+    return _go_to_run(person)
+
+
+def _go_to_run(person: Participant) -> ResponseReturnValue:
+    response = make_response(redirect(url_for("pages.show", token=person.token), 303))
+    if not person.is_test:
+        response.set_cookie(
+            COOKIE,
+            person.token,
+            max_age=COOKIE_SECONDS,
+            path=url_for(".join"),
+            secure=request.is_secure,
+            httponly=True,
+            samesite="Lax",
+        )
+    return response
+
+
+def _turn_away(lab: Lab, visitor: Visitor, refusal: Refusal) -> ResponseReturnValue:
+    if refusal is Refusal.STARTED:
+        return render_page("turned_away", lab.study, reason=refusal, exit=None), 409
+    _count(lab, visitor, "turned_away")
+    ending = Ending.WRONG_DEVICE if refusal is Refusal.DEVICE else Ending.STUDY_FULL
+    way_out = lab.recruiter(is_test=visitor.is_test).leave(ending, visitor.arrival, None)
+    return render_page("turned_away", lab.study, reason=refusal, exit=way_out), 403
+
+
+def _count(lab: Lab, visitor: Visitor, visit: Visit) -> None:
+    if not visitor.is_test:
+        lab.database.write(
+            lambda connection: studies.count_visit(connection, lab.study.wave, visit)
+        )
+
+
+def _device() -> str:
+    """The class that the page's script reported; without one, what the browser calls itself."""
+    if (reported := request.form.get("device")) in DEVICES:
+        return str(reported)
+    browser = request.user_agent.string
+    if re.search("iPad|Tablet|Android(?!.*Mobi)", browser):
+        return "tablet"
+    return "phone" if "Mobi" in browser else "desktop"

@@ -1,0 +1,176 @@
+"""`/p/<token>`: always the page that a participant is on, and the form that leaves it."""
+
+from collections.abc import Mapping
+from functools import partial
+
+from flask import Blueprint, abort, redirect, request, url_for
+from flask.typing import ResponseReturnValue
+
+from app.lab import current_lab
+from app.participant.layout import render_page
+from app.participant.views import scene
+from app.recruiters.base import Ending
+from app.storage import answers, identities, people, steps
+from app.storage.answers import Marked
+from app.storage.people import Participant, Stage
+from app.study.rendering import pages
+from app.study.schema import Study
+from teaching.errors import InputError
+
+ATTEMPTS_BEFORE_GIVING_UP = 2
+SIGNAL_LIMITS = {
+    "absences": 1000,
+    "absent_ms": 24 * 3600 * 1000,
+    "pastes": 1000,
+    "reconnects": 1000,
+    "scripted_events": 1000,
+}
+"""The most that one report may add to each count."""
+
+blueprint = Blueprint("pages", __name__, url_prefix="/p/<token>")
+
+
+@blueprint.get("")
+def show(token: str) -> ResponseReturnValue:
+    person, study = _load(token)
+    if person.has_left:
+        gave_up = person.departure == "quiz"
+        return _last_page(person, study, Ending.QUIZ_GIVEN_UP if gave_up else Ending.WITHDRAWN)
+    if person.stage == Stage.COMPLETE:
+        return _last_page(person, study, Ending.COMPLETE)
+    if person.stage == Stage.QUIZ:
+        return _quiz_page(person, study)
+    return _stage_page(person, study)
+
+
+@blueprint.post("")
+def submit(token: str) -> ResponseReturnValue:
+    person, study = _load(token)
+    # A form from any other stage is stale: it came from Back, a second tab or a double click.
+    if request.form.get("stage") == person.stage and not person.has_left:
+        if person.stage == Stage.INSTRUCTIONS:
+            onward = Stage.QUIZ if pages(study, person.condition).quiz else Stage.TASK
+            leave = partial(
+                people.advance, person_id=person.id, stage=Stage.INSTRUCTIONS, to=onward
+            )
+            current_lab().database.write(leave)
+        elif person.stage == Stage.QUIZ:
+            _submit_quiz(person, study)
+        elif person.stage == Stage.SURVEY and (errors := _submit_survey(person, study)):
+            return _stage_page(person, study, given=request.form, errors=errors), 400
+    return _to_current_page(person)
+
+
+@blueprint.get("/withdraw")
+def confirm_withdrawal(token: str) -> ResponseReturnValue:
+    person, study = _load(token)
+    return _to_current_page(person) if person.has_left else render_page("withdraw", study, person)
+
+
+@blueprint.post("/withdraw")
+def withdraw(token: str) -> ResponseReturnValue:
+    person, _ = _load(token)
+    current_lab().database.write(
+        lambda connection: people.depart(connection, person.id, "withdrew")
+    )
+    return _to_current_page(person)
+
+
+@blueprint.post("/signals")
+def signals(token: str) -> ResponseReturnValue:
+    person, _ = _load(token)
+    counts = {
+        name: max(0, min(request.form.get(name, 0, type=int), most))
+        for name, most in SIGNAL_LIMITS.items()
+    }
+    webdriver = request.form.get("webdriver") == "1"
+    add = partial(people.add_signals, person_id=person.id, counts=counts, webdriver=webdriver)
+    current_lab().database.write(add)
+    return "", 204
+
+
+def _load(token: str) -> tuple[Participant, Study]:
+    lab = current_lab()
+    with lab.database.read() as connection:
+        person = people.find(connection, "token", token)
+    if person is None:
+        abort(404, "This link belongs to no participant. Check that all of it was copied.")
+    return person, lab.study_version(person.study_version)
+
+
+def _to_current_page(person: Participant) -> ResponseReturnValue:
+    return redirect(url_for(".show", token=person.token), 303)
+
+
+def _stage_page(
+    person: Participant,
+    study: Study,
+    given: Mapping[str, str] | None = None,
+    errors: Mapping[str, str] | None = None,
+    **context: object,
+) -> str:
+    return render_page(
+        person.stage,
+        study,
+        person,
+        pages=pages(study, person.condition),
+        scene=scene(study, person.condition),
+        given=given or {},
+        errors=errors or {},
+        **context,
+    )
+
+
+def _quiz_page(person: Participant, study: Study) -> str:
+    marks = {}
+    if person.quiz_attempts:
+        with current_lab().database.read() as connection:
+            marks = answers.last_attempt(connection, person)
+    given, errors = {}, {}
+    for question in pages(study, person.condition).quiz:
+        if mark := marks.get(question.id):
+            if mark.answer in question.options:
+                given[f"q_{question.id}"] = str(question.options.index(mark.answer))
+            if not mark.correct:
+                errors[question.id] = "Not quite." if mark.answer else "Please choose an answer."
+    may_give_up = person.quiz_attempts >= ATTEMPTS_BEFORE_GIVING_UP
+    return _stage_page(person, study, given, errors, may_give_up=may_give_up)
+
+
+def _submit_quiz(person: Participant, study: Study) -> None:
+    database = current_lab().database
+    if "give_up" in request.form:
+        if person.quiz_attempts >= ATTEMPTS_BEFORE_GIVING_UP:
+            database.write(lambda connection: people.depart(connection, person.id, "quiz"))
+        return
+    marks = {}
+    for question in pages(study, person.condition).quiz:
+        answer = question.chosen(request.form.get(f"q_{question.id}", "")) or ""
+        marks[question.id] = Marked(answer, answer == question.answer)
+    database.write(lambda connection: answers.record_quiz(connection, person, marks))
+
+
+def _submit_survey(person: Participant, study: Study) -> dict[str, str]:
+    """Record the survey, or return what is wrong with each faulty answer."""
+    given, errors = {}, {}
+    for question in pages(study, person.condition).survey:
+        try:
+            if answer := question.read(request.form.get(f"q_{question.id}", "")):
+                given[question.id] = answer
+        except InputError as error:
+            errors[question.id] = str(error)
+    if not errors:
+        current_lab().database.write(partial(answers.record_survey, person=person, answers=given))
+    return errors
+
+
+def _last_page(person: Participant, study: Study, ending: Ending) -> str:
+    lab = current_lab()
+    with lab.database.read() as connection:
+        arrival = identities.arrival_of(connection, person.id)
+        dogs = steps.finished_dogs(connection, person.id)
+    way_out = lab.recruiter(study, is_test=person.is_test).leave(ending, arrival, person)
+    if ending is Ending.COMPLETE:
+        debrief = pages(study, person.condition).debrief
+        return render_page("complete", study, person, debrief=debrief, dogs=dogs, exit=way_out)
+    return render_page("left", study, person, ending=ending, exit=way_out)

@@ -1,0 +1,116 @@
+"""Places and conditions. Consenting takes both, in one transaction."""
+
+import random
+import secrets
+from collections.abc import Mapping, Sequence
+from datetime import timedelta
+
+from sqlalchemy import ColumnElement, Connection, and_, func, or_, select, true
+
+from app.storage.people import NOT_EXCLUDED, PRESENT, Stage
+from app.storage.studies import Wave
+from app.storage.tables.base import now
+from app.storage.tables.people import participants
+from app.study.schema import Study
+from teaching.feedback.chance import SEEDS, draw
+from teaching.feedback.settings import Condition
+
+# No vowels and no look-alikes: a code spells no word, reads as no number, and can be dictated.
+CODE_LETTERS = "BCDFGHJKMNPQRSTVWXZ"
+
+
+def holds_place(study: Study) -> ColumnElement[bool]:
+    """Who counts towards the target and the balance."""
+    if study.assignment.method == "blocks":
+        return true()
+    recently = now() - timedelta(minutes=study.assignment.idle_minutes)
+    finished = participants.c.task_finished_at.is_not(None)
+    return and_(PRESENT, NOT_EXCLUDED, or_(finished, participants.c.last_seen_at > recently))
+
+
+def places_taken(connection: Connection, study: Study, *, is_test: bool = False) -> dict[str, int]:
+    """How many places are held in each condition of the study's wave."""
+    query = (
+        select(participants.c.condition, func.count())
+        .where(_same_pool(study, is_test), holds_place(study))
+        .group_by(participants.c.condition)
+    )
+    return dict(connection.execute(query).all())
+
+
+def has_room(connection: Connection, study: Study, wave: Wave) -> bool:
+    if not open_conditions(study, wave):
+        return False
+    return wave.target is None or sum(places_taken(connection, study).values()) < wave.target
+
+
+def open_conditions(study: Study, wave: Wave) -> list[Condition]:
+    return [condition for condition in study.conditions if condition.name not in wave.retired]
+
+
+def least_filled(conditions: Sequence[Condition], taken: Mapping[str, int]) -> str:
+    """The condition that is furthest behind its weight, with ties broken at random."""
+
+    def fill(condition: Condition) -> tuple[float, float]:
+        return taken.get(condition.name, 0) / condition.weight, random.random()
+
+    return min(conditions, key=fill).name
+
+
+def from_blocks(conditions: Sequence[Condition], seed: int, pool: str, order: int) -> str:
+    """The condition of arrival number `order` (from 1) in seeded permuted blocks."""
+    slots = [condition.name for condition in conditions for _ in range(condition.weight)]
+    block, position = divmod(order - 1, len(slots))
+    shuffled = sorted(range(len(slots)), key=lambda slot: draw(seed, block, slot, pool))
+    return slots[shuffled[position]]
+
+
+def enrol(
+    connection: Connection,
+    study: Study,
+    wave: Wave,
+    *,
+    token: str,
+    device: str,
+    is_test: bool,
+    condition: str | None = None,
+) -> int:
+    """Add a participant and return their ID. The caller holds the wave's lock."""
+    latest = select(func.max(participants.c.assignment_order)).where(_same_pool(study, is_test))
+    order = (connection.scalar(latest) or 0) + 1
+    moment = now()
+    person = {
+        "pseudonym": "p-" + _letters(10).lower(),
+        "token": token,
+        "seed": secrets.randbelow(SEEDS),
+        "completion_code": _letters(8),
+        "study_version": study.version,
+        "wave": wave.name,
+        "condition": condition or _assign(connection, study, wave, order, is_test),
+        "assignment_order": order,
+        "is_test": is_test,
+        "device": device,
+        "consent_version": study.consent_version,
+        "stage": Stage.INSTRUCTIONS.value,
+        "consented_at": moment,
+        "last_seen_at": moment,
+    }
+    added = connection.execute(participants.insert().returning(participants.c.id), person)
+    person_id: int = added.scalar_one()
+    return person_id
+
+
+def _assign(connection: Connection, study: Study, wave: Wave, order: int, is_test: bool) -> str:
+    conditions = open_conditions(study, wave) or study.conditions
+    if study.assignment.method == "blocks":
+        pool = f"{wave.name}/{'test' if is_test else 'real'}"
+        return from_blocks(conditions, study.assignment.seed or 0, pool, order)
+    return least_filled(conditions, places_taken(connection, study, is_test=is_test))
+
+
+def _same_pool(study: Study, is_test: bool) -> ColumnElement[bool]:
+    return and_(participants.c.wave == study.wave, participants.c.is_test == is_test)
+
+
+def _letters(length: int) -> str:
+    return "".join(secrets.choice(CODE_LETTERS) for _ in range(length))

@@ -1,0 +1,48 @@
+"""The IDs that recruiters know people by, kept apart from everything that they did."""
+
+from sqlalchemy import Connection, select
+
+from app.recruiters.base import Arrival
+from app.storage.people import PARTICIPANTS, Participant
+from app.storage.tables.people import blocked_ids, identities, participants
+
+
+def owner(connection: Connection, id_hash: str) -> Participant | None:
+    """Whoever has already taken part under this ID."""
+    query = PARTICIPANTS.join_from(participants, identities).where(identities.c.id_hash == id_hash)
+    row = connection.execute(query).first()
+    return Participant(*row) if row else None
+
+
+def is_blocked(connection: Connection, id_hash: str) -> bool:
+    query = select(blocked_ids.c.id_hash).where(blocked_ids.c.id_hash == id_hash)
+    return connection.scalar(query) is not None
+
+
+def arrival_of(connection: Connection, person_id: int) -> Arrival:
+    """How someone arrived. It is empty if they had no ID, or if that has been removed."""
+    query = select(identities.c.external_id, identities.c.session_id, identities.c.details)
+    row = connection.execute(query.where(identities.c.participant_id == person_id)).first()
+    return Arrival(*row) if row else Arrival()
+
+
+def claim(
+    connection: Connection, person_id: int, recruiter: str, id_hash: str, arrival: Arrival
+) -> None:
+    identity = {"participant_id": person_id, "recruiter": recruiter, "id_hash": id_hash}
+    connection.execute(identities.insert(), identity | _columns(arrival))
+
+
+def renew(connection: Connection, person_id: int, arrival: Arrival) -> None:
+    """Point a run at the new assignment of someone who returned theirs and took another."""
+    unpurged = identities.c.external_id.is_not(None)
+    theirs = identities.update().where(identities.c.participant_id == person_id, unpurged)
+    connection.execute(theirs, _columns(arrival))
+
+
+def _columns(arrival: Arrival) -> dict[str, object]:
+    return {
+        "external_id": arrival.external_id,
+        "session_id": arrival.session_id,
+        "details": dict(arrival.details),
+    }

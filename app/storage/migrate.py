@@ -1,0 +1,44 @@
+"""Bring a database up to this release's schema."""
+
+from typing import TYPE_CHECKING
+
+from alembic import command
+from alembic.config import Config
+from alembic.runtime.migration import MigrationContext
+from alembic.script import ScriptDirectory
+from sqlalchemy import Connection, func, select
+
+from app.resources import ROOT
+from teaching.errors import InputError
+
+if TYPE_CHECKING:
+    from app.storage.database import Database
+
+MIGRATION_LOCK = int.from_bytes(b"pawlab")
+
+
+def alembic_config(connection: Connection | None = None) -> Config:
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", str(ROOT / "migrations").replace("%", "%%"))
+    return config
+
+
+def migrate(database: "Database", *, create: bool) -> None:
+    scripts = ScriptDirectory.from_config(alembic_config())
+    with database.read() as connection:
+        revision = MigrationContext.configure(connection).get_current_revision()
+    if revision is None and not create:
+        raise InputError("The database holds no study yet. `pawlab serve` starts one.")
+    if revision not in (None, *(script.revision for script in scripts.walk_revisions())):
+        raise InputError(
+            f"The database is from a newer Pawlab (schema {revision}). Upgrade Pawlab to open it."
+        )
+    if revision != scripts.get_current_head():
+        database.write(_upgrade)
+
+
+def _upgrade(connection: Connection) -> None:
+    # Of instances that start together, one migrates and the others then find nothing to do.
+    if connection.dialect.name == "postgresql":
+        connection.execute(select(func.pg_advisory_xact_lock(MIGRATION_LOCK)))
+    command.upgrade(alembic_config(connection), "head")

@@ -1,0 +1,99 @@
+"""A participant's record, and their way through the study."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from datetime import datetime
+from enum import StrEnum
+from typing import Literal
+
+from sqlalchemy import Connection, and_, bindparam, func, or_, select
+
+from app.storage.tables.base import now
+from app.storage.tables.people import participants
+
+
+class Stage(StrEnum):
+    INSTRUCTIONS = "instructions"
+    QUIZ = "quiz"
+    TASK = "task"
+    SURVEY = "survey"
+    COMPLETE = "complete"
+
+
+Departure = Literal["withdrew", "quiz"]
+
+PRESENT = and_(participants.c.departure.is_(None), participants.c.erased_at.is_(None))
+"""Has not left the study."""
+NOT_EXCLUDED = or_(
+    func.coalesce(participants.c.decision, "") == "include",
+    and_(participants.c.decision.is_(None), ~participants.c.idle),
+)
+"""The researcher's decision stands; without one, the paper's rule does."""
+INCLUDED = and_(participants.c.task_finished_at.is_not(None), PRESENT, NOT_EXCLUDED)
+
+
+@dataclass(frozen=True)
+class Participant:
+    id: int
+    pseudonym: str
+    token: str
+    seed: int
+    completion_code: str
+    study_version: str
+    wave: str
+    condition: str
+    is_test: bool
+    stage: str
+    departure: Departure | None
+    erased_at: datetime | None
+    quiz_attempts: int
+
+    @property
+    def has_left(self) -> bool:
+        return self.departure is not None or self.erased_at is not None
+
+
+PARTICIPANTS = select(*(participants.c[field.name] for field in fields(Participant)))
+_BY = {
+    key: PARTICIPANTS.where(participants.c[key] == bindparam("value"))
+    for key in ("id", "token", "pseudonym")
+}
+
+
+def find(
+    connection: Connection, key: Literal["id", "token", "pseudonym"], value: int | str
+) -> Participant | None:
+    if isinstance(value, str) and not (value.isascii() and value.isprintable()):
+        return None
+    row = connection.execute(_BY[key], {"value": value}).first()
+    return Participant(*row) if row else None
+
+
+def advance(connection: Connection, person_id: int, stage: Stage, to: Stage) -> bool:
+    """Move someone on from `stage`. False if they were not there, so a repeat changes nothing."""
+    moment = now()
+    moved = participants.update().where(
+        participants.c.id == person_id, participants.c.stage == stage.value, PRESENT
+    )
+    progress = {
+        "stage": to.value,
+        "last_seen_at": moment,
+        "completed_at": moment if to is Stage.COMPLETE else None,
+    }
+    return connection.execute(moved, progress).rowcount == 1
+
+
+def depart(connection: Connection, person_id: int, departure: Departure) -> None:
+    leaving = participants.update().where(participants.c.id == person_id, PRESENT)
+    connection.execute(leaving.values(departure=departure, last_seen_at=now()))
+
+
+def add_signals(
+    connection: Connection, person_id: int, counts: Mapping[str, int], *, webdriver: bool
+) -> None:
+    """Add to the counts of tab absences, pastes and the like."""
+    totals = {name: participants.c[name] + count for name, count in counts.items()}
+    signalling = participants.update().where(participants.c.id == person_id, PRESENT)
+    connection.execute(
+        signalling.values(**totals, webdriver=or_(participants.c.webdriver, webdriver))
+    )

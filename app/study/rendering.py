@@ -1,0 +1,129 @@
+"""A study's texts and questions as one condition's participants read them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, TypeVar
+
+from jinja2 import StrictUndefined, Template
+from jinja2.sandbox import SandboxedEnvironment
+from markdown_it import MarkdownIt
+from markdown_it.renderer import RendererHTML
+from markdown_it.token import Token
+from markupsafe import Markup
+
+from app.study.questions import Question, QuizQuestion, SurveyQuestion
+from app.study.schema import BLANK, Study
+from teaching.errors import InputError
+
+AnyQuestion = TypeVar("AnyQuestion", bound=Question)
+Facts = Mapping[str, object]
+
+_JINJA = SandboxedEnvironment(undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+
+
+@dataclass(frozen=True)
+class Pages:
+    instructions: Markup
+    quiz: tuple[QuizQuestion, ...]
+    survey: tuple[SurveyQuestion, ...]
+    debrief: Markup
+
+
+def study_facts(study: Study) -> dict[str, object]:
+    """What any text may refer to. The consent form comes before a condition, and has only these."""
+    return {
+        "name": study.name,
+        "contact": study.contact,
+        "minutes": study.minutes,
+        "dogs": study.dogs,
+        "recruiter": study.recruiter,
+        **study.pay_facts(),
+    }
+
+
+def condition_facts(study: Study, name: str) -> dict[str, object]:
+    condition, garden = study.condition(name), study.tasks[name].garden
+    ways = {garden.actions[action] for targets in garden.targets for action in targets}
+    return study_facts(study) | {
+        "condition": name,
+        "max_steps": condition.max_steps,
+        "scanner": condition.scanner,
+        "control": condition.control,
+        "squirrels": condition.epsilon > 0,
+        "tiles": len(garden.tiles),
+        "target_tiles": sum(map(bool, garden.targets)),
+        "free_tiles": not all(garden.targets),
+        "one_way": ways.pop() if len(ways) == 1 and all(garden.targets) else None,
+        "grid": len(garden.actions) > 2,
+        "flowers": bool(garden.flowers),
+        "slippery": garden.slip > 0,
+    }
+
+
+@lru_cache(maxsize=256)
+def consent_form(study: Study) -> Markup:
+    return _to_html(_fill(study.texts.consent, study_facts(study), "the consent form"))
+
+
+@lru_cache(maxsize=256)
+def pages(study: Study, condition: str) -> Pages:
+    facts = condition_facts(study, condition)
+    return Pages(
+        instructions=_to_html(_fill(study.texts.instructions, facts, "the instructions")),
+        quiz=_ask(study.quiz, facts),
+        survey=_ask(study.survey, facts),
+        debrief=_to_html(_fill(study.texts.debrief, facts, "the debrief")),
+    )
+
+
+def mark_blanks(html: str) -> Markup:
+    """Highlight the blanks in text that has already been escaped."""
+    return Markup(BLANK.sub(r"<mark>[\1]</mark>", html))
+
+
+def _ask(questions: Sequence[AnyQuestion], facts: Facts) -> tuple[AnyQuestion, ...]:
+    asked = []
+    for question in questions:
+        where = f"question {question.id}"
+        if question.when and not _fill(f"{{% if {question.when} %}}1{{% endif %}}", facts, where):
+            continue
+        filled: dict[str, object] = {
+            "prompt": _fill(question.prompt, facts, where),
+            "options": [_fill(option, facts, where) for option in question.options],
+        }
+        if isinstance(question, QuizQuestion):
+            filled["answer"] = _fill(question.answer, facts, where)
+        asked.append(question.model_validate(dict(question) | filled))
+    return tuple(asked)
+
+
+@lru_cache(maxsize=1024)
+def _template(text: str) -> Template:
+    return _JINJA.from_string(text)
+
+
+def _fill(text: str, facts: Facts, where: str) -> str:
+    if "{" not in text:
+        return text
+    try:
+        return _template(text).render(facts)
+    except Exception as error:
+        line = f", line {error.lineno}" if hasattr(error, "lineno") else ""
+        raise InputError(f"In {where}{line}: {error}. It may use: {', '.join(facts)}.") from error
+
+
+def _render_image(
+    renderer: RendererHTML, tokens: Sequence[Token], index: int, options: Any, env: Any
+) -> str:
+    source = str(tokens[index].attrs["src"])
+    if not source.startswith("figure:"):
+        return renderer.image(tokens, index, options, env)
+    figure = Markup('<span class="figure" data-figure="{}" role="img" aria-label="{}"></span>')
+    return str(figure.format(source.removeprefix("figure:"), tokens[index].content))
+
+
+def _to_html(text: str) -> Markup:
+    markdown = MarkdownIt("commonmark", {"html": False}).enable("table")
+    markdown.add_render_rule("image", _render_image)
+    return mark_blanks(markdown.render(text))

@@ -1,0 +1,8 @@
+"""Recruiting and the payment ledger."""
+
+revision = "0003"
+down_revision = "0002"
+
+
+def upgrade() -> None:
+    pass

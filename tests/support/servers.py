@@ -1,0 +1,126 @@
+"""The real `pawlab serve`, as a process on loopback."""
+
+import os
+import re
+import signal
+import socket
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from functools import cached_property
+
+import httpx
+from sqlalchemy import text
+
+from app.config import Config
+from app.storage.database import open_database
+from app.study.loading import load_study
+
+PAWLAB = [sys.executable, "-m", "app"]
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
+
+
+def wait_until(condition, seconds=60):
+    """Return the condition's first true value."""
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, f"waited {seconds} s in vain"
+        time.sleep(0.05)
+    return result
+
+
+def clean_environment(**settings):
+    """This process's environment, less anything that would point a test at real data or money."""
+    private = ("DATABASE_URL", "PAWLAB_", "PROLIFIC_", "SONA_")
+    kept = {name: value for name, value in os.environ.items() if not name.startswith(private)}
+    return kept | {name: value for name, value in settings.items() if value is not None}
+
+
+class Server:
+    """Serves `study`, the text of a study file, from `folder`."""
+
+    def __init__(self, folder, study="", database_url=None, environment=None):
+        folder.mkdir(parents=True, exist_ok=True)
+        self.folder = folder
+        self.data_dir = folder / "data"
+        self.study_file = folder / "study.toml"
+        self.study_file.write_text(study)
+        self.database_url = database_url
+        self.environment = clean_environment(DATABASE_URL=database_url, **(environment or {}))
+        self.port = free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        self.link = f"{self.url}/join"
+        self.log_file = folder / f"server-{self.port}.log"
+        self.process = None
+
+    def start(self):
+        arguments = ["--study", self.study_file, "--data", self.data_dir, "--port", str(self.port)]
+        with self.log_file.open("a") as log:
+            self.process = subprocess.Popen(
+                [*PAWLAB, "serve", *arguments],
+                env=self.environment,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+            )
+        wait_until(self._is_ready)
+        return self
+
+    def stop(self):
+        self.process.terminate()
+        self.process.wait(30)
+
+    def kill(self):
+        """`kill -9` of the server and its worker."""
+        with suppress(ProcessLookupError):
+            os.killpg(self.process.pid, signal.SIGKILL)
+        self.process.wait()
+        wait_until(self._port_is_free)
+
+    def command(self, *arguments):
+        """Run a `pawlab` command against this server's data."""
+        environment = self.environment | {"PAWLAB_DATA": str(self.data_dir)}
+        command = [*PAWLAB, *map(str, arguments)]
+        return subprocess.run(command, env=environment, capture_output=True, text=True)
+
+    def rows(self, sql, **parameters):
+        with self.database.read() as connection:
+            return connection.execute(text(sql), parameters).all()
+
+    @cached_property
+    def database(self):
+        return open_database(Config(self.data_dir, self.database_url))
+
+    @property
+    def study(self):
+        return load_study(self.study_file)
+
+    @property
+    def log(self):
+        return self.log_file.read_text()
+
+    @property
+    def test_link(self):
+        return self.url + re.search(r"/join\?test=\S+", self.log).group()
+
+    def __enter__(self):
+        return self.start()
+
+    def __exit__(self, *_):
+        self.kill()
+        if "database" in vars(self):
+            self.database.close()
+
+    def _is_ready(self):
+        assert self.process.poll() is None, self.log
+        with suppress(httpx.TransportError):
+            return httpx.get(f"{self.url}/healthz", verify=False, trust_env=False).is_success
+
+    def _port_is_free(self):
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", self.port)) != 0
