@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from typing import TypeVar
 
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
@@ -26,7 +27,7 @@ COIN_LOOKS = ((style.BLUE, "o"), (style.PURPLE, "v"), (style.SKY, "P"))
 @style.styled()
 def figure_one(results: Reproduction) -> Figure:
     settings = results.settings
-    figure = style.new_figure(style.FULL_WIDTH, 3.3)
+    figure = style.new_figure(style.FULL_WIDTH, 3.4)
     coin, bandit, bitflip = figure.subplots(1, 3)
     _coin(coin, results.coin)
     _strategies(bandit, results.bandit)
@@ -35,7 +36,7 @@ def figure_one(results: Reproduction) -> Figure:
     bandit.set(xlabel="Arms, k")
     bitflip.set(xlabel="Noisy bits, n")
     accuracy = Fraction(settings.bandit_epsilon).limit_denominator(1000)
-    _title(coin, "a  Coin", "p assumed; lines are exact")
+    _title(coin, "a  Coin", "p assumed")
     _title(bandit, "b  Bandit", f"ε = {accuracy}; means assumed uniform")
     _title(
         bitflip,
@@ -43,9 +44,10 @@ def figure_one(results: Reproduction) -> Figure:
         f"ε = {settings.bitflip_epsilon:g}; p = {settings.bitflip_p:g} assumed",
     )
     figure.supxlabel(
-        f"δ = {settings.delta:g}. NSTD points are means ± 1 standard error of "
-        f"{settings.coin_runs:,} (a), {settings.bandit_runs:,} (b) and {settings.bitflip_runs:,} "
-        "(c) simulated lessons. All axes are logarithmic.",
+        f"δ = {settings.delta:g}; all axes are logarithmic. (a) Lines are exact. Open marks are "
+        f"means of {settings.coin_runs:,} simulated lessons; bands are exact standard errors.\n"
+        f"(b, c) NSTD points are means ± 1 standard error of {settings.bandit_runs:,} and "
+        f"{settings.bitflip_runs:,} simulated lessons.",
         fontsize=7.5,
         color=style.GREY,
     )
@@ -61,13 +63,28 @@ def _coin(axes: Axes, curves: Mapping[float, Sequence[CoinPoint]]) -> None:
     first = next(iter(curves.values()))
     xs = [1 / point.epsilon for point in first]
     colour, marker = LOOKS["ntd-par"]
-    axes.plot(xs, [point.exact.ntd for point in first], color=colour, marker=marker, label="NTD")
+    axes.plot(
+        xs,
+        [point.exact.ntd for point in first],
+        color=colour,
+        marker=marker,
+        markersize=4,
+        label="NTD",
+    )
     for (p, points), (colour, marker) in reversed(
         list(zip(curves.items(), COIN_LOOKS, strict=False))
     ):
-        axes.plot(xs, [point.exact.nstd_expected for point in points], color=colour)
-        _means(axes, xs, [point.simulated for point in points], colour, marker)
-        axes.plot([], [], color=colour, marker=marker, label=f"NSTD, p = {p:g}")
+        exact = np.array([point.exact.nstd_expected for point in points])
+        # A sample's own standard error is unreliable here, since the tail is heavy.
+        error = np.array([point.exact.nstd_sd / point.simulated.runs**0.5 for point in points])
+        axes.fill_between(
+            xs, np.maximum(exact - error, 1), exact + error, color=colour, alpha=0.18, lw=0
+        )
+        axes.plot(xs, exact, color=colour, marker=marker, markersize=4, label=f"NSTD, p = {p:g}")
+        simulated = [point.simulated.mean for point in points]
+        axes.plot(
+            xs, simulated, marker, color=colour, markerfacecolor="none", markersize=5.5, mew=0.7
+        )
     _finish(axes, xs)
 
 
@@ -78,23 +95,19 @@ def _strategies(axes: Axes, results: Mapping[int, Mapping[Strategy, Simulated]])
         points = [results[x][strategy] for x in xs]
         means = [point.mean for point in points]
         axes.plot(xs, means, color=colour, marker=marker, markersize=4, label=strategy.upper())
-        _means(axes, xs, points, colour, "none")
+        axes.errorbar(
+            xs, means, [point.standard_error for point in points], fmt="none", color=colour
+        )
     _finish(axes, xs)
-
-
-def _means(
-    axes: Axes, xs: Sequence[float], points: Sequence[Simulated], colour: str, marker: str
-) -> None:
-    means, errors = [p.mean for p in points], [p.standard_error for p in points]
-    axes.errorbar(xs, means, errors, color=colour, marker=marker, linestyle="none", elinewidth=0.9)
 
 
 def _finish(axes: Axes, xs: Sequence[float]) -> None:
     axes.set(xscale="log", yscale="log")
-    axes.set_xticks(xs, [f"{x:g}" for x in xs])
+    axes.set_xticks(xs, [f"{x:g}" for x in xs], fontsize=7.5)
     axes.xaxis.set_minor_locator(NullLocator())
     axes.yaxis.set_minor_locator(NullLocator())
     # Headroom keeps the legend clear of the rising lines.
     bottom, top = axes.get_ylim()
-    axes.set_ylim(bottom, top * (top / bottom) ** 0.16)
-    axes.legend(loc="upper left", fontsize=7.5, borderaxespad=0.1, labelspacing=0.3)
+    axes.set_ylim(bottom, top * (top / bottom) ** 0.1)
+    backing = {"frameon": True, "edgecolor": "none", "framealpha": 1}  # Hides the grid lines.
+    axes.legend(loc="upper left", fontsize=7.5, borderaxespad=0.2, labelspacing=0.3, **backing)

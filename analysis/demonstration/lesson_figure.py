@@ -21,10 +21,10 @@ MAX_DRAWN_STEPS = 400
 # Lengths are in cells, but for the cell's own size.
 _CELL_INCHES = 0.72
 _MARGIN = 0.42
-_LIST_COLUMN = 1.95
+_LIST_COLUMN = 1.9
 _LIST_ROWS_PER_CELL = 4
-_LANE = 0.15  # Arrows keep to the right, so that a way there and back shows as two.
-_HEADER, _FOOTER = 0.55, 0.35
+_LANE = 0.125  # Where a lesson goes there and back, each arrow keeps to its right.
+_HEADER, _FOOTER = 0.55, 0.5
 
 
 class _Numbered(NamedTuple):
@@ -66,7 +66,9 @@ def draw_lesson(
     figure.text(left, 1 - 0.42 / height, style.literal(title), weight="bold", fontsize=10)
     key = "Circles are moves; a bar is a move into a wall. Boxes are pickups and dropoffs."
     if any(step.waste for step in steps):
-        key += "\nRed steps were wasted: +2 made the best possible lesson two steps longer."
+        key += (
+            "\nOrange steps were wasted: +2 means that the best possible lesson grew by two steps."
+        )
     figure.text(left, 0.16 / height, key, fontsize=7.5, color=style.GREY)
     return figure
 
@@ -88,7 +90,8 @@ def _grid(axes: Axes, taxi: Taxi, start: Cell, *, first: bool) -> None:
     x, y = start
     axes.add_patch(Rectangle((x - 0.5, y - 0.5), 1, 1, color=style.FAINT, alpha=0.7, lw=0))
     if first:
-        axes.text(x, y, "start", ha="center", va="center", size=7, color=style.GREY, zorder=2)
+        axes.text(x - 0.46, y - 0.44, "start", size=6.5, color=style.GREY, zorder=2)
+    axes.plot(x, y, "o", color=style.INK, markersize=4.5, zorder=3)
 
 
 def _route(axes: Axes, page: Sequence[_Numbered]) -> None:
@@ -100,7 +103,13 @@ def _route(axes: Axes, page: Sequence[_Numbered]) -> None:
             numbered
         )
     for (cell, move), steps in lanes.items():
-        _lane(axes, cell, move, steps)
+        entered = steps[0].step.next_state.cell
+        two_way = any(
+            cell == back[0].step.next_state.cell for (at, _), back in lanes.items() if at == entered
+        )
+        _lane(axes, cell, move, steps, _LANE if two_way else 0)
+    passed = np.array(sorted({step.next_state.cell for _, step, _ in page})).reshape(-1, 2)
+    axes.plot(*passed.T, "o", color=style.GREY, markersize=3, zorder=2)
     for (x, y), steps in stops.items():
         colour = _colour(steps)
         box = {"boxstyle": "round,pad=0.25", "facecolor": "white", "edgecolor": colour, "lw": 0.9}
@@ -118,7 +127,7 @@ def _runs(numbers: list[int]) -> str:
     return "\n".join(lines if len(lines) <= 2 else [lines[0], "…"])
 
 
-def _lane(axes: Axes, cell: Cell, move: str, steps: list[_Numbered]) -> None:
+def _lane(axes: Axes, cell: Cell, move: str, steps: list[_Numbered], offset: float) -> None:
     ahead = np.array(MOVES[move])
     right = np.array([ahead[1], -ahead[0]])
     colour = _colour(steps)
@@ -127,11 +136,11 @@ def _lane(axes: Axes, cell: Cell, move: str, steps: list[_Numbered]) -> None:
         axes.plot(*bar.T, color=colour, linewidth=3, solid_capstyle="butt", zorder=3)
         centre, along = cell + 0.68 * ahead, right
     else:
-        tail = cell + _LANE * right
+        tail = cell + offset * right
         axes.annotate(
             "",
-            tuple(tail + 0.88 * ahead),
-            tuple(tail + 0.14 * ahead),
+            tuple(tail + 0.82 * ahead),
+            tuple(tail + 0.19 * ahead),
             arrowprops={
                 "arrowstyle": "-|>,head_length=0.42,head_width=0.2",
                 "color": colour,
@@ -141,11 +150,11 @@ def _lane(axes: Axes, cell: Cell, move: str, steps: list[_Numbered]) -> None:
             },
             zorder=3,
         )
-        centre, along = tail + 0.48 * ahead, ahead
+        centre, along = tail + 0.45 * ahead, ahead
     # A lane has room for two discs; the second stands for all the later steps.
     discs = [steps[:1], steps[1:]] if steps[1:] else [steps]
     for place, disc in enumerate(discs):
-        x, y = centre + (place - (len(discs) - 1) / 2) * 0.24 * along
+        x, y = centre + (place - (len(discs) - 1) / 2) * 0.225 * along
         label = "…" if disc[1:] else str(disc[0].number)
         axes.plot(x, y, "o", color=_colour(disc), markersize=12, mec="white", mew=0.6, zorder=4)
         size = 6 if len(label) < 3 else 5

@@ -1,6 +1,7 @@
 """Small tables as people save them: any usual separator, blank rows, a title above the header."""
 
 import csv
+import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
@@ -15,15 +16,18 @@ class Table(NamedTuple):
 
 def find_table(lines: Sequence[str], heading: str) -> Table | None:
     """The table whose header has this heading, in any letter case, if there is one."""
-    for top, line in enumerate(lines):
+    # A lone # before a separator heads a column of row numbers; otherwise it starts a comment.
+    kept = [pair for pair in enumerate(lines, 1) if not re.match(r"\s*#(?![,;\t|])", pair[1])]
+    for top, (number, line) in enumerate(kept):
         if heading not in line.lower():
             continue
         separator = max(",;\t|", key=line.count)
-        headings = _cells(line, separator, top + 1)
-        if heading in map(str.lower, headings):
-            below = enumerate(lines[top + 1 :], top + 2)
-            rows = [(number, _cells(row, separator, number)) for number, row in below]
-            return Table(headings, [(number, cells) for number, cells in rows if cells])
+        headings = _cells(line, separator, number)
+        if times := [name.lower() for name in headings].count(heading):
+            if times > 1:
+                raise InputError(f"Line {number} has two columns headed {heading!r}.")
+            rows = [(at, _cells(row, separator, at)) for at, row in kept[top + 1 :]]
+            return Table(headings, [(at, cells) for at, cells in rows if cells])
     return None
 
 
@@ -77,11 +81,12 @@ def _label(cell: str) -> str:
 
 def _bit_strings(lines: Sequence[str]) -> Iterable[str]:
     for number, line in enumerate(lines, 1):
-        bits = "".join(sign for sign in line.partition("#")[0] if sign not in ' \t,;|"')
-        if bits.strip("01"):
+        cells = re.findall(r'[^\s,;|"]+', line.partition("#")[0])
+        bits = "".join(cells)
+        if bits.strip("01") or 1 < len(cells) < len(bits):
             raise InputError(
                 f"Line {number}: {line.strip()[:40]!r} is not a row of 0 and 1. For names or "
-                "other labels, use a table with a column headed 'concept'."
+                "other labels, use a CSV table with a column headed 'concept'."
             )
         if bits:
             yield bits

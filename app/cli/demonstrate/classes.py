@@ -55,7 +55,9 @@ def dimension(
     if start is None:
         _report(sets, ("TD", "STD"), lambda example: f"{example[0]}={example[1]}", as_json)
     else:
-        _report(walks, ("Sequential TD", "SSTD"), lambda seen: str(seen.action), as_json)
+        _report(
+            walks, ("Sequential TD", "SSTD"), lambda seen: f"{seen.action}={seen.label}", as_json
+        )
 
 
 def _report(

@@ -147,7 +147,7 @@ def bitflip(
         noisy = paper_noisy_bits(bits) if sequential else list(range(bits))
     if len(set(noisy)) < len(noisy):
         raise InputError("--noisy lists a bit twice.")
-    if len(chances) not in (1, len(noisy)):
+    if not chances or len(chances) not in (1, len(noisy)):
         raise InputError(f"--p lists {len(chances)} chances for {len(noisy)} noisy bits.")
     chances = chances * (len(noisy) // len(chances))
     with progress_bar("Simulating lessons") as progress:

@@ -52,7 +52,7 @@ def parse_lesson(text: str) -> list[TaxiAction]:
     """Read a list of actions, or a table with an `action` column. `#` starts a comment."""
     actions = []
     for number, line in _action_lines(text.splitlines()):
-        for match in _ACTION.finditer(line):
+        for match in _ACTION.finditer(line.partition("#")[0]):
             try:
                 actions.append(parse_action(match[0]))
             except InputError as error:
@@ -67,7 +67,7 @@ def parse_lesson(text: str) -> list[TaxiAction]:
 def _action_lines(lines: list[str]) -> Iterator[tuple[int, str]]:
     """Numbered lines, or only the cells under the heading if there is an `action` column."""
     # People often leave pickup(P,L0) unquoted, so its comma must not end a cell.
-    lines = [re.sub(r"\([^()]*\)", _spaced, line.partition("#")[0]) for line in lines]
+    lines = [re.sub(r"\([^()]*\)", _spaced, line) for line in lines]
     table = find_table(lines, "action")
     if table is None:
         yield from enumerate(lines, 1)
