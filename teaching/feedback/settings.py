@@ -20,6 +20,14 @@ Control = Literal["slider", "buttons"]
 class Settings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
+    @model_validator(mode="before")
+    @classmethod
+    def _true_is_not_a_number(cls, given: Any) -> Any:
+        for key, field in cls.model_fields.items() if isinstance(given, dict) else ():
+            if isinstance(given.get(key), bool) and field.annotation is not bool:
+                raise InputError(f"`{key}` is not a switch, so it cannot be true or false.")
+        return given
+
 
 class GardenSettings(Settings):
     """A corridor (`tiles`, `start`) or a `drawing`."""
