@@ -21,6 +21,7 @@ def render_page(
         "study": study,
         "contact": mark_blanks(escape(study.contact)),
         "token": person and person.token,
+        "pseudonym": person and person.pseudonym,
         "stage": person and person.stage,
         "is_test": is_test,
         "simulated": lab.simulated,

@@ -34,7 +34,7 @@ export class Banner {
       if (this.#element.dataset.tone === "warn") this.note("Connected again.", "good");
       else this.#schedule([NOTE_MS, "", ""]);
     } else if (status === "refused") {
-      this.#schedule([0, `${reason} Reloading this page may help.`, "warn"]);
+      this.#schedule([0, reason, "warn"]);
     } else {
       // A blip that mends at once is not worth anyone's attention.
       this.#schedule([GRACE_MS, TROUBLE[status], "warn"], [LONG_MS, LONG_TROUBLE, "warn"]);

@@ -48,10 +48,11 @@ export class Connection {
       if (this.#pending) this.#transmit();
       else listener.onState(state, null);
     });
-    socket.on("disconnect", () => this.#lost("offline"));
-    socket.on("connect_error", (error) =>
-      this.#lost(socket.active ? "offline" : "refused", error.message),
-    );
+    socket.on("disconnect", () => this.#lost());
+    socket.on("connect_error", (/** @type {Error & {data?: {retry?: boolean}}} */ error) => {
+      if (socket.active || error.data?.retry !== false) this.#lost();
+      else listener.onStatus("refused", error.message);
+    });
     addEventListener("online", () => socket.connected || this.#redial());
   }
 
@@ -96,13 +97,9 @@ export class Connection {
     this.#redial();
   }
 
-  /**
-   * @param {Status} status
-   * @param {string} [reason]
-   */
-  #lost(status, reason) {
-    this.#listener.onStatus(status, reason);
-    // The library redials by itself, except when it was the server that said no.
+  #lost() {
+    this.#listener.onStatus("offline");
+    // The library redials by itself, except when it was the server that hung up.
     if (!this.#socket.active) this.#later(() => this.#socket.connect());
   }
 

@@ -68,7 +68,7 @@ export class Control {
       const choose = () => this.#choose(Math.round(Number(input.value) * NOTCHES));
       input.addEventListener("input", choose);
       // Pressing the handle without moving it chooses zero, which fires no input event.
-      if (input === this.#slider) input.addEventListener("click", choose);
+      if (input === this.#slider) input.addEventListener("pointerup", choose);
       input.addEventListener("keydown", (event) => this.#press(event));
     }
     form.addEventListener("submit", (event) => {

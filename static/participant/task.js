@@ -2,7 +2,7 @@
 
 /** @import { Feedback, Outcome, State, Turn } from "../scene/types" */
 
-import { dogNumbered, HEAD } from "../scene/animals.js";
+import { dogNumbered, portrait } from "../scene/animals.js";
 import { Scene } from "../scene/scene.js";
 import { describeMove, describeReading, describeRoute } from "../scene/words.js";
 import { Banner } from "./banner.js";
@@ -65,13 +65,13 @@ function receive(state, answered) {
 
 /** @param {Turn} next */
 function showTurn(next) {
-  const { name, coat } = dogNumbered(next.dog);
+  const { name } = dogNumbered(next.dog);
   const focusWasLost = !turn;
   turn = next;
   scene.setDog(next.dog);
   scene.showScanner(next.scanner);
   scene.showMove(next);
-  find("#portrait").dataset.coat = coat;
+  find("#portrait").innerHTML = portrait(next.dog);
   find("#dog-count").textContent = `Dog ${next.dog} of ${settings.dogs}`;
   find("#step-count").textContent = `Step ${next.step} of ${settings.max_steps}`;
   find("#caption").textContent = `${name} ${describeMove(next)}`;
@@ -141,6 +141,3 @@ otherTabs.addEventListener("message", (/** @type {MessageEvent<State>} */ { data
   banner.note(ELSEWHERE);
   receive(state, null);
 });
-
-find("#portrait").innerHTML =
-  `<svg viewBox="-28 -30 56 54" aria-hidden="true"><g class="animal">${HEAD}</g></svg>`;

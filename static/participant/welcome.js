@@ -1,6 +1,6 @@
 /** The picture on the first and last pages. It shows no garden, since conditions may differ. */
 
-import { DOG, dogNumbered } from "../scene/animals.js";
+import { DOG, dogNumbered, portrait } from "../scene/animals.js";
 import { at, canvas } from "../scene/drawing.js";
 import { BUSH, backdrop, HOUSE } from "../scene/scenery.js";
 
@@ -19,4 +19,8 @@ for (const element of document.querySelectorAll(".welcome")) {
     dog(2, 178, 54),
     dog(1, 276, 48),
   ].join("");
+}
+
+for (const result of document.querySelectorAll("[data-dog]")) {
+  result.insertAdjacentHTML("afterbegin", portrait(Number(result.getAttribute("data-dog"))));
 }

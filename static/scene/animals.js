@@ -30,8 +30,7 @@ function leg(x, outline, classes) {
   return at([x, 0], `<g class="leg ${classes}">${parts}</g>`);
 }
 
-/** Drawn round its own centre, so that it also serves as a portrait. */
-export const HEAD = `
+const HEAD = `
   <path class="dark floppy" d="M7-15c8-3 15 3 16 12 .3 5-4 7-7 4z"/>
   <path class="dark pointed" d="M4-15q5-9 11-11 4 8 1 19z"/>
   <path class="fur" d="M-18-1c0-10 8-16 18-16s17 6 18 14c4 2 6 5 6 8 0 7-9 11-21 11-13 0-21-6-21-17z"/>
@@ -51,6 +50,12 @@ export const HEAD = `
     <path class="dark" d="M-17.5-4q-4-13 0-23 10 3 14 11"/>
     <path class="cheek bare" d="M-15-10q-2-6-.5-12 5 3 7 7z"/>
   </g>`;
+
+/** @param {number} number */
+export function portrait(number) {
+  return `<svg class="portrait" data-coat="${dogNumbered(number).coat}" viewBox="-28 -30 56 52"
+    aria-hidden="true"><g class="animal">${HEAD}</g></svg>`;
+}
 
 export const DOG = `
   <ellipse class="shadow" rx="30" ry="4.5"/>
