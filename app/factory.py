@@ -2,6 +2,7 @@
 
 from flask import Flask
 
+from app.admin.mounting import init_dashboard
 from app.lab import Lab
 from app.participant import entry, pages
 from app.participant.task import TaskSocket
@@ -21,4 +22,5 @@ def create_app(lab: Lab) -> Flask:
     app.register_blueprint(entry.blueprint)
     app.register_blueprint(pages.blueprint)
     TaskSocket(lab, socketio.server)
+    init_dashboard(app, lab, socketio.server)
     return app

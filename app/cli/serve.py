@@ -19,6 +19,7 @@ def serve(study_file: Path | None, data_dir: Path, host: str, port: int) -> None
     # Before anything else imports a socket or a lock.
     monkey.patch_all()
 
+    from app.admin.credentials import first_link
     from app.config import Config
     from app.lab import start_lab
     from app.server.listening import listen, local_url
@@ -32,5 +33,8 @@ def serve(study_file: Path | None, data_dir: Path, host: str, port: int) -> None
     click.echo(f"Serving “{study.name}”, wave {study.wave}, version {study.version}.\n")
     click.echo(f"  Participants  {lab.recruiter().entry_link(f'{url}/join')}")
     click.echo(f"  Test link     {lab.test_link(url)}")
+    click.echo(f"  Dashboard     {url}/admin")
+    if set_up := first_link(lab, url):
+        click.echo(f"\nChoose the dashboard's password at this link, which works once:\n  {set_up}")
     click.echo("\nStop with Ctrl+C.")
     run(lab, listener)

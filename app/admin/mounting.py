@@ -1,0 +1,64 @@
+"""Put the dashboard together: its pages, its navigation and what they all share."""
+
+from urllib.parse import urlsplit
+
+from flask import Blueprint, Flask, current_app, flash, redirect, render_template, request
+from flask.typing import ResponseReturnValue
+from flask_wtf.csrf import generate_csrf
+from socketio import Server
+from werkzeug.exceptions import BadRequest, HTTPException
+
+from app.admin import access, audit, overview
+from app.admin.guard import PREFIX, init_guard, socket_ticket
+from app.admin.wording import FILTERS
+from app.lab import Lab, current_lab
+from teaching.errors import InputError
+
+PAGES = [
+    access.blueprint,
+    overview.blueprint,
+    audit.blueprint,
+]
+NAVIGATION = {
+    "overview": "Overview",
+    "participants": "Participants",
+    "control": "Control",
+    "recruiting": "Recruiting",
+    "payments": "Payments",
+    "data": "Data",
+    "audit": "Audit log",
+}
+"""The label for each blueprint's `show` view."""
+
+
+def init_dashboard(app: Flask, lab: Lab, sockets: Server) -> None:
+    init_guard(app, lab)
+    dashboard = Blueprint("admin", __name__, url_prefix=PREFIX)
+    dashboard.context_processor(_shared_context)
+    dashboard.register_error_handler(InputError, _explain_mistake)
+    dashboard.register_error_handler(HTTPException, _error_page)
+    for page in PAGES:
+        dashboard.register_blueprint(page)
+    app.register_blueprint(dashboard)
+    app.jinja_env.filters.update(FILTERS)
+    app.jinja_env.globals.update(csrf_token=generate_csrf, socket_ticket=socket_ticket)
+
+
+def _shared_context() -> dict[str, object]:
+    views = current_app.view_functions
+    sections = {name: label for name, label in NAVIGATION.items() if f"admin.{name}.show" in views}
+    return {"lab": current_lab(), "sections": sections}
+
+
+def _explain_mistake(error: InputError) -> ResponseReturnValue:
+    """A form that cannot be carried out leads back to its page, which says why."""
+    came_from = urlsplit(request.referrer or "")
+    if request.method != "POST" or not came_from.path.startswith(PREFIX):
+        return _error_page(BadRequest(str(error)))
+    flash(str(error), "bad")
+    return redirect(came_from._replace(scheme="", netloc="").geturl(), 303)
+
+
+def _error_page(error: HTTPException) -> ResponseReturnValue:
+    headers = [header for header in error.get_headers() if header[0] != "Content-Type"]
+    return render_template("admin/error.html", error=error), error.code or 500, headers

@@ -1,0 +1,24 @@
+/** What every dashboard page does: copying and printing. */
+
+const COPIED_MS = 1500;
+
+/** @param {HTMLElement} button */
+async function copy(button) {
+  const text = button.previousElementSibling;
+  if (!text) return;
+  // Without HTTPS there is no clipboard to write to, and the selection is what is left.
+  getSelection()?.selectAllChildren(text);
+  if (!navigator.clipboard) return;
+  await navigator.clipboard.writeText(text.textContent ?? "");
+  button.textContent = "Copied";
+  setTimeout(() => button.replaceChildren("Copy"), COPIED_MS);
+}
+
+addEventListener("click", ({ target }) => {
+  if (!(target instanceof HTMLElement)) return;
+  if (target.matches("[data-copy]")) copy(target);
+  if (target.matches("[data-print]")) print();
+});
+
+// Back must not bring a page out of the browser's memory after signing out.
+addEventListener("pageshow", (event) => event.persisted && location.reload());

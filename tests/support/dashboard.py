@@ -1,0 +1,60 @@
+"""Signing in to the dashboard, by the one-time link that a researcher would follow."""
+
+import re
+
+from app.admin.credentials import invitation_link
+from app.config import Config
+from app.lab import start_lab
+from app.storage import accounts
+
+NAME = "researcher"
+PASSWORD = "four dull words here"
+
+
+def invite(lab, base_url="", name=NAME):
+    def work(connection):
+        accounts.set_password(connection, name, None)
+        return accounts.invite(connection, name)
+
+    return invitation_link(lab, base_url, lab.database.write(work))
+
+
+def csrf_token(html):
+    return re.search(r'name="csrf_token" value="([^"]+)"', html)[1]
+
+
+class Researcher:
+    """A signed-in test client. `post` adds the CSRF token, and both methods follow redirects."""
+
+    def __init__(self, app, name=NAME):
+        self.lab = app.extensions["pawlab"]
+        self.client = app.test_client()
+        link = invite(self.lab, name=name)
+        form = {"password": PASSWORD, "again": PASSWORD}
+        self.client.post(link, data=form | {"csrf_token": csrf_token(self.client.get(link).text)})
+        self.csrf_token = csrf_token(self.get("/admin/audit").text)
+
+    def get(self, path, **query):
+        return self.client.get(path, query_string=query or None, follow_redirects=True)
+
+    def post(self, path, **form):
+        """A refused form answers 400, with the reason."""
+        data = form | {"csrf_token": self.csrf_token}
+        return self.client.post(path, data=data, follow_redirects=True)
+
+
+def lab_of(server):
+    """The lab behind a running `Server`, for setting up and checking its data."""
+    return start_lab(Config(server.data_dir, server.database_url), server.study)
+
+
+def sign_in(page, server, name=NAME):
+    """Sign a browser page in to a running `Server`. It ends on the overview."""
+    lab = lab_of(server)
+    page.goto(invite(lab, server.url, name))
+    lab.database.close()
+    page.locator("[name=password]").fill(PASSWORD)
+    page.locator("[name=again]").fill(PASSWORD)
+    page.get_by_role("button", name="Save and sign in").click()
+    page.wait_for_url(f"{server.url}/admin")
+    return page
