@@ -8,7 +8,7 @@ import numpy as np
 from analysis.dataset.model import Dataset
 from analysis.models.logistic import prepare
 from analysis.models.newton import maximise
-from analysis.models.success import _head_counts
+from analysis.models.success import head_counts
 from analysis.power.design import Design
 from teaching.errors import InputError
 
@@ -32,7 +32,7 @@ def pilot_design(pilot: Dataset, participant_sd: float | None = None) -> Design:
     if participant_sd is not None:
         return replace(design, participant_sd=participant_sd, sd_source="as given")
     # Laplace's approximation, which the report uses, finds too small an SD and so too much power.
-    counts = prepare(*_head_counts(dogs))
+    counts = prepare(*head_counts(dogs))
     fit = maximise(replace(counts, quadrature=counts.has_variance), np.eye(len(rates)))
     if not (counts.has_variance[0] and fit.converged[0] and len(each) > len(rates)):
         return replace(design, sd_source=f"{design.sd_source}; the pilot cannot estimate it")
