@@ -1,0 +1,1 @@
+"""The report's figures. Each takes `Results` and returns a matplotlib figure."""

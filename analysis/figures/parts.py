@@ -1,0 +1,112 @@
+"""Axes, marks and labels that the figures share."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
+from numpy.typing import ArrayLike
+
+from analysis.results.record import Results
+from analysis.style import FULL_WIDTH, GREY, INK, VERMILION, colour, literal, new_figure
+
+LONGEST_LABEL = 24
+# About this many characters fit across a legend, and across a half-width axis.
+LEGEND_CHARACTERS, AXIS_CHARACTERS = 135, 46
+
+PUBLISHED_LINE: dict[str, Any] = {"color": INK, "linestyle": (0, (1, 1.6)), "linewidth": 1.3}
+COMPUTED_LINE: dict[str, Any] = {"color": INK, "linestyle": (0, (5, 2)), "linewidth": 1.1}
+
+
+def canvas(results: Results, height: float, width: float = FULL_WIDTH) -> Figure:
+    """An empty figure, marked if its data are not from real participants."""
+    figure = new_figure(width, height)
+    if results.caveat:
+        figure.suptitle(results.caveat, x=0.995, ha="right", size=8, color=VERMILION, weight="bold")
+    return figure
+
+
+def shown_names(results: Results) -> list[str]:
+    """The conditions that have someone in them."""
+    return list(results.outcomes["condition"])
+
+
+def labels(results: Results, names: Sequence[str]) -> list[str]:
+    """Long names lose their middle, since it is usually their ends that differ."""
+    half = LONGEST_LABEL // 2
+    full = (results.labels[name] for name in names)
+    return [literal(f"{x[:half]}…{x[-half:]}" if len(x) > LONGEST_LABEL + 1 else x) for x in full]
+
+
+def colours(results: Results, names: Sequence[str]) -> list[str]:
+    """A condition has one colour in every figure."""
+    order = shown_names(results)
+    return [colour(order.index(name)) for name in names]
+
+
+def by_condition(table: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
+    return table.set_index(table["condition"].astype(str)).reindex(names)
+
+
+def condition_axis(axes: Axes, results: Results, names: Sequence[str]) -> None:
+    texts = labels(results, names)
+    crowded = len(texts) * (max(map(len, texts)) + 1) > AXIS_CHARACTERS
+    slanted: dict[str, Any] = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"}
+    axes.set_xticks(range(len(texts)), texts, **(slanted if crowded else {}))
+    axes.tick_params(axis="x", length=0, pad=5, labelsize=min(8, 170 / len(texts)))
+    margin = 0.6 + max(3 - len(texts), 0) / 2
+    axes.set_xlim(-margin, len(texts) - 1 + margin)
+
+
+def percent_axis(axes: Axes, label: str, top: float = 1.02) -> None:
+    axes.set_yticks(np.linspace(0, 1, 5))
+    axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    axes.set(ylim=(0, top), ylabel=label)
+    axes.spines["left"].set_bounds(0, 1)
+
+
+def whiskers(axes: Axes, x: ArrayLike, rows: pd.DataFrame, column: str, **style: Any) -> None:
+    """The 95% intervals of `column`."""
+    look: dict[str, Any] = {"color": INK, "linewidth": 1.0, "zorder": 3} | style
+    axes.vlines(x, rows[f"{column}_low"], rows[f"{column}_high"], **look)
+
+
+def legend_below(figure: Figure, *sources: Axes) -> None:
+    """One legend for the whole figure, with each label once."""
+    entries = {
+        str(artist.get_label()): artist
+        for axes in sources
+        for artist in (*axes.containers, *axes.lines, *axes.collections)
+        if str(artist.get_label()).startswith(" ")
+    }
+    if not entries:
+        return
+    width = LEGEND_CHARACTERS * figure.get_figwidth() / FULL_WIDTH
+    rows = 1
+    while rows < len(entries) and _legend_width(list(entries), rows) > width:
+        rows += 1
+    figure.set_figheight(figure.get_figheight() + 0.17 * (rows - 1))
+    figure.legend(
+        entries.values(),
+        entries,
+        loc="outside lower center",
+        ncols=-(-len(entries) // rows),
+        columnspacing=1.4,
+        handletextpad=0.2,
+    )
+
+
+def entry(label: str) -> str:
+    """Mark a label for the legend. Matplotlib would drop a name that starts with an underscore."""
+    return f" {label}"
+
+
+def _legend_width(texts: list[str], rows: int) -> int:
+    return sum(max(map(len, texts[at : at + rows])) + 7 for at in range(0, len(texts), rows))
+
+
+def say_empty(axes: Axes, message: str) -> None:
+    axes.text(0.5, 0.6, message, transform=axes.transAxes, ha="center", color=GREY)

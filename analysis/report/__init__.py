@@ -1,0 +1,1 @@
+"""Results in; one HTML page, with its figures and tables as files, out."""

@@ -1,0 +1,77 @@
+"""Numbers and test statistics as APA style writes them. Plain strings still need escaping."""
+
+from typing import Any
+
+import pandas as pd
+from markupsafe import Markup
+
+from analysis.models.steps import Anova
+from analysis.models.success import ChiSquare
+
+MISSING = "–"
+
+
+def number(value: Any, digits: int = 2, sign: str = "") -> str:
+    """A number with a real minus sign, or a dash for none.
+
+    >>> number(-1.234), number(-0.001), number(1200, 0), number(None)
+    ('−1.23', '0.00', '1,200', '–')
+    """
+    return MISSING if pd.isna(value) else f"{value:{sign}z,.{digits}f}".replace("-", "−")
+
+
+def whole(value: Any) -> str:
+    return number(value, 0)
+
+
+def percent(share: Any, digits: int = 1) -> str:
+    return MISSING if pd.isna(share) else f"{share:.{digits}%}"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def probability(p: float) -> str:
+    """A p value, which rounding never carries across .05.
+
+    >>> probability(0.0004), probability(0.04996), probability(0.5), probability(0.9999)
+    ('< .001', '.04996', '.500', '> .999')
+    """
+    if p < 0.001:
+        return "< .001"
+    if p > 0.999:
+        return "> .999"
+    digits = next((n for n in range(3, 9) if (round(p, n) < 0.05) == (p < 0.05)), 9)
+    return f"{p:.{digits}f}".removeprefix("0")
+
+
+def p_is(p: float) -> Markup:
+    text = probability(p)
+    return stat("p", text.replace(" ", "\N{NO-BREAK SPACE}"), text[0] not in "<>")
+
+
+def stat(symbol: str, value: str, equals: bool = True) -> Markup:
+    return Markup("<i>{}</i>&nbsp;{}{}").format(symbol, "=\N{NO-BREAK SPACE}" * equals, value)
+
+
+def degrees(df: float) -> str:
+    # No separator for thousands: a comma already parts an F test's two numbers.
+    return f"{df:.2f}".removesuffix(".00")
+
+
+def chi_square(test: ChiSquare) -> Markup:
+    return Markup("χ²({})&nbsp;=&nbsp;{}, {}").format(test.df, number(test.chi2), p_is(test.p))
+
+
+def f_test(test: Anova) -> Markup:
+    text = Markup("<i>F</i>({},&nbsp;{})&nbsp;=&nbsp;{}, {}")
+    return text.format(test.df1, degrees(test.df2), number(test.F), p_is(test.p))
+
+
+def limits(row: Any, column: str, rate: bool = False) -> str:
+    """An interval in square brackets, or nothing where there is none."""
+    low, high = row[f"{column}_low"], row[f"{column}_high"]
+    if pd.isna(low):
+        return ""
+    return f"[{low * 100:.1f}, {high * 100:.1f}]" if rate else f"[{number(low)}, {number(high)}]"

@@ -1,0 +1,152 @@
+"""The Method paragraphs. They state only what the data set records."""
+
+from collections.abc import Callable, Iterable
+
+from markupsafe import Markup
+
+from analysis.models.inference import listed
+from analysis.report.apa import counted, number, stat
+from analysis.results.conditions import ConditionFacts
+from analysis.results.record import Results
+from teaching.feedback.published import CITATION
+from teaching.feedback.settings import Condition, OwnLearner, QLearning
+
+EXCLUSIONS = {
+    "withdrew": "withdrew",
+    "erased": "had their data erased",
+    "quiz": "gave up on the quiz",
+    "incomplete": "did not finish every dog",
+    "error": "had an experiment error (a log that did not replay)",
+    "idle": "chose “Do nothing” on more than 90% of their steps",
+    "researcher": "had data that the researchers chose to exclude",
+}
+SCANNERS = {
+    "live": "shown, with a live preview of each feedback’s effect",
+    "after": "shown, and updated after each feedback",
+    "hidden": "hidden",
+}
+CONTROLS = {"slider": "a slider from −1 to 1", "buttons": "buttons for −1 and 1"}
+
+
+def paragraph(sentences: Iterable[str]) -> Markup:
+    return Markup(" ").join(sentence for sentence in sentences if sentence)
+
+
+def describe_learner(settings: Condition) -> str:
+    learner = settings.learner
+    if isinstance(learner, QLearning):
+        return f"a Q-learner with α = {learner.alpha:g} and γ = {learner.gamma:g}"
+    if isinstance(learner, OwnLearner):
+        given = ", ".join(f"{key} = {value}" for key, value in learner.settings.items())
+        return f"the custom learner {learner.name}" + (f" with {given}" if given else "")
+    return f"an Action Signaling learner with κ = {learner.kappa:g}"
+
+
+def describe_garden(settings: Condition) -> str:
+    garden = settings.garden.build()
+    columns, rows = garden.size
+    shape = "corridor" if rows == 1 else f"{columns} × {rows} grid"
+    slip = f" where {garden.slip * 100:g}% of moves slipped" if garden.slip else ""
+    return f"a {shape} of {counted(len(garden.tiles), 'tile')}{slip}"
+
+
+def method_paragraphs(results: Results) -> dict[str, Markup]:
+    found = {
+        "Participants": paragraph(_participants(results)),
+        "Design and procedure": paragraph(_procedure(results)),
+        "Analysis": paragraph(_analysis(results)),
+    }
+    return {title: text for title, text in found.items() if text}
+
+
+def _participants(results: Results) -> Iterable[str]:
+    flow = results.flow.sum(numeric_only=True).astype(int)
+    if results.simulated:
+        yield "The participants were simulated; no people took part."
+    elif results.test_runs:
+        yield "The data include test runs (previews and bots), which are not real participants."
+    noun = "simulated participant" if results.simulated else "participant"
+    yield f"The data set held {counted(flow['assigned'], noun)}."
+    if reasons := [f"{flow[key]:,} who {text}" for key, text in EXCLUSIONS.items() if flow[key]]:
+        yield f"We excluded {listed(reasons)}."
+    sizes = [
+        f"{row['participants']:,} in {results.labels[row['condition']]}"
+        for row in results.outcomes.to_dict("records")
+    ]
+    yield (
+        f"We analysed {counted(len(results.dogs), 'training session')} from "
+        f"{counted(flow['analysed'], noun)}{f' ({listed(sizes)})' if len(sizes) > 1 else ''}."
+    )
+    for answers in results.survey:
+        if answers.question == "age" and answers.numbers.get("std") is not None:
+            mean, spread = (number(answers.numbers[key], 1) for key in ("mean", "std"))
+            text = Markup("Of these, {:,} gave their age ({}, {}).")
+            yield text.format(answers.answered, stat("M", mean), stat("SD", spread))
+    yield from results.history
+
+
+def _procedure(results: Results) -> Iterable[str]:
+    # A bare table does not record the task, and a method section must not guess at it.
+    if not results.replayed or results.dogs.empty:
+        return
+    conditions = results.conditions
+    taught = sorted(set(results.participants["dogs"].dropna()))
+    dogs = counted(taught[0], "dog") if len(taught) == 1 else f"{taught[0]} to {taught[-1]} dogs"
+    groups = f", in one of {len(conditions)} conditions" if len(conditions) > 1 else ""
+    yield f"Each participant taught {dogs} to go home{groups}, in a task based on {CITATION}."
+    features: dict[str, Callable[[Condition], str]] = {
+        "The dog was {}.": describe_learner,
+        "The garden was {}.": describe_garden,
+        "The dog chose its move at random with probability {}, and otherwise took the action it "
+        "valued most.": lambda each: f"{each.epsilon:g}",
+        "After each move the participant gave feedback with {}, or chose “Do nothing”.": (
+            lambda each: CONTROLS[each.control]
+        ),
+        "The dog’s values were {}.": lambda each: SCANNERS[each.scanner],
+        "Training succeeded once the dog strictly preferred a target action on every tile that "
+        "had one, and failed if it did not within {}.": lambda each: counted(
+            each.max_steps, "step"
+        ),
+    }
+    for sentence, describe in features.items():
+        yield sentence.format(_varying(conditions, describe))
+
+
+def _varying(conditions: list[ConditionFacts], describe: Callable[[Condition], str]) -> str:
+    """One description if every condition shares it, or else each with its conditions."""
+    users: dict[str, list[str]] = {}
+    for each in conditions:
+        if each.settings:
+            users.setdefault(describe(each.settings), []).append(each.name)
+    if len(users) == 1:
+        return next(iter(users))
+    *first, last = (f"{text} ({', '.join(names)})" for text, names in users.items())
+    return f"{', '.join(first)}{',' * (len(first) > 1)} or {last}"
+
+
+def _analysis(results: Results) -> Iterable[str]:
+    success, steps = results.success, results.steps
+    if success.wald or success.lrt:
+        how = "numerical integration" if success.quadrature else "Laplace approximation"
+        model = (
+            "a mixed-effects logistic regression with condition as a fixed effect and a random "
+            f"intercept for each participant ({how})"
+            if success.mixed
+            else "a logistic regression on condition, with one outcome for each participant"
+        )
+        yield f"We modelled success with {model}."
+    if steps.anova:
+        model = (
+            "a linear mixed-effects model with condition as a fixed effect and a random intercept "
+            "for each participant (REML, with Kenward–Roger degrees of freedom)"
+            if steps.mixed
+            else "an analysis of variance on each participant’s mean"
+        )
+        yield f"We modelled the steps of successful sessions with {model}."
+    if max(len(success.pairwise), len(steps.pairwise)) > 1:
+        yield "Pairwise comparisons used Tukey’s adjustment."
+    if not results.dogs.empty:
+        yield (
+            "Confidence intervals for observed rates and means treat the participant as the unit "
+            f"of sampling. The analysis used Pawlab {results.software['pawlab']}."
+        )

@@ -1,0 +1,57 @@
+"""How the study was run: its versions and waves, and what changed after launch."""
+
+import platform
+from importlib.metadata import version
+
+import pandas as pd
+
+from analysis.dataset.model import Dataset
+from analysis.models.inference import listed
+
+LIBRARIES = ("pawlab", "numpy", "scipy", "pandas", "matplotlib")
+
+
+def software_versions() -> dict[str, str]:
+    return {name: version(name) for name in LIBRARIES} | {"python": platform.python_version()}
+
+
+def version_table(dataset: Dataset, people: pd.DataFrame) -> pd.DataFrame:
+    """How many participants each wave and study version contributes."""
+    if not dataset.studies:
+        return pd.DataFrame()
+    counted = people.assign(assigned=True, analysed=people["exclusion_reason"] == "")
+    table = counted.groupby(["wave", "study_version"])[["assigned", "analysed"]].sum().reset_index()
+    blind = [bool(dataset.studies[name].document.get("blind")) for name in table["study_version"]]
+    return table.assign(blind=blind)
+
+
+def change_table(dataset: Dataset) -> pd.DataFrame:
+    if dataset.changes is None:
+        return pd.DataFrame()
+    return dataset.changes.drop(columns="row")
+
+
+def history_notes(dataset: Dataset, versions: pd.DataFrame) -> list[str]:
+    """What a reader must know before trusting the numbers, as sentences."""
+    if dataset.waves is None or dataset.changes is None:
+        return []
+    notes = []
+    for column, what in (("study_version", "study versions"), ("wave", "waves")):
+        counts = versions.groupby(column)["analysed"].sum()
+        if len(counts := counts[counts > 0]) > 1:
+            parts = listed(f"{name} (n = {count:,})" for name, count in counts.items())
+            notes.append(f"The results pool {len(counts)} {what}: {parts}.")
+    waves = dataset.waves[dataset.waves["wave"].isin(versions["wave"])]
+    unblindings = dataset.changes[dataset.changes["action"] == "unblind"]
+    notes += [
+        f"The dashboard was unblinded when {enrolled:,} had been enrolled."
+        for enrolled in unblindings["enrolled"]
+    ]
+    if unblindings.empty and waves["unblinded"].any():
+        notes.append("The dashboard was unblinded.")
+    if others := len(dataset.changes) - len(unblindings):
+        changes = "One change was" if others == 1 else f"{others:,} changes were"
+        notes.append(f"{changes} made to the study after launch.")
+    if (waves["entry"] != "closed").any():
+        notes.append("Entry had not been closed at export, so this is an interim analysis.")
+    return notes

@@ -1,0 +1,89 @@
+"""`pawlab analyze`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from analysis.report.folder import require_free
+from app.cli.common import json_option, print_json, progress_bar
+from app.cli.verify import learner_option
+
+if TYPE_CHECKING:
+    from analysis.dataset.model import StudySettings
+    from analysis.results.record import Results
+
+
+@click.command()
+@click.argument("source", metavar="INPUT", type=click.Path(exists=True, path_type=Path))
+@click.option(
+    "--out",
+    type=click.Path(path_type=Path),
+    required=True,
+    help="The folder for the report. An earlier report there is replaced.",
+)
+@click.option("--wave", "waves", multiple=True, help="Keep only this wave. May be repeated.")
+@click.option(
+    "--study-version", "versions", multiple=True, help="Keep only this version. May be repeated."
+)
+@click.option("--include-tests", is_flag=True, help="Count previews and bots as participants.")
+@click.option(
+    "--study",
+    "study_file",
+    type=click.Path(exists=True, path_type=Path),
+    help="For a CSV: the study file that says what its conditions are.",
+)
+@learner_option
+@json_option
+def analyze(
+    source: Path,
+    out: Path,
+    waves: tuple[str, ...],
+    versions: tuple[str, ...],
+    include_tests: bool,
+    study_file: Path | None,
+    learners: tuple[Path, ...],
+    as_json: bool,
+) -> None:
+    """Write report.html, results.json, figures and tables.
+
+    INPUT is an export, or one CSV with participant, condition, dog, success and steps.
+    """
+    require_free(out, source)
+    with progress_bar("Analysing") as progress:
+        from analysis import api
+
+        results = api.analyze(
+            source,
+            learners=learners,
+            study=_settings(study_file) if study_file else None,
+            waves=waves,
+            versions=versions,
+            include_tests=include_tests,
+            progress=progress,
+        )
+    with progress_bar("Writing the report") as progress:
+        page = api.write_report(results, out, progress)
+    if as_json:
+        print_json(results.to_json())
+    else:
+        _print_summary(results, page)
+
+
+def _settings(study_file: Path) -> "StudySettings":
+    from analysis.dataset.model import StudySettings
+    from app.study.loading import load_study
+
+    study = load_study(study_file)
+    return StudySettings.parse(study.version, study.document)
+
+
+def _print_summary(results: "Results", page: Path) -> None:
+    for note in (*results.notes, *results.history, *results.success.notes, *results.steps.notes):
+        click.echo(f"Note: {note}", err=True)
+    analysed, assigned = (results.flow[column].sum() for column in ("analysed", "assigned"))
+    caveat = f"{results.caveat}. " if results.caveat else ""
+    click.echo(
+        f"{caveat}Analysed {analysed:,} of {assigned:,} participants, who trained "
+        f"{results.dogs['success'].sum():,} of {len(results.dogs):,} dogs. Open {page}."
+    )
