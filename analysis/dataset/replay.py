@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import median_low
 from typing import Any, NamedTuple
 
 from teaching.errors import InputError
@@ -68,17 +67,6 @@ def move_cells(dog: Dog, move: Move) -> tuple[Any, ...]:
         int(squirrel),
         int(slipped),
     )
-
-
-def outcome(log: DogLog, response_ms: Sequence[int]) -> dict[str, int]:
-    """The columns of the dogs table that follow from a finished dog's trials."""
-    return {
-        "success": log.states[-1].trained,
-        "steps": len(log.feedbacks),
-        "do_nothing_steps": log.feedbacks.count(None),
-        "distinct_feedbacks": len(set(log.feedbacks)),
-        "median_response_ms": median_low(response_ms),
-    }
 
 
 def replay_trials(

@@ -1,6 +1,7 @@
 """Keep free text from becoming a formula, number or date in a spreadsheet, reversibly."""
 
 import re
+from functools import lru_cache
 
 # A spreadsheet that expects another separator starts a new cell after any of these.
 _CELL_START = r"(^|[;\t\r\n])"
@@ -14,6 +15,7 @@ _CONVERTED = re.compile(
 )
 
 
+@lru_cache(maxsize=256)
 def protect(text: str) -> str:
     """Put an apostrophe wherever a spreadsheet would read something other than this text.
 

@@ -20,12 +20,12 @@ from analysis.dataset.replay import (
     MismatchError,
     Replayed,
     differs,
-    outcome,
     replay_trials,
 )
 from analysis.dataset.trust import trusting
 from teaching.errors import InputError
 from teaching.feedback.exclusion import is_idle
+from teaching.feedback.outcome import outcome
 from teaching.feedback.training import Task
 
 _CHECKING_ORDER = ("trials", "dogs", "participants")
@@ -137,7 +137,9 @@ class _Log:
                 fault = f"dog {log.number} ends here, and has no row in the dogs table"
                 raise MismatchError("trials", int(self.cells["row"][log.rows[-1]]), fault)
             response_ms = self.cells["response_ms"][log.rows.start : log.rows.stop].tolist()
-            for name, value in outcome(log, response_ms).items():
+            for name, value in (
+                outcome(log.states[-1], log.feedbacks, response_ms)._asdict().items()
+            ):
                 if getattr(stated, name) != value:
                     raise MismatchError(
                         "dogs", stated.row, differs(name, getattr(stated, name), value)

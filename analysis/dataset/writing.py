@@ -3,18 +3,17 @@
 import csv
 import json
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from importlib import metadata, resources
-from operator import itemgetter
 from pathlib import Path
 from typing import Any, TextIO
 
 from analysis.dataset import columns
 from analysis.dataset.codebook import describe, readme
-from analysis.dataset.columns import Column, Table
+from analysis.dataset.columns import Table
 from analysis.dataset.folder import staged
 from analysis.dataset.manifest import FORMAT, MANIFEST, Manifest, checksum, study_file
 from analysis.dataset.model import StudySettings, actions_of
@@ -22,6 +21,13 @@ from analysis.dataset.text import protect
 
 Row = Mapping[str, Any]
 """Values by column name. Other keys are ignored."""
+
+Trial = tuple[str, int, str, str]
+"""The cells from `dog` to `response_ms`, `elapsed_ms`, `recorded_at`, and the values.
+
+Trials are nearly all of an export, and none of their cells needs quotes. So the first and last
+parts come already joined by commas, which halves the time that an export takes.
+"""
 
 MILLISECOND = timedelta(milliseconds=1)
 
@@ -32,8 +38,7 @@ class Record:
 
     participant: Row
     dogs: Sequence[Row] = ()
-    trials: Sequence[Sequence[Any]] = ()
-    """Nearly all of an export, so these are bare cells: `TRIALS` from `dog` on, then the values."""
+    trials: Sequence[Trial] = ()
     survey: Sequence[Row] = ()
     quiz: Sequence[Row] = ()
 
@@ -81,43 +86,49 @@ def elapsed_ms(start: datetime, end: datetime | None) -> int | None:
     return None if end is None else (end - start) // MILLISECOND
 
 
+_SPELLINGS: dict[str, Callable[[Any], object]] = {"flag": int, "time": stamp, "text": protect}
+
+
 class _Sheet:
     """One open CSV file."""
 
     def __init__(self, file: TextIO, table: Table) -> None:
-        self.table = table
         self.rows = 0
+        self._file, self._names = file, table.names
+        self._spellings = [
+            (place, _SPELLINGS[column.kind])
+            for place, column in enumerate(table.columns)
+            if column.kind in _SPELLINGS
+        ]
         self._writer = csv.writer(file)
         self._writer.writerow(table.names)
 
-    def write_cells(self, rows: Sequence[Sequence[Any]]) -> None:
-        self._writer.writerows(rows)
+    def write(self, rows: Sequence[Row], person: Row | None = None) -> None:
+        for row in rows:
+            cells = [
+                row[name] if name in row or not person else person[name] for name in self._names
+            ]
+            for place, spell in self._spellings:
+                if cells[place] is not None:
+                    cells[place] = spell(cells[place])
+            self._writer.writerow(cells)
         self.rows += len(rows)
 
-    def write(self, rows: Iterable[Row], inherited: Row | None = None) -> None:
-        whole = ({**(inherited or {}), **row} for row in rows)
-        self.write_cells(
-            [[_cell(each, row[each.name]) for each in self.table.columns] for row in whole]
-        )
-
-
-def _cell(column: Column, value: Any) -> Any:
-    if value is None:
-        return None
-    match column.kind:
-        case "flag":
-            return int(value)
-        case "time":
-            return stamp(value)
-        case "text":
-            return protect(value)
-    return value
+    def write_trials(self, trials: Sequence[Trial], person: Row) -> None:
+        who = f"{person['participant']},{person['condition']}"
+        if "recorded_at" in self._names:
+            lines = [f"{who},{cells},{ms},{at},{values}" for cells, ms, at, values in trials]
+        else:
+            lines = [f"{who},{cells},{ms},{values}" for cells, ms, _, values in trials]
+        if lines:
+            # A garden with fewer actions than another leaves its last values empty.
+            ending = "," * (len(self._names) - 1 - lines[0].count(",")) + "\r\n"
+            self._file.write(ending.join(lines) + ending)
+        self.rows += len(lines)
 
 
 def _write_tables(folder: Path, tables: dict[str, Table], contents: Contents) -> dict[str, int]:
     (folder / "data").mkdir()
-    given = columns.tables(actions_of(contents.studies))["trials"].names
-    keep = itemgetter(*map(given.index, tables["trials"].names))
     with ExitStack() as files:
         sheets = {
             name: _Sheet(
@@ -132,11 +143,7 @@ def _write_tables(folder: Path, tables: dict[str, Table], contents: Contents) ->
             sheets["dogs"].write(record.dogs, person)
             sheets["survey"].write(record.survey, person)
             sheets["quiz"].write(record.quiz, person)
-            if record.trials:
-                who = person["participant"], person["condition"]
-                # A garden with fewer actions than another leaves its last values empty.
-                padding = [None] * (len(given) - len(who) - len(record.trials[0]))
-                sheets["trials"].write_cells([keep((*who, *r, *padding)) for r in record.trials])
+            sheets["trials"].write_trials(record.trials, person)
         sheets["changes"].write(contents.changes)
         sheets["waves"].write(contents.waves)
     return {name: sheet.rows for name, sheet in sheets.items()}

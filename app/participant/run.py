@@ -1,6 +1,5 @@
 """A participant's run through their dogs. The log is the state, and a `Run` only caches it."""
 
-from statistics import median_low
 from typing import NamedTuple
 
 import orjson
@@ -13,6 +12,7 @@ from app.study.rendering import pages
 from app.study.schema import Study
 from teaching.errors import InputError
 from teaching.feedback.exclusion import is_idle
+from teaching.feedback.outcome import outcome
 from teaching.feedback.settings import ScannerMode
 from teaching.feedback.training import Dog, new_dog, replay
 
@@ -102,15 +102,7 @@ def _replay(person: Participant, study: Study, number: int, given: tuple[Respons
 
 def _summarise(person: Participant, dog: Dog, responses: tuple[Response, ...]) -> DogSummary:
     feedbacks, times = zip(*responses, strict=True)
-    return DogSummary(
-        participant_id=person.id,
-        dog=dog.number,
-        success=dog.trained,
-        steps=dog.steps,
-        do_nothing_steps=feedbacks.count(None),
-        distinct_feedbacks=len(set(feedbacks)),
-        median_response_ms=median_low(times),
-    )
+    return DogSummary(person.id, *outcome(dog, feedbacks, times))
 
 
 def _end_task(person: Participant, study: Study, dogs: tuple[DogSummary, ...]) -> TaskEnd:

@@ -1,6 +1,7 @@
 """Simulated participants who go through a study with no server."""
 
-from collections.abc import Callable, Iterator
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Iterator
 from datetime import UTC, datetime, timedelta
 from itertools import islice
 from random import Random
@@ -9,15 +10,16 @@ from typing import Any
 from analysis.dataset.columns import PARTICIPANTS
 from analysis.dataset.exclusion import exclusion_reason
 from analysis.dataset.model import StudySettings
-from analysis.dataset.replay import DogLog, move_cells, outcome
-from analysis.dataset.writing import MILLISECOND, Contents, Record, Row, stamp
+from analysis.dataset.replay import move_cells
+from analysis.dataset.writing import MILLISECOND, Contents, Record, Row, Trial, stamp
 from app.study.questions import SurveyQuestion
 from app.study.rendering import pages
 from app.study.schema import Study
 from teaching.feedback.chance import SEEDS
 from teaching.feedback.exclusion import is_idle
+from teaching.feedback.outcome import outcome
 from teaching.feedback.teachers import Teacher, make_teacher
-from teaching.feedback.training import Dog, Feedback, new_dog
+from teaching.feedback.training import Dog, new_dog
 
 # A fixed clock, long before any real study, gives the same bytes for the same seed.
 LAUNCH = datetime(2000, 1, 1, tzinfo=UTC)
@@ -86,6 +88,10 @@ def _answer(question: SurveyQuestion, rng: Random) -> str:
     return "A simulated answer."
 
 
+def _joined(cells: Iterable[object]) -> str:
+    return ",".join(map(str, cells))
+
+
 class _Person:
     def __init__(self, study: Study, condition: str, order: int, rng: Random) -> None:
         self.study, self.condition, self.order, self.rng = study, condition, order, rng
@@ -93,7 +99,7 @@ class _Person:
         self.consented_at = LAUNCH + order * ARRIVAL_GAP
         self.elapsed_ms = READING_MS + rng.randrange(READING_MS)
         self.dogs: list[Row] = []
-        self.trials: list[tuple[Any, ...]] = []
+        self.trials: list[Trial] = []
 
     @property
     def finished(self) -> bool:
@@ -106,31 +112,30 @@ class _Person:
     def train(self, teacher_name: str, leaves: bool) -> None:
         task = self.study.tasks[self.condition]
         teacher = make_teacher(teacher_name, task, self.rng)
+        ends = []
         for number in range(1, self.study.dogs + 1):
             self._train(new_dog(task, self.seed, number), teacher)
+            ends.append(len(self.trials))
         if leaves:
             # Leaving comes before the last step, so at least one dog is unfinished.
             del self.trials[self.rng.randrange(len(self.trials)) :]
-            ends = {trial[:2] for trial in self.trials}
-            self.dogs = [dog for dog in self.dogs if (dog["dog"], dog["steps"]) in ends]
+            del self.dogs[bisect_right(ends, len(self.trials)) :]
 
     def _train(self, dog: Dog, teacher: Teacher) -> None:
-        first = len(self.trials)
-        states, times = [dog], []
-        feedbacks: list[Feedback] = []
+        feedbacks, times = [], []
         while (move := dog.move) is not None:
             feedback = teacher(dog.mind, move)
             response_ms = 400 + int(self.rng.expovariate(1 / 1500))
             self.elapsed_ms += MOVE_MS + response_ms
             now = stamp(self.consented_at + self.elapsed_ms * MILLISECOND)
-            response = feedback or 0.0, int(feedback is None), response_ms, self.elapsed_ms, now
-            cells, dog = move_cells(dog, move), dog.respond(feedback)
-            self.trials.append((*cells, *response, *dog.shown(move.tile)))
-            states.append(dog)
+            cells = *move_cells(dog, move), feedback or 0.0, int(feedback is None), response_ms
+            dog = dog.respond(feedback)
+            self.trials.append(
+                (_joined(cells), self.elapsed_ms, now, _joined(dog.shown(move.tile)))
+            )
             feedbacks.append(feedback)
             times.append(response_ms)
-        log = DogLog(dog.number, states, feedbacks, range(first, len(self.trials)))
-        self.dogs.append({"dog": dog.number} | outcome(log, times) | self.clock())
+        self.dogs.append(outcome(dog, feedbacks, times)._asdict() | self.clock())
 
     def row(self) -> dict[str, Any]:
         totals = (sum(dog[name] for dog in self.dogs) for name in ("do_nothing_steps", "steps"))

@@ -4,15 +4,17 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import datetime
+from functools import reduce
 from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
-from sqlalchemy import Connection, Integer, Table, cast, func, select
+from sqlalchemy import Boolean, Connection, Integer, Select, Table, Text, cast, func, select
 
+from analysis.dataset.columns import TRIALS
 from analysis.dataset.exclusion import exclusion_reason
 from analysis.dataset.model import StudySettings
-from analysis.dataset.writing import MILLISECOND, Record, Row, elapsed_ms, stamp
+from analysis.dataset.writing import MILLISECOND, Record, Row, Trial, elapsed_ms
 from app.storage.export.redaction import Redactor
 from app.storage.studies import get_fact
 from app.storage.tables.people import participants
@@ -23,14 +25,24 @@ from teaching.errors import InputError
 BATCH_TRIALS = 10_000
 BATCH_PEOPLE = 500
 
-_TRIALS = select(
-    trials.c.participant_id,
-    *trials.c["dog", "step", "tile", "action", "next_tile"],
-    *(cast(flag, Integer) for flag in trials.c["went_home", "squirrel", "slipped"]),
-    trials.c.feedback,
-    cast(trials.c.do_nothing, Integer),
-    *trials.c["response_ms", "recorded_at", "q_values"],
-).order_by(*trials.primary_key)
+
+def _trials_query(connection: Connection) -> Select[Any]:
+    """The database spells the cells, several times faster than making objects of them would."""
+    stored = [
+        trials.c[each.name]
+        for each in TRIALS.columns
+        if each.name in trials.c and each.kind != "time"
+    ]
+    texts = (cast(cast(c, Integer) if isinstance(c.type, Boolean) else c, Text) for c in stored)
+    cells = reduce(lambda line, text: line + "," + text, texts)
+    if connection.dialect.name == "sqlite":
+        time = func.replace(trials.c.recorded_at, " ", "T", type_=Text)
+    else:
+        time = func.to_char(
+            func.timezone("UTC", trials.c.recorded_at), 'YYYY-MM-DD"T"HH24:MI:SS.US', type_=Text
+        )
+    chosen = select(trials.c.participant_id, cells, time + "+00:00", trials.c.q_values)
+    return chosen.order_by(*trials.primary_key)
 
 
 class Snapshot:
@@ -38,6 +50,7 @@ class Snapshot:
 
     def __init__(self, connection: Connection, include_tests: bool) -> None:
         self._connection = connection
+        self._trials_query = _trials_query(connection)
         versions = select(study_versions.c.version, study_versions.c.document).order_by(
             study_versions.c.created_at, study_versions.c.version
         )
@@ -155,18 +168,13 @@ class Snapshot:
             grouped[row[0]].append(dict(zip(names, row, strict=True)))
         return grouped
 
-    def _trials(self, consents: dict[int, datetime]) -> dict[int, list[tuple[Any, ...]]]:
-        chosen = _TRIALS.where(trials.c.participant_id.in_(list(consents)))
+    def _trials(self, consents: dict[int, datetime]) -> dict[int, list[Trial]]:
+        chosen = self._trials_query.where(trials.c.participant_id.in_(list(consents)))
+        parse = datetime.fromisoformat
         return {
-            # The values go out as the digits that were stored, and never become floats.
             who: [
-                (
-                    *row[1:-2],
-                    (row[-2] - consents[who]) // MILLISECOND,
-                    stamp(row[-2]),
-                    *row[-1][1:-1].replace(" ", "").split(","),
-                )
-                for row in rows
+                (cells, (parse(time) - consents[who]) // MILLISECOND, time, values[1:-1])
+                for _, cells, time, values in rows
             ]
             for who, rows in groupby(self._connection.execute(chosen).all(), itemgetter(0))
         }
