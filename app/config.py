@@ -1,12 +1,13 @@
 """How this installation is set up, as opposed to what the study is."""
 
 import os
+import re
 import secrets
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 
+from app.files import new_file
 from teaching.errors import InputError
 
 MIN_SECRET_LENGTH = 32
@@ -19,13 +20,24 @@ class Config:
     """PostgreSQL. Without it, the database is a SQLite file in `data_dir`."""
     public_url: str | None = None
     """Where participants reach the server, when that is not where it listens."""
+    redis_url: str | None = None
+    """Redis or Valkey, through which several instances share messages and limits."""
+    proxies: int = 0
+    """How many proxies stand in front. Only their X-Forwarded headers are believed."""
+    log_level: str = "warning"
 
     @classmethod
     def from_environment(cls, data_dir: Path) -> "Config":
+        public_url = _setting(
+            "PAWLAB_PUBLIC_URL", r"https?://[^/\s]+/?", "https://study.example.org"
+        )
         return cls(
             data_dir=data_dir,
-            database_url=os.environ.get("DATABASE_URL") or None,
-            public_url=os.environ.get("PAWLAB_PUBLIC_URL", "").rstrip("/") or None,
+            database_url=os.environ.get("DATABASE_URL", "").strip() or None,
+            public_url=public_url and public_url.rstrip("/"),
+            redis_url=_setting("REDIS_URL", r"rediss?://\S+", "redis://host:6379"),
+            proxies=int(_setting("PAWLAB_PROXIES", "[0-9]", "1, the number of proxies") or 0),
+            log_level=(_setting("PAWLAB_LOG", "(?i)info|warning", "info") or "warning").lower(),
         )
 
     @property
@@ -39,18 +51,22 @@ class Config:
     def load_secret(self) -> str:
         """The key behind sessions, signed links and ID hashes. The first run makes it."""
         if not self.secret_file.exists():
-            self.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
-            self._create_secret()
-        secret = self.secret_file.read_text().strip()
-        if len(secret) < MIN_SECRET_LENGTH:
+            self.offer_secret(secrets.token_urlsafe(48))
+        secret = self.secret_file.read_text(errors="replace").strip()
+        if len(secret) < MIN_SECRET_LENGTH or not secret.isascii():
             raise InputError(f"{self.secret_file} is damaged. Put back your copy of it.")
         return secret
 
-    def _create_secret(self) -> None:
-        # A link appears whole or not at all, so instances that start together share one secret.
-        with NamedTemporaryFile("w", dir=self.data_dir) as draft:
-            draft.write(secrets.token_urlsafe(48))
-            draft.flush()
-            os.fsync(draft.fileno())
-            with suppress(FileExistsError):
-                os.link(draft.name, self.secret_file)
+    def offer_secret(self, secret: str) -> None:
+        """Make `secret` the secret, unless there is one already."""
+        self.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+        with suppress(FileExistsError), new_file(self.secret_file) as draft:
+            draft.write_text(secret)
+
+
+def _setting(name: str, pattern: str, example: str) -> str | None:
+    value = os.environ.get(name, "").strip()
+    if value and not re.fullmatch(pattern, value):
+        # The value is not quoted, since it may hold a password.
+        raise InputError(f"{name} must look like {example}.")
+    return value or None

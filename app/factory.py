@@ -4,6 +4,7 @@ from flask import Flask
 
 from app.admin.mounting import init_dashboard
 from app.lab import Lab
+from app.limits import init_limits
 from app.participant import entry, pages
 from app.participant.task import TaskSocket
 from app.resources import ROOT
@@ -17,6 +18,7 @@ def create_app(lab: Lab) -> Flask:
     app.extensions["pawlab"] = lab
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
     init_web(app)
+    init_limits(app, lab)
     socketio = init_sockets(app)
 
     app.register_blueprint(entry.blueprint)

@@ -8,6 +8,7 @@ from flask import Blueprint, make_response, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
 from app.lab import Lab, current_lab
+from app.limits import limit_joins
 from app.participant.admission import Refusal, Visitor, admit, same_secret, screen
 from app.participant.layout import render_page
 from app.recruiters.base import Arrival, BadLinkError, Ending
@@ -30,6 +31,7 @@ def home() -> ResponseReturnValue:
 
 
 @blueprint.get("/join")
+@limit_joins
 def join() -> ResponseReturnValue:
     lab = current_lab()
     visitor = _read_link(lab)
@@ -46,6 +48,7 @@ def join() -> ResponseReturnValue:
 
 
 @blueprint.post("/join")
+@limit_joins
 def consent() -> ResponseReturnValue:
     lab = current_lab()
     visitor = _read_link(lab)
