@@ -11,9 +11,9 @@ from pydantic_core import ErrorDetails
 
 from app.study.rendering import consent_form, pages
 from app.study.schema import Study, Texts
+from app.study.templates import BUILT_IN
 from teaching.errors import InputError
 
-BUILT_IN = Path(__file__).parent / "builtin"
 MAX_FILE_BYTES = 1_000_000
 MAX_ERRORS_SHOWN = 5
 
@@ -53,6 +53,8 @@ def build_study(settings: dict[str, Any], folder: Path = Path()) -> Study:
 
 def read_text(file: Path) -> str:
     try:
+        if not file.exists():
+            raise InputError(f"{file} does not exist. A path starts from the study file's folder.")
         if not file.is_file() or file.stat().st_size > MAX_FILE_BYTES:
             raise InputError(f"{file} must be a file of at most {MAX_FILE_BYTES:,} bytes.")
         return file.read_text(encoding="utf-8-sig")
@@ -103,6 +105,8 @@ def _key(location: tuple[int | str, ...]) -> str:
 def _fault(detail: ErrorDetails) -> str:
     match detail["type"]:
         case "extra_forbidden":
+            if detail["loc"][-1] in _keys_at(()):
+                return "unknown key. It belongs above the first [table] of the file."
             keys = _keys_at(detail["loc"][:-1])
             nearest = get_close_matches(str(detail["loc"][-1]).lower(), keys, n=1, cutoff=0.5)
             fix = f"Did you mean `{nearest[0]}`?" if nearest else f"Use one of {', '.join(keys)}."

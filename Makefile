@@ -1,0 +1,45 @@
+# `make run` and `make test` need only Python 3.11 or later: each sets up the rest itself.
+
+PYTHON ?= python3
+BIN := .venv/bin
+export PATH := $(CURDIR)/$(BIN):$(PATH):$(CURDIR)/.tools/bin
+
+.PHONY: run demo test lint tools lock
+
+run: .venv/installed
+	$(BIN)/pawlab serve $(ARGS)
+
+demo: .venv/installed
+	$(BIN)/pawlab demo $(ARGS)
+
+test: tools
+	$(BIN)/pytest --numprocesses 3 --dist loadfile $(ARGS)
+
+lint: tools
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	npm run check
+
+tools: .venv/installed-dev
+	$(BIN)/python scripts/test_tools.py
+	npm ci --no-audit --no-fund
+
+lock:
+	uv pip compile --quiet --universal --no-header --python-version 3.11 \
+		pyproject.toml --output-file requirements.txt
+	uv pip compile --quiet --universal --no-header --no-annotate --python-version 3.11 \
+		pyproject.toml --extra dev --constraint requirements.txt --output-file requirements-dev.txt
+
+.venv/pyvenv.cfg:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Pawlab needs Python 3.11 or later: try make PYTHON=python3.12")'
+	$(PYTHON) -m venv .venv
+
+.venv/installed: requirements.txt pyproject.toml package-lock.json | .venv/pyvenv.cfg
+	$(BIN)/pip install --quiet --requirement requirements.txt --editable .
+	touch $@
+
+.venv/installed-dev: requirements-dev.txt .venv/installed
+	$(BIN)/pip install --quiet --requirement requirements-dev.txt
+	touch $@

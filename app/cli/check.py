@@ -1,0 +1,38 @@
+"""`pawlab check`."""
+
+from pathlib import Path
+
+import click
+
+from app.cli.common import json_option, print_json
+from app.study.loading import load_study
+from app.study.summary import Summary, summarise
+
+
+@click.command()
+@click.argument("file", type=click.Path(exists=True, path_type=Path))
+@json_option
+def check(file: Path, as_json: bool) -> None:
+    """Validate the study in FILE, and print a summary with the version hash to preregister."""
+    summary = summarise(load_study(file))
+    if as_json:
+        print_json(summary)
+    else:
+        _print(summary)
+
+
+def _print(summary: Summary) -> None:
+    click.echo(f"“{summary['name']}” is valid. Version: {summary['version']}\n")
+    click.echo(f"  Wave          {summary['wave']}")
+    click.echo(f"  Recruiter     {summary['recruiter']}")
+    click.echo(f"  Participants  {summary['participants'] or 'no target'}")
+    click.echo(f"  Assignment    {summary['assignment']}")
+    click.echo(f"  Dogs          {summary['dogs']} each")
+    for condition in summary["conditions"]:
+        click.echo(f"\n{condition['name']} (weight {condition['weight']})")
+        for key in ("learner", "garden", "display", "questions", "baseline"):
+            click.echo(f"  {key.title():<12}  {condition[key]}")
+    for line in summary["pay"]:
+        click.echo(line)
+    for warning in summary["warnings"]:
+        click.echo(f"\nWarning: {warning}")

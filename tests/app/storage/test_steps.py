@@ -1,0 +1,58 @@
+import gevent
+import pytest
+from sqlalchemy import event, select
+
+from app.participant.admission import Visitor, admit
+from app.participant.run import load_run, take_step
+from app.recruiters.base import Arrival
+from app.storage import people
+from app.storage.people import Stage
+from app.storage.steps import Response, StepWriter
+from app.storage.tables.responses import trials
+
+
+@pytest.fixture
+def lab(make_lab, config):
+    return make_lab(config, quiz=[])
+
+
+def first_step(lab, token):
+    def enter(connection):
+        person = admit(connection, lab, Visitor(Arrival()), token, "desktop")
+        people.advance(connection, person.id, Stage.INSTRUCTIONS, Stage.TASK)
+
+    lab.database.write(enter)
+    return take_step(load_run(lab, token), Response(0.5, 900))[0]
+
+
+def save_together(lab, steps):
+    writer = StepWriter(lab.database)
+    savers = [gevent.spawn(gevent.util.wrap_errors(Exception, writer.save), step) for step in steps]
+    return [saver.get() for saver in savers]
+
+
+def owners(lab):
+    with lab.database.read() as connection:
+        return sorted(connection.scalars(select(trials.c.participant_id)))
+
+
+def test_steps_that_arrive_together_share_one_commit(lab):
+    steps = [first_step(lab, f"token{number}") for number in range(20)]
+    commits = []
+    engine = lab.database.write(lambda connection: connection.engine)
+    event.listen(engine, "commit", commits.append)
+    assert save_together(lab, steps) == [True] * 20
+    assert (len(commits), len(owners(lab))) == (1, 20)
+
+
+def test_one_bad_row_never_fails_the_others_in_its_batch(lab):
+    good, repeated, withdrawn, broken, also_good = (first_step(lab, token) for token in "abcde")
+    gone = withdrawn.trial.participant_id
+    lab.database.write(lambda connection: people.depart(connection, gone, "withdrew"))
+    broken = broken._replace(trial=broken.trial._replace(response_ms=2**70))
+
+    results = save_together(lab, [good, repeated, repeated, withdrawn, broken, also_good])
+
+    assert results[:4] + results[5:] == [True, True, False, False, True]
+    assert isinstance(results[4], Exception)
+    assert owners(lab) == [step.trial.participant_id for step in (good, repeated, also_good)]
