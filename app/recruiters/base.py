@@ -4,12 +4,15 @@ from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
+from hashlib import sha256
 from typing import TYPE_CHECKING, ClassVar
 
+from app.payments.money import decimal
 from teaching.errors import InputError
 
 if TYPE_CHECKING:
     from app.lab import Lab
+    from app.storage.ledger import Payment
     from app.storage.people import Participant
     from app.study.schema import Study
 
@@ -37,6 +40,8 @@ class Arrival:
     details: Mapping[str, str] = field(default_factory=dict)
     preview: bool = False
     """The visitor is only looking, and nothing may be stored."""
+    verified: bool = False
+    """The service has just confirmed that this person holds a place in this study."""
 
 
 @dataclass(frozen=True)
@@ -60,6 +65,10 @@ class Recruiter(ABC):
     title: ClassVar[str]
     form_targets: ClassVar[tuple[str, ...]] = ()
     """The sites that an exit may post to."""
+    hourly_minimum: ClassVar[Mapping[str, int]] = {}
+    """The least that the service lets a study pay, in cents of each currency that it takes."""
+    sheet_header: ClassVar[tuple[str, ...]] = ("participant", "completion_code", "amount")
+    sheet_advice: ClassVar[str] = "Pay each row in your usual way."
 
     @abstractmethod
     def entry_link(self, join_url: str) -> str:
@@ -79,3 +88,20 @@ class Recruiter(ABC):
 
         This runs each time the last page is shown, and only after the data is committed.
         """
+
+    def setup(self) -> dict[str, str]:
+        """What else a researcher types into the service, by label."""
+        return {}
+
+    def warnings(self) -> list[str]:
+        """What stands between this installation and a smooth study."""
+        return []
+
+    def sheet_row(self, payment: "Payment") -> tuple[str, ...] | None:
+        """A payment as the service takes it, or `None` if the ID that it needs is gone."""
+        return payment.external_id or "", payment.completion_code, decimal(payment.amount)
+
+    def shared_code(self, ending: Ending) -> str:
+        """The code that a whole wave gets. Made from the secret, it is in no file or export."""
+        signature = self.lab.sign("completion code", f"{self.study.wave}/{ending}")
+        return "C" + sha256(signature.encode()).hexdigest()[:9].upper()

@@ -3,10 +3,13 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-from app.recruiters.base import Arrival, Ending, Exit, Recruiter
+from app.recruiters.base import Arrival, BadLinkError, Ending, Exit, Recruiter
+from app.recruiters.parameters import Parameters
 
 if TYPE_CHECKING:
     from app.storage.people import Participant
+
+SERVICES_PARAMETERS = ("PROLIFIC_PID", "workerId", "assignmentId", "participantId", "survey_code")
 
 
 class PlainLink(Recruiter):
@@ -17,7 +20,14 @@ class PlainLink(Recruiter):
         return join_url
 
     def arrive(self, parameters: Mapping[str, str]) -> Arrival:
-        return Arrival(parameters.get("participant", "").strip() or None)
+        link = Parameters(parameters, self.title)
+        # Someone sent by a service would work here and then have no way to be paid there.
+        if any(map(link.has, SERVICES_PARAMETERS)):
+            raise BadLinkError(
+                "This link comes from a recruiting service that this study does not use. "
+                "Please do not start, and tell the researcher."
+            )
+        return Arrival(link.text("participant"))
 
     def leave(self, ending: Ending, arrival: Arrival, person: "Participant | None") -> Exit:
         if ending is Ending.COMPLETE and person:

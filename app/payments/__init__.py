@@ -1,0 +1,1 @@
+"""Bonuses and part payments, and the ledger that sees each of them paid once."""

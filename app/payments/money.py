@@ -1,0 +1,45 @@
+"""Money is counted in whole cents, and is a decimal only where it is read or written."""
+
+import re
+from decimal import Decimal
+from typing import Literal
+
+from teaching.errors import InputError
+
+Currency = Literal["USD", "GBP", "EUR", "CAD", "AUD", "CHF"]
+SYMBOLS = {"USD": "$", "GBP": "£", "EUR": "€", "CAD": "CA$", "AUD": "A$", "CHF": "CHF "}
+
+_TYPED = re.compile(r"[0-9]{1,7}([.,][0-9]{1,2})?|[.,][0-9]{1,2}")
+
+
+def cents(amount: Decimal) -> int:
+    return int(amount * 100)
+
+
+def decimal(amount: int) -> str:
+    """Cents as the services take them.
+
+    >>> decimal(30), decimal(123456)
+    ('0.30', '1234.56')
+    """
+    return f"{Decimal(amount) / 100:.2f}"
+
+
+def money(amount: int, currency: str) -> str:
+    """Cents as people read them.
+
+    >>> money(123456, "GBP")
+    '£1,234.56'
+    """
+    return f"{SYMBOLS.get(currency, currency + ' ')}{Decimal(amount) / 100:,.2f}"
+
+
+def read_amount(typed: str, currency: str) -> int:
+    """The cents in an amount that someone typed. `1,500` could mean two things, and is refused."""
+    number = typed.strip().removeprefix(SYMBOLS[currency].strip()).strip()
+    if not _TYPED.fullmatch(number):
+        raise InputError(
+            f"{typed[:30]!r} is not an amount in {currency}. "
+            "Write it like 1.50 or 1500, with no mark between the thousands."
+        )
+    return cents(Decimal(number.replace(",", ".")))

@@ -1,0 +1,61 @@
+"""Amazon Mechanical Turk's external question, which runs in a frame and ends by posting a form."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, ClassVar
+
+from app.payments.money import decimal
+from app.recruiters.base import Arrival, BadLinkError, Ending, Exit, Recruiter
+from app.recruiters.parameters import Parameters
+
+if TYPE_CHECKING:
+    from app.storage.ledger import Payment
+    from app.storage.people import Participant
+
+LIVE, SANDBOX = "https://www.mturk.com", "https://workersandbox.mturk.com"
+PREVIEW = "ASSIGNMENT_ID_NOT_AVAILABLE"
+
+
+class MTurk(Recruiter):
+    name = "mturk"
+    title = "MTurk"
+    form_targets = (LIVE, SANDBOX)
+    hourly_minimum: ClassVar = {"USD": 0}
+    sheet_header = ("WorkerId", "AssignmentId", "BonusAmount", "Reason")
+    sheet_advice = "Its columns are the arguments of MTurk's SendBonus."
+
+    def entry_link(self, join_url: str) -> str:
+        return join_url
+
+    def arrive(self, parameters: Mapping[str, str]) -> Arrival:
+        link = Parameters(parameters, self.title)
+        assignment = link.required_id("assignmentId")
+        if assignment == PREVIEW:
+            return Arrival(preview=True)
+        worker = link.required_id("workerId")
+        site = (link.text("turkSubmitTo") or LIVE).removesuffix("/")
+        if site not in self.form_targets:
+            raise BadLinkError(
+                "This link would send your work to a site that is not MTurk. "
+                "Please open the HIT from MTurk again."
+            )
+        return Arrival(worker, assignment, {"hit": link.optional_id("hitId") or "", "site": site})
+
+    def leave(self, ending: Ending, arrival: Arrival, person: "Participant | None") -> Exit:
+        if ending is not Ending.COMPLETE or person is None:
+            return Exit("Please return the HIT on MTurk. That does not count against you.")
+        code = person.completion_code
+        if arrival.session_id is None:
+            return Exit("Keep this code: it shows that you finished.", code)
+        site = SANDBOX if arrival.details.get("site") == SANDBOX else LIVE
+        # MTurk refuses a form that holds nothing but the assignment.
+        fields = {"assignmentId": arrival.session_id, "completion_code": code}
+        message = "Submit the HIT to be paid. If that fails, send the researcher this code."
+        return Exit(message, code, "Submit the HIT", f"{site}/mturk/externalSubmit", fields)
+
+    def warnings(self) -> list[str]:
+        return ["Amazon closed MTurk for good on 30 September 2026. Choose another `recruiter`."]
+
+    def sheet_row(self, payment: "Payment") -> tuple[str, ...] | None:
+        if not (payment.external_id and payment.session_id):
+            return None
+        return payment.external_id, payment.session_id, decimal(payment.amount), payment.title

@@ -1,0 +1,79 @@
+"""What Prolific's API answers with. All money here is in cents."""
+
+from datetime import datetime
+from typing import Annotated
+
+from pydantic import AfterValidator, AliasChoices, BaseModel, BeforeValidator, Field
+
+AWAITING_REVIEW = "AWAITING REVIEW"
+UNDER_WAY = ("RESERVED", "ACTIVE")
+APPROVED = ("APPROVED", "PARTIALLY APPROVED")
+DROPPED = ("RETURNED", "TIMED-OUT")
+REFUSED = ("REJECTED", "SCREENED OUT")
+OVER = (AWAITING_REVIEW, *APPROVED, *DROPPED, *REFUSED)
+DRAFT = "UNPUBLISHED"
+
+# Prolific writes cents as floating-point numbers, and some statuses in two ways.
+Cents = Annotated[int, BeforeValidator(lambda x: round(x) if isinstance(x, float) else x)]
+Status = Annotated[str, AfterValidator(lambda status: status.upper().replace("_", " "))]
+
+
+class Named(BaseModel):
+    id: str
+    title: str = ""
+
+
+class Balance(BaseModel):
+    currency_code: str
+    available_balance: Cents
+
+
+class CompletionCode(BaseModel):
+    code: str | None = None
+
+
+class StudyInList(BaseModel):
+    id: str
+    internal_name: str | None = None
+
+
+class RemoteStudy(StudyInList):
+    name: str
+    status: Status
+    reward: Cents
+    total_available_places: int
+    estimated_completion_time: float
+    external_study_url: str | None = None
+    completion_codes: list[CompletionCode] = []
+    project: str | None = None
+
+
+class Submission(BaseModel):
+    """A row of the list, or the fuller record of one. They name the same things differently."""
+
+    id: str
+    participant: str = Field(validation_alias=AliasChoices("participant", "participant_id"))
+    status: Status
+    code: str | None = Field(None, validation_alias=AliasChoices("entered_code", "study_code"))
+    started_at: datetime | None = None
+    completed_at: datetime | None = None
+    return_requested: datetime | None = None
+    study_id: str | None = None
+    parent_study_id: str | None = None
+    bonus_payments: list[Cents] | None = None
+
+
+class Quote(BaseModel):
+    """A bulk bonus that has been set up, and not yet paid."""
+
+    id: str
+    amount: Cents
+    total_amount: Cents
+
+
+class Cost(BaseModel):
+    total_cost: Cents
+
+
+class Project(Named):
+    workspace: str

@@ -1,0 +1,114 @@
+"""Arriving from Prolific, and going back to it."""
+
+import logging
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING, ClassVar, NamedTuple
+
+from app.payments.money import decimal
+from app.recruiters.base import Arrival, BadLinkError, Ending, Exit, Recruiter
+from app.recruiters.parameters import Parameters
+from app.recruiters.prolific.api import TOKEN, RefusedError, has_token, open_api
+from app.recruiters.prolific.records import OVER
+from app.storage import listings
+from teaching.errors import InputError
+
+if TYPE_CHECKING:
+    from app.storage.ledger import Payment
+    from app.storage.people import Participant
+
+COMPLETION_PAGE = "https://app.prolific.com/submissions/complete"
+NOT_KNOWN = (
+    "Prolific does not know this link as one of this study's. Please open the study from Prolific "
+    "again. If you are the researcher, use the test link to look around."
+)
+
+log = logging.getLogger(__name__)
+
+
+class Code(NamedTuple):
+    label: str
+    kind: str
+    return_reason: str | None = None
+
+
+# By Prolific's rules, none of the early endings is grounds for a rejection: each asks for a return.
+CODES = {
+    Ending.COMPLETE: Code("Finished", "COMPLETED"),
+    Ending.NO_CONSENT: Code("No consent", "NO_CONSENT", "You chose not to consent."),
+    Ending.QUIZ_GIVEN_UP: Code("Quiz given up", "OTHER", "You stopped at the comprehension quiz."),
+    Ending.STUDY_FULL: Code("No place", "OTHER", "The study could not give you a place."),
+    Ending.WRONG_DEVICE: Code("Wrong device", "INCOMPATIBLE_DEVICE", "It needs a computer."),
+    Ending.WITHDRAWN: Code("Withdrew", "OTHER", "You withdrew from the study."),
+}
+
+
+class Prolific(Recruiter):
+    name = "prolific"
+    title = "Prolific"
+    hourly_minimum: ClassVar = {"GBP": 600, "USD": 800}
+    sheet_header = ()
+    sheet_advice = "Paste it into “Bulk bonus payment” on the study's submissions page."
+
+    def entry_link(self, join_url: str) -> str:
+        names = ("PROLIFIC_PID", "STUDY_ID", "SESSION_ID")
+        return f"{join_url}?" + "&".join(name + "={{%" + name + "%}}" for name in names)
+
+    def arrive(self, parameters: Mapping[str, str]) -> Arrival:
+        link = Parameters(parameters, self.title)
+        return Arrival(
+            link.required_id("PROLIFIC_PID"),
+            link.required_id("SESSION_ID"),
+            {"study": link.optional_id("STUDY_ID") or ""},
+        )
+
+    def verify(self, arrival: Arrival) -> Arrival:
+        """Only a clear no from Prolific turns someone away. Its troubles are not theirs."""
+        if arrival.verified or not has_token(self.lab):
+            return arrival
+        try:
+            with open_api(self.lab, hurried=True) as api:
+                submission = api.submission(arrival.session_id or "")
+        except InputError as error:
+            if isinstance(error, RefusedError) and error.status == 404:
+                raise BadLinkError(NOT_KNOWN) from None
+            log.warning("Prolific could not verify an arrival (%s).", type(error).__name__)
+            return arrival
+        with self.lab.database.read() as connection:
+            listing = listings.find(connection, self.study.wave)
+        ours = listing.study_id if listing else arrival.details["study"] or submission.study_id
+        is_theirs = submission.participant.casefold() == (arrival.external_id or "").casefold()
+        if not (is_theirs and ours in (submission.study_id, submission.parent_study_id)):
+            raise BadLinkError(NOT_KNOWN)
+        if submission.status in OVER:
+            raise BadLinkError(
+                f"On Prolific this submission is over ({submission.status.lower()}), "
+                "so you could not be paid for starting now."
+            )
+        return replace(arrival, verified=listing is not None)
+
+    def leave(self, ending: Ending, arrival: Arrival, person: "Participant | None") -> Exit:
+        code = self.shared_code(ending)
+        message = (
+            "Go back to Prolific to be paid, or enter this code there."
+            if ending is Ending.COMPLETE
+            else "Please go back to Prolific and return your submission. It is not a rejection."
+        )
+        shown = code if ending is Ending.COMPLETE else None
+        return Exit(message, shown, "Return to Prolific", f"{COMPLETION_PAGE}?cc={code}")
+
+    def setup(self) -> dict[str, str]:
+        return {
+            f"{code.label} ({'request a return' if code.return_reason else 'review by hand'})": (
+                self.shared_code(ending)
+            )
+            for ending, code in CODES.items()
+        }
+
+    def warnings(self) -> list[str]:
+        if has_token(self.lab):
+            return []
+        return [f"{TOKEN} is not set, so arrivals are not verified and Prolific is run by hand."]
+
+    def sheet_row(self, payment: "Payment") -> tuple[str, ...] | None:
+        return (payment.external_id, decimal(payment.amount)) if payment.external_id else None
