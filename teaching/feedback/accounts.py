@@ -1,10 +1,11 @@
 """A choice model: which account of teaching best explains one person's feedback?
 
-At each step an account approves some of the control's options. The person picks evenly among
-those, except on a share of steps, their lapse rate, when they pick evenly among all.
+At each step an account approves some of the control's options. The person picks among those by
+their own habit of strength, except on a share of steps, their lapse rate, when habit alone picks.
 """
 
-from collections.abc import Iterable
+from bisect import bisect_right
+from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -13,14 +14,19 @@ import numpy as np
 from teaching.feedback.decisions import Decision, equipment
 from teaching.feedback.learners import plan
 from teaching.feedback.orders import Order
+from teaching.feedback.solver import cheapest
 from teaching.feedback.training import Task
 
 ACCOUNTS = {
     "praise": "Praise the target",
     "fix": "Fix the current tile",
     "plan": "Plan ahead optimally",
+    "punish": "Punish everything",
     "random": "Random",
 }
+"""Without `punish`, someone who only ever punishes would pass for a planner."""
+SMOOTHING = 0.1
+"""The share of a habit that is spread evenly over the control."""
 LAPSES = np.linspace(0.025, 0.475, 10)
 """The prior on the lapse rate: even from 0 to one half."""
 
@@ -35,25 +41,27 @@ class Fit(NamedTuple):
     """The posterior mean lapse rate under the best account; `None` if that is `random`."""
 
 
-def fit_accounts(task: Task, decisions: Iterable[Decision]) -> Fit:
+def fit_accounts(task: Task, decisions: Sequence[Decision]) -> Fit:
     """Compare the accounts on all the decisions of one person."""
     reach, solution = equipment(task)
     options, neutral = len(reach.options), reach.neutral
     names = [name for name in ACCOUNTS if solution or name != "plan"]
+    below = _habit([decision.option for decision in decisions], options)
     ratios: list[float] = []
-    for move, option, ladder, edges, costs in decisions:
+    for move, option, rungs, edges, costs in decisions:
         if targets := task.garden.targets[move.tile]:
             low, high = (neutral + 1, options) if move.action in targets else (0, neutral)
-            praise = options / (high - low) if low <= option < high else 0.0
-            fixing = _fixing_rungs(ladder.rungs, targets, move.action)
-            if edges[fixing.start] < edges[fixing.stop]:
-                # When the fix is out of reach, any push towards it will do, as for praise.
-                low, high = edges[fixing.start], edges[fixing.stop]
-            ratios += praise, options / (high - low) if low <= option < high else 0.0
+            ratios.append(1 / (below[high] - below[low]) if low <= option < high else 0.0)
+            first, end = _fixing_rungs(rungs, targets, move.action)
+            # When the fix is out of reach, any push towards it will do, as for praise.
+            if edges[first] < edges[end]:
+                low, high = edges[first], edges[end]
+            ratios.append(1 / (below[high] - below[low]) if low <= option < high else 0.0)
         else:
             ratios += 1.0, 1.0
         if costs:
-            ratios.append(_planning(costs, edges, option))
+            ratios.append(_planning(costs, edges, option, below))
+        ratios.append(1 / below[neutral] if option < neutral else 0.0)
     # Each ratio is the chance of the feedback under an account, over its chance at random.
     by_account = np.reshape(ratios, (-1, len(names) - 1, 1))
     by_lapse = np.log(LAPSES + (1 - LAPSES) * by_account).sum(axis=0)
@@ -70,8 +78,17 @@ def fit_accounts(task: Task, decisions: Iterable[Decision]) -> Fit:
     )
 
 
+def _habit(chosen: list[int], options: int) -> list[float]:
+    """The chance of choosing below each option, with this person's strengths and a coin's sign."""
+    counts = np.bincount(np.array(chosen, dtype=int), minlength=options)
+    weights = (1 - SMOOTHING) * (counts + counts[::-1]) / max(2 * len(chosen), 1)
+    return [0.0, *np.cumsum(weights + SMOOTHING / options).tolist()]
+
+
 @cache
-def _fixing_rungs(rungs: tuple[Order, ...], targets: frozenset[int], action: int) -> range:
+def _fixing_rungs(
+    rungs: tuple[Order, ...], targets: frozenset[int], action: int
+) -> tuple[int, int]:
     """The rungs that put a target above every other action, or another action below a target."""
 
     def is_fixed(order: Order) -> bool:
@@ -80,15 +97,15 @@ def _fixing_rungs(rungs: tuple[Order, ...], targets: frozenset[int], action: int
         return order[action] < max(order[target] for target in targets)
 
     fixed = [rung for rung, order in enumerate(rungs) if is_fixed(order)]
-    return range(fixed[0], fixed[-1] + 1)
+    return fixed[0], fixed[-1] + 1
 
 
-def _planning(costs: list[float], edges: list[int], option: int) -> float:
-    least, approved, followed = np.inf, 0, False
-    for cost, low, high in zip(costs, edges, edges[1:], strict=False):
-        if low < high and cost <= least:
-            if cost < least:
-                least, approved, followed = cost, 0, False
-            approved += high - low
-            followed = followed or low <= option < high
-    return edges[-1] / approved if followed else 0.0
+def _planning(costs: list[float], edges: list[int], option: int, below: list[float]) -> float:
+    least = costs[cheapest(costs, edges)]
+    if costs[bisect_right(edges, option) - 1] > least:
+        return 0.0
+    approved = 0.0
+    for rung, cost in enumerate(costs):
+        if cost == least:
+            approved += below[edges[rung + 1]] - below[edges[rung]]
+    return 1 / approved

@@ -53,7 +53,7 @@ class Baseline:
         return self.trained_by_step[-1]
 
     @property
-    def summary(self) -> str:
+    def figure(self) -> str:
         if self.steps is None:
             steps = f"does not train every dog even in {PATIENCE:,} steps"
         elif self.steps_interval is None:
@@ -62,8 +62,12 @@ class Baseline:
             low, high = self.steps_interval
             steps = f"{self.steps:.1f} steps, 95% interval {low:.1f} to {high:.1f}"
         method = "exact" if self.exact else f"simulated, {self.dogs:,} dogs"
+        return f"{steps} ({method})"
+
+    @property
+    def summary(self) -> str:
         published = f"published {self.published_steps} steps; " if self.published_steps else ""
-        return f"{published}{self.teacher} {steps} ({method})"
+        return f"{published}{self.teacher} {self.figure}"
 
     @property
     def warning(self) -> str | None:
@@ -105,9 +109,7 @@ def per_task(compute: Callable[[Task], Result]) -> Callable[[Task], Result]:
 def baseline(task: Task) -> Baseline:
     reason = why_not_exact(task)
     if reason is None:
-        steps = solve(task.garden, task.epsilon).expected_steps
-        curve = _exact_curve(task.garden, task.epsilon, task.max_steps)
-        return Baseline(steps, curve, published_steps(task))
+        return exact_baseline(task)
     outcomes = train_many(replace(task, max_steps=PATIENCE), best_teacher(task), BUDGET)
     finished = [steps for steps in outcomes if steps is not None]
     counts = Counter(finished)
@@ -121,6 +123,13 @@ def baseline(task: Task) -> Baseline:
         success_interval=estimate_share(trained[-1], len(outcomes))[1:],
         dogs=len(outcomes),
     )
+
+
+def exact_baseline(task: Task) -> Baseline:
+    """The optimal teacher's figures, however long they take. The task must meet Theorem 1."""
+    steps = solve(task.garden, task.epsilon).expected_steps
+    curve = _exact_curve(task.garden, task.epsilon, task.max_steps)
+    return Baseline(steps, curve, published_steps(task))
 
 
 @per_task

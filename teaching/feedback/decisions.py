@@ -1,12 +1,14 @@
 """Each feedback that a person gave, beside everything else that they could have given."""
 
+from bisect import bisect_right
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from teaching.errors import InputError
 from teaching.feedback.baselines import per_task
 from teaching.feedback.garden import Move
 from teaching.feedback.optimal import why_not_exact
-from teaching.feedback.orders import Ladder, ladder, order_of
+from teaching.feedback.orders import Order, ladder, order_of
 from teaching.feedback.reach import Reach
 from teaching.feedback.simulation import Step
 from teaching.feedback.solver import Solution, solve
@@ -17,9 +19,10 @@ class Decision(NamedTuple):
     move: Move
     option: int
     """The feedback given, as a place in `Reach.options`."""
-    ladder: Ladder
+    rungs: tuple[Order, ...]
+    """The orders that feedback could make on this tile, from punishment up to reward."""
     edges: list[int]
-    """Rung `n` of the ladder is reached by the options from `edges[n]` up to `edges[n + 1]`."""
+    """Rung `n` is reached by the options from `edges[n]` up to `edges[n + 1]`."""
     costs: list[float] | None
     """The expected steps left after each rung; `None` if the task has no exact solution."""
 
@@ -34,13 +37,23 @@ def review(task: Task, steps: Iterable[Step]) -> list[Decision]:
     reach, solution = equipment(task)
     learner = task.learner
     mind = learner.newborn(task.garden)
+    orders = [order_of(row) for row in learner.values(mind)]
+    place = solution.place(orders) if solution else 0
     decisions = []
     for move, given in steps:
-        feedback = given or 0.0
-        orders = [order_of(row) for row in learner.values(mind)]
-        places = ladder(orders[move.tile], move.action)
-        edges = reach.edges(mind, move, places.rivals)
-        costs = solution.costs(orders, move) if solution else None
-        decisions.append(Decision(move, reach.number[feedback], places, edges, costs))
+        feedback, tile, costs = given or 0.0, move.tile, None
+        option = reach.number.get(feedback)
+        if option is None:
+            raise InputError(f"This task's control cannot give the feedback {given}.")
+        order = orders[tile] if solution else order_of(learner.values(mind)[tile])
+        rivals, rungs = ladder(order, move.action)
+        edges = reach.edges(mind, move, rivals)
+        if solution:
+            # The paper's learners change one order, to the rung that the feedback lands on.
+            orders[tile], offsets = rungs[bisect_right(edges, option) - 1], solution.offsets[tile]
+            place -= offsets[order]
+            costs = solution.costs(place, move, rungs)
+            place += offsets[orders[tile]]
+        decisions.append(Decision(move, option, rungs, edges, costs))
         mind = learner.learn(mind, move, feedback)
     return decisions

@@ -61,8 +61,11 @@ class Learner(ABC, Generic[Mind]):
 
     def shown(self, row: Row) -> Sequence[float]:
         """The row as the scanner draws it and the export records it."""
-        # A value that has decayed past the smallest float still has its sign.
-        return [float(value) or (math.copysign(5e-324, value) if value else 0.0) for value in row]
+        floats = []
+        for value in row:
+            # A value that has decayed past the smallest float still has its sign.
+            floats.append((float(value) or math.copysign(5e-324, value)) if value else 0.0)
+        return floats
 
     def knots(self, mind: Mind, move: Move) -> Sequence[int]:
         """Rising slider positions, ends included, between which the scanner may draw a line.
@@ -70,6 +73,12 @@ class Learner(ABC, Generic[Mind]):
         No plan or sign may change between two knots, unless they are neighbours on the slider.
         """
         return POSITIONS
+
+    def outlook(self, mind: Mind, move: Move, positions: Sequence[int]) -> dict[int, list[Row]]:
+        """For each tile that feedback may change, its row after each of these positions."""
+        tables = [self.values(self.learn(mind, move, at / NOTCHES)) for at in positions]
+        tiles = enumerate(zip(self.values(mind), *tables, strict=True))
+        return {tile: rows for tile, (now, *rows) in tiles if rows.count(now) < len(rows)}
 
 
 class TableLearner(Learner[Table]):
@@ -97,16 +106,26 @@ class TableLearner(Learner[Table]):
     def values(self, mind: Table) -> Table:
         return mind
 
+    def outlook(self, mind: Table, move: Move, positions: Sequence[int]) -> dict[int, list[Row]]:
+        neutral, notch = self.revise(mind, move, ZERO), self.notch
+        row = list(mind[move.tile])
+        rows: list[Row] = []
+        for position in positions:
+            row[move.action] = EXACT.fma(notch, position, neutral)
+            rows.append(tuple(row))
+        return {move.tile: rows}
+
     def crossings(self, mind: Table, move: Move, levels: Iterable[Decimal]) -> list[int]:
         """For each level, the first position whose new value reaches it, then the first past it.
 
         The two differ when a position hits the level exactly. They may lie beyond the slider.
         """
-        neutral, found = self.revise(mind, move, ZERO), []
+        neutral = self.revise(mind, move, ZERO)
+        found: list[int] = []
         for level in levels:
             whole, rest = EXACT.divmod(EXACT.subtract(level, neutral), self.notch)
             position = int(whole)
-            found += [position + (rest > ZERO), position + (rest >= ZERO)]
+            found += position + (rest > ZERO), position + (rest >= ZERO)
         return found
 
     def _around(self, mind: Table, move: Move, *levels: Decimal) -> set[int]:
@@ -153,8 +172,9 @@ class ActionSignaling(TableLearner):
         return EXACT.add(mind[move.tile][move.action], feedback)
 
     def shown(self, row: Row) -> Sequence[float]:
-        best = max(row)
-        weights = [math.exp(self.kappa * float(total - best)) for total in row]
+        best, weights = max(row), []
+        for total in row:
+            weights.append(math.exp(self.kappa * float(total - best)) if total < best else 1.0)
         whole = sum(weights)
         return [weight / whole for weight in weights]
 

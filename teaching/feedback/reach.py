@@ -2,7 +2,8 @@
 
 from bisect import bisect_left
 from collections.abc import Sequence
-from functools import cache
+from functools import partial
+from itertools import product
 from typing import Any
 
 from teaching.feedback.garden import Move
@@ -23,19 +24,20 @@ class Reach:
         self.number = {feedback: number for number, feedback in enumerate(self.options)}
         self.neutral = self.number[0.0]
         self._positions = [round(feedback * NOTCHES) for feedback in self.options]
-        is_plain = type(task.learner) in PAPER_LEARNERS and len(task.garden.actions) == 2
+        # A subclass may have changed the rule, so only these two are solved in closed form.
+        self._table_learner: Any = task.learner if type(task.learner) in PAPER_LEARNERS else None
+        is_plain = self._table_learner and len(task.garden.actions) == 2
         self._margin = 0 if is_plain or task.feedbacks != SLIDER else MARGIN
 
     def edges(self, mind: Any, move: Move, rivals: Sequence[int]) -> list[int]:
         """Where each rung of a ladder begins: rung `n` is `options[edges[n] : edges[n + 1]]`."""
-        learner, edges = self.learner, [0]
-        if type(learner) is QLearner or type(learner) is ActionSignaling:
-            row = mind[move.tile]
-            for position in learner.crossings(mind, move, [row[rival] for rival in rivals]):
-                edges.append(bisect_left(self._positions, position))
-        else:
-            edges += self._search(mind, move, rivals)
-        edges.append(len(self.options))
+        if self._table_learner is None:
+            return [0, *self._search(mind, move, rivals), len(self.options)]
+        positions, edges = self._positions, [0]
+        levels = map(mind[move.tile].__getitem__, rivals)
+        for position in self._table_learner.crossings(mind, move, levels):
+            edges.append(bisect_left(positions, position))
+        edges.append(len(positions))
         return edges
 
     def gentle(self, low: int, high: int) -> float:
@@ -45,25 +47,18 @@ class Reach:
         return self.options[low if self.neutral < low else min(self.neutral, high)]
 
     def _search(self, mind: Any, move: Move, rivals: Sequence[int]) -> list[int]:
-        """Bisect, since the contract says that more reward never lowers an action's standing."""
+        """Bisect, assuming that more reward never lowers the action taken against a rival."""
+        learner = self.learner
+        rows: dict[float, Sequence[Any]] = {}
 
-        @cache
-        def row(feedback: float) -> Sequence[Any]:
-            return self.learner.values(self.learner.learn(mind, move, feedback))[move.tile]
+        def standing(rival: int, feedback: float) -> int:
+            if feedback not in rows:
+                rows[feedback] = learner.values(learner.learn(mind, move, feedback))[move.tile]
+            taken, other = rows[feedback][move.action], rows[feedback][rival]
+            return int(taken >= other) + int(taken > other)
 
         edges, edge = [], 0
-        for rival in rivals:
-
-            def standing(feedback: float, rival: int = rival) -> int:
-                taken, other = row(feedback)[move.action], row(feedback)[rival]
-                return int(taken >= other) + int(taken > other)
-
-            for level in (1, 2):
-                edge = max(edge, bisect_left(self.options, level, key=standing))
-                edges.append(edge)
+        for rival, level in product(rivals, (1, 2)):
+            edge = max(edge, bisect_left(self.options, level, key=partial(standing, rival)))
+            edges.append(edge)
         return edges
-
-
-def within_reach(edges: Sequence[int]) -> list[int]:
-    """The rungs that some feedback reaches."""
-    return [rung for rung in range(len(edges) - 1) if edges[rung] < edges[rung + 1]]

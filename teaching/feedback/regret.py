@@ -7,7 +7,6 @@ from typing import NamedTuple
 from teaching.errors import InputError
 from teaching.feedback.decisions import Decision, equipment
 from teaching.feedback.optimal import why_not_exact
-from teaching.feedback.reach import within_reach
 from teaching.feedback.solver import cheapest
 from teaching.feedback.training import Task
 
@@ -27,7 +26,7 @@ def score_steps(task: Task, decisions: Iterable[Decision]) -> list[StepScore]:
     for _, option, _, edges, costs in decisions:
         if costs is None:
             raise InputError(f"Regret needs the exact optimum. {why_not_exact(task)}")
-        best = cheapest(costs, within_reach(edges))
+        best = cheapest(costs, edges)
         optimal = reach.gentle(edges[best], edges[best + 1])
         given = costs[bisect_right(edges, option) - 1]
         scores.append(StepScore(optimal, given - costs[best], costs[best] - min(costs)))

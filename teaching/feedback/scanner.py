@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, TypedDict
 
 from teaching.feedback.garden import Move
-from teaching.feedback.learners import NOTCHES, Learner, plan
+from teaching.feedback.learners import Learner, plan
 
 Knot = tuple[int, Sequence[float], tuple[int, ...]]
 """A slider position, with the tile's values and plan there."""
@@ -27,18 +27,16 @@ def scan(learner: Learner[Any], mind: Any, move: Move | None = None) -> Scan:
     """The scanner for this mind. With a move, it also previews every feedback for that move."""
     rows = learner.values(mind)
     return {
-        "values": [learner.shown(row) for row in rows],
-        "plans": [plan(row) for row in rows],
+        "values": list(map(learner.shown, rows)),
+        "plans": list(map(plan, rows)),
         "preview": _preview(learner, mind, move) if move else [],
     }
 
 
 def _preview(learner: Learner[Any], mind: Any, move: Move) -> list[TilePreview]:
     positions = learner.knots(mind, move)
-    tables = [learner.values(learner.learn(mind, move, at / NOTCHES)) for at in positions]
     previews: list[TilePreview] = []
-    for tile, (now, *rows) in enumerate(zip(learner.values(mind), *tables, strict=True)):
-        if rows.count(now) < len(rows):
-            knots = zip(positions, map(learner.shown, rows), map(plan, rows), strict=True)
-            previews.append({"tile": tile, "knots": list(knots)})
+    for tile, rows in learner.outlook(mind, move, positions).items():
+        knots = zip(positions, map(learner.shown, rows), map(plan, rows), strict=True)
+        previews.append({"tile": tile, "knots": list(knots)})
     return previews

@@ -13,7 +13,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from teaching.feedback.garden import Garden, Move
+from teaching.feedback.garden import HOME, Garden, Move
 from teaching.feedback.learners import plan
 from teaching.feedback.orders import Order, every_order, ladder
 
@@ -22,6 +22,9 @@ MAX_STATES = 2_000_000
 TOLERANCE = 1e-11
 DIGITS = 7
 """Expected steps that agree to this many decimals are equal."""
+ANY_RUNG = range(8)
+PREFERENCE = {rungs: (*range(0, rungs, 2), *range(1, rungs, 2)) for rungs in (3, 5, 7)}
+"""Odd rungs come last: they are ties, which the slider can seldom hit."""
 
 Floats = NDArray[np.float64]
 
@@ -83,12 +86,16 @@ class Solution:
     def place(self, orders: Sequence[Order]) -> int:
         return sum([offsets[orders[tile]] for tile, offsets in self.offsets.items()])
 
-    def costs(self, orders: Sequence[Order], move: Move) -> list[float]:
-        """The expected steps left after each rung of this move's ladder."""
-        order, offsets = orders[move.tile], self.offsets[move.tile]
-        left = self._lookups[self.garden.standing(move.landed)]
-        elsewhere = self.place(orders) - offsets[order]
-        return [left[elsewhere + offsets[rung]] for rung in ladder(order, move.action).rungs]
+    def costs(self, place: int, move: Move, rungs: Sequence[Order]) -> list[float]:
+        """The expected steps left after each rung. `place` counts only the other tiles."""
+        left, offsets = self._lookups[move.landed], self.offsets[move.tile]
+        return [left[place + offsets[rung]] for rung in rungs]
+
+    def choose(self, orders: Sequence[Order], move: Move, edges: Sequence[int] = ANY_RUNG) -> int:
+        """The best rung of this move's ladder, among those that `edges` puts within reach."""
+        order = orders[move.tile]
+        elsewhere = self.place(orders) - self.offsets[move.tile][order]
+        return cheapest(self.costs(elsewhere, move, ladder(order, move.action).rungs), edges)
 
     def trained_by_step(self, max_steps: int) -> list[float]:
         """The share of dogs that the optimal teacher has trained after 1, 2, ... steps."""
@@ -109,14 +116,12 @@ class Solution:
         queue = [(garden.start, self._newborn)]
         for source, (tile, orders) in enumerate(queue, 1):
             for chance, move in next_moves(garden, self.epsilon, tile, orders[tile]):
-                costs = self.costs(orders, move)
-                if not min(costs):
-                    yield source, 0, chance
-                    continue
-                best = ladder(orders[tile], move.action).rungs[cheapest(costs, range(len(costs)))]
+                best = ladder(orders[tile], move.action).rungs[self.choose(orders, move)]
                 after = (*orders[:tile], best, *orders[tile + 1 :])
                 state = garden.standing(move.landed), self.place(after)
-                if state not in numbers:
+                if not self._lookups[move.landed][state[1]]:
+                    numbers[state] = 0
+                elif state not in numbers:
                     queue.append((state[0], after))
                     numbers[state] = len(queue)
                 yield source, numbers[state], chance
@@ -128,12 +133,17 @@ class Solution:
     @cached_property
     def _lookups(self) -> dict[int, Sequence[float]]:
         # A memoryview gives one number several times faster than its array does.
-        return {tile: steps.data for tile, steps in self.steps_left.items()}
+        landings = (HOME, *self.steps_left)
+        return {landed: self.steps_left[self.garden.standing(landed)].data for landed in landings}
 
 
-def cheapest(costs: Sequence[float], rungs: Sequence[int]) -> int:
-    """The best of these rungs. Of equals it takes the same for every learner, and a tie last."""
-    return min(rungs, key=lambda rung: (costs[rung], rung % 2))
+def cheapest(costs: Sequence[float], edges: Sequence[int]) -> int:
+    """The best rung within reach. Of equals it takes the same one for every learner."""
+    best, least = 0, math.inf
+    for rung in PREFERENCE[len(costs)]:
+        if costs[rung] < least and edges[rung] < edges[rung + 1]:
+            best, least = rung, costs[rung]
+    return best
 
 
 @lru_cache(maxsize=16)
@@ -149,8 +159,9 @@ def solve(garden: Garden, epsilon: float) -> Solution:
     # Each tile is updated in place, there and back, so that news crosses the garden in one sweep.
     while max([backup() for backup in backups]) > TOLERANCE:
         backups.reverse()
-    rounded = {tile: steps.round(DIGITS) for tile, steps in steps_left.items()}
-    return Solution(garden, epsilon, offsets, rounded)
+    for steps in steps_left.values():
+        steps.round(DIGITS, out=steps)
+    return Solution(garden, epsilon, offsets, steps_left)
 
 
 def _backup(

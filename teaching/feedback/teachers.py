@@ -44,7 +44,11 @@ def make_teacher(name: str, task: Task, rng: Random) -> Teacher:
     }
     if name not in makers:
         raise InputError(f"There is no teacher {name!r}. Choose from {', '.join(TEACHERS)}.")
-    return makers[name]()
+    teacher = makers[name]()
+    if 0.0 in task.feedbacks:
+        return teacher
+    # With buttons, the only way to give zero is "Do nothing".
+    return lambda mind, move: teacher(mind, move) or None
 
 
 def lapsing(teacher: Teacher, task: Task, rng: Random, lapse: float = LAPSE) -> Teacher:

@@ -27,7 +27,7 @@ class Task:
 
     def is_trained(self, mind: Any) -> bool:
         rows = self.learner.values(mind)
-        return all(self.garden.is_taught(tile, plan(row)) for tile, row in enumerate(rows))
+        return all(map(self.garden.is_taught, range(len(rows)), map(plan, rows)))
 
     def read_feedback(self, value: object) -> Feedback:
         """Accept a value only if the control could have given it."""
