@@ -10,6 +10,7 @@ from analysis.report.writing import write_report
 from analysis.results.compute import analyze
 from analysis.results.record import Results
 from analysis.style import save_figure
+from analysis.workers import start_workers
 
 __all__ = [
     "Results",
@@ -25,5 +26,6 @@ __all__ = [
     "read_dataset",
     "result_paragraphs",
     "save_figure",
+    "start_workers",
     "write_report",
 ]

@@ -6,7 +6,7 @@ from matplotlib.figure import Figure
 
 from analysis.figures import parts
 from analysis.results.record import Results
-from analysis.style import BLUE, GREY, INK, ORANGE, styled
+from analysis.style import BLUE, FAINT, GREY, INK, ORANGE, colour, styled
 from teaching.feedback.published import CITATION
 from teaching.feedback.unmodelled import NO_MODEL_TEACHERS
 
@@ -24,7 +24,7 @@ def outcomes(results: Results) -> Figure:
     rows = parts.by_condition(results.outcomes, names)
     x = np.arange(len(names))
     for axes, column in ((left, "success"), (right, "steps")):
-        axes.bar(x, rows[column], 0.62, color=parts.colours(results, names), alpha=0.85)
+        axes.bar(x, rows[column], 0.62, color=[parts.tint(colour(i)) for i in x])
         parts.whiskers(axes, x, rows, column)
         parts.condition_axis(axes, results, names)
 
@@ -34,8 +34,8 @@ def outcomes(results: Results) -> Figure:
     left.set_title("A  Success rate")
 
     _baselines(right, results, names)
-    right.set(title="B  Teaching length", ylabel="Steps when successful")
-    right.set_ylim(0, max(right.get_ylim()[1] * 1.08, 1))
+    right.set_title("B  Teaching length")
+    parts.steps_axis(right, "Steps when successful")
     if rows["steps"].isna().all():
         parts.say_empty(right, "No dog was trained")
     parts.legend_below(figure, right)
@@ -48,7 +48,7 @@ def comparison(results: Results) -> Figure:
     figure = parts.canvas(results, 3.3)
     has_published = not results.published.empty
     panels = figure.subplots(
-        1, 1 + has_published, squeeze=False, width_ratios=[3, 2][: 1 + has_published]
+        1, 1 + has_published, squeeze=False, width_ratios=[4, 3][: 1 + has_published]
     )[0]
     names = parts.shown_names(results)
     own, published = (parts.by_condition(t, names) for t in (results.outcomes, results.published))
@@ -69,7 +69,7 @@ def comparison(results: Results) -> Figure:
             label = parts.entry(CITATION)
             axes.plot(x + shift + 0.17, published[column], "D", color=ORANGE, ms=5, label=label)
         parts.condition_axis(axes, results, names)
-        axes.vlines(x[1:] - 0.5, 0, 1, "#E4E7EB", lw=0.6, transform=axes.get_xaxis_transform())
+        axes.vlines(x[1:] - 0.5, 0, 1, FAINT, lw=0.6, transform=axes.get_xaxis_transform())
 
     for place, (teacher, label) in enumerate(NO_MODEL_TEACHERS.items()):
         rows = parts.by_condition(results.no_model[results.no_model["teacher"] == teacher], names)
@@ -88,8 +88,8 @@ def comparison(results: Results) -> Figure:
     parts.percent_axis(panels[0], "Dogs trained")
     panels[0].set_title("A  Success rate" if has_published else "Success rate")
     if has_published:
-        panels[1].set(title="B  Teaching length", ylabel="Steps when successful")
-        panels[1].set_ylim(0, panels[1].get_ylim()[1] * 1.1)
+        panels[1].set_title("B  Teaching length")
+        parts.steps_axis(panels[1], "Steps when successful")
     parts.legend_below(figure, panels[0])
     return figure
 
@@ -129,7 +129,6 @@ def _baselines(axes: Axes, results: Results, names: list[str]) -> None:
             steps = known[column].iloc[0]
             axes.axhline(steps, label=parts.entry(f"{label} ({round(steps, 2):g} steps)"), **style)
             axes.update_datalim([(0, steps)])
-            axes.autoscale_view(scalex=False)
         else:
             x = known["x"]
             axes.hlines(known[column], x - 0.45, x + 0.45, label=parts.entry(label), **style)

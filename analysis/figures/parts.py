@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
-from matplotlib.ticker import PercentFormatter
+from matplotlib.ticker import MaxNLocator, PercentFormatter
 from numpy.typing import ArrayLike
 
 from analysis.results.record import Results
-from analysis.style import FULL_WIDTH, GREY, INK, VERMILION, colour, literal, new_figure
+from analysis.style import FULL_WIDTH, GREY, INK, VERMILION, literal, new_figure
 
 LONGEST_LABEL = 24
 # About this many characters fit across a legend, and across a half-width axis.
@@ -41,12 +42,6 @@ def labels(results: Results, names: Sequence[str]) -> list[str]:
     return [literal(f"{x[:half]}…{x[-half:]}" if len(x) > LONGEST_LABEL + 1 else x) for x in full]
 
 
-def colours(results: Results, names: Sequence[str]) -> list[str]:
-    """A condition has one colour in every figure."""
-    order = shown_names(results)
-    return [colour(order.index(name)) for name in names]
-
-
 def by_condition(table: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
     return table.set_index(table["condition"].astype(str)).reindex(names)
 
@@ -66,6 +61,20 @@ def percent_axis(axes: Axes, label: str, top: float = 1.02) -> None:
     axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     axes.set(ylim=(0, top), ylabel=label)
     axes.spines["left"].set_bounds(0, 1)
+
+
+def steps_axis(axes: Axes, label: str) -> None:
+    """Call this after drawing: the axis runs from zero to a round number above the data."""
+    top = max(axes.dataLim.ymax * 1.03, 1)
+    ticks = MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]).tick_values(0, top)
+    axes.set_yticks(ticks)
+    axes.set(ylim=(0, ticks[-1] * 1.02), ylabel=label)
+    axes.spines["left"].set_bounds(0, ticks[-1])
+
+
+def tint(fill: str) -> tuple[float, ...]:
+    """A lighter shade for a bar, so that dark lines show on it."""
+    return tuple(0.75 * channel + 0.25 for channel in to_rgb(fill))
 
 
 def whiskers(axes: Axes, x: ArrayLike, rows: pd.DataFrame, column: str, **style: Any) -> None:

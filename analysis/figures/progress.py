@@ -1,6 +1,8 @@
 """How training went over time: within a dog, and from one dog to the next."""
 
 import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
@@ -9,6 +11,7 @@ from analysis.results.record import Results
 from analysis.style import colour, marker, styled
 
 MOST_WHISKERS = 60
+MOST_BESIDE = 11
 
 
 @styled()
@@ -30,40 +33,39 @@ def trained_by_step(results: Results) -> Figure:
             marker=marker(index),
             markersize=3.8,
             markevery=slice(len(rows) - index % every, 0, -every),
-            drawstyle="steps-post",
             linewidth=1.3,
             clip_on=False,
             label=parts.entry(label),
         )
 
-    if (published := results.published_steps) is not None:
-        label = parts.entry(f"Published baseline (mean {published:g} steps)")
-        axes.vlines(published, 0, 1, label=label, **parts.PUBLISHED_LINE)
-    baselines = {each.name: each.baseline for each in results.conditions if each.name in names}
-    shared = len(set(baselines.values())) == 1
-    for index, name in enumerate(names[:1] if shared else names):
-        if found := baselines[name]:
-            rows = curves[name]
-            style = parts.COMPUTED_LINE | ({} if shared else {"color": colour(index)})
-            axes.step([0, *rows["step"]], [0, *rows["baseline"]], where="post", **style)
-            how = (
-                f"exact, mean {found.steps:.2f} steps"
-                if shared and found.exact
-                else "exact"
-                if found.exact
-                else "simulated"
-            )
-            axes.plot(
-                [],
-                [],
-                label=parts.entry(f"{found.teacher.capitalize()} ({how})"),
-                **parts.COMPUTED_LINE,
-            )
+    _machine_teachers(axes, results, curves)
     parts.percent_axis(axes, "Dogs trained so far")
     axes.set(xlabel="Step", xlim=(0, table["step"].max()))
     axes.xaxis.set_major_locator(MaxNLocator(8, integer=True, steps=[1, 2, 5, 10]))
-    figure.legend(loc="outside right center", handletextpad=0.2, ncols=1 + len(names) // 18)
+    if len(names) <= MOST_BESIDE:
+        figure.legend(loc="outside right center", handletextpad=0.2, labelspacing=0.7)
+    else:
+        parts.legend_below(figure, axes)
     return figure
+
+
+def _machine_teachers(axes: Axes, results: Results, curves: dict[str, pd.DataFrame]) -> None:
+    if (published := results.published_steps) is not None:
+        label = parts.entry(f"Published baseline\n (mean {published:g} steps)")
+        axes.vlines(published, 0, 1, label=label, **parts.PUBLISHED_LINE)
+    baselines = {each.name: each.baseline for each in results.conditions if each.name in curves}
+    shared = len(set(baselines.values())) == 1
+    labels = {}
+    for index, (name, rows) in enumerate(curves.items()):
+        if not (found := baselines[name]) or (shared and index):
+            continue
+        style = parts.COMPUTED_LINE | ({} if shared else {"color": colour(index)})
+        axes.plot([0, *rows["step"]], [0, *rows["baseline"]], **style)
+        how = "exact" if found.exact else "simulated"
+        labels[found.teacher] = f"mean {found.steps:.2f} steps" if shared and found.exact else how
+    for teacher, how in labels.items():
+        label = parts.entry(f"{teacher.capitalize()}\n ({how})")
+        axes.plot([], [], label=label, **parts.COMPUTED_LINE)
 
 
 @styled()
@@ -89,8 +91,8 @@ def learning(results: Results) -> Figure:
         axes.xaxis.set_major_locator(MaxNLocator(8, integer=True))
     parts.percent_axis(left, "Dogs trained")
     left.set_title("A  Success rate")
-    right.set(title="B  Teaching length", ylabel="Steps when successful")
-    right.set_ylim(0, max(right.get_ylim()[1] * 1.05, 1))
+    right.set_title("B  Teaching length")
+    parts.steps_axis(right, "Steps when successful")
     if table["steps"].isna().all():
         parts.say_empty(right, "No dog was trained")
     parts.legend_below(figure, left)

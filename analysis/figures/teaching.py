@@ -11,7 +11,7 @@ from matplotlib.ticker import PercentFormatter
 
 from analysis.figures import parts
 from analysis.results.record import Results
-from analysis.style import BLUE, FAINT, GREY, INK, ORANGE, SKY, VERMILION, styled
+from analysis.style import BLUE, FAINT, GREY, INK, ORANGE, PURPLE, SKY, VERMILION, styled
 from teaching.feedback.accounts import ACCOUNTS
 from teaching.feedback.garden import DIRECTIONS
 
@@ -19,7 +19,13 @@ FEEDBACK_SCALE = ScalarMappable(
     Normalize(-1, 1), LinearSegmentedColormap.from_list("feedback", [VERMILION, "#FAFAFA", BLUE])
 )
 MOST_NUMBERED_TILES = 10
-ACCOUNT_COLOURS = {"praise": ORANGE, "fix": SKY, "plan": BLUE, "random": "#C5CBD3"}
+ACCOUNT_COLOURS = {
+    "praise": ORANGE,
+    "fix": SKY,
+    "plan": BLUE,
+    "punish": PURPLE,
+    "random": "#C5CBD3",
+}
 
 
 @styled()
@@ -83,9 +89,10 @@ def regret(results: Results) -> Figure:
         ("regret", "Regret: a better order was within reach", -0.18, BLUE),
         ("out_of_reach", "The best order was out of reach", 0.18, ORANGE),
     ):
-        left.bar(x + shift, rows[column], 0.34, color=fill, alpha=0.85, label=parts.entry(label))
+        left.bar(x + shift, rows[column], 0.34, color=parts.tint(fill), label=parts.entry(label))
         parts.whiskers(left, x + shift, rows, column)
-    left.set(title="A  Cost of the feedback", ylabel="Expected steps lost per dog")
+    left.set_title("A  Cost of the feedback")
+    parts.steps_axis(left, "Expected steps lost per dog")
 
     people = results.participants.dropna(subset="regret")
     per_dog = (people["regret"] / people["dogs"]).astype(float)
@@ -102,10 +109,10 @@ def regret(results: Results) -> Figure:
         medianprops={"color": BLUE, "linewidth": 1.8, "solid_capstyle": "butt"},
         flierprops={"markersize": 2.5, "markeredgecolor": GREY},
     )
-    right.set(title="B  Participants", ylabel="Mean regret per dog")
+    right.set_title("B  Spread of participants")
+    parts.steps_axis(right, "Mean regret per dog")
     for axes in (left, right):
         parts.condition_axis(axes, results, names)
-        axes.set_ylim(0, max(axes.get_ylim()[1], 1))
     parts.legend_below(figure, left)
     return figure
 

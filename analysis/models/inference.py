@@ -1,21 +1,33 @@
 """Tukey's adjustment, and the conventions that both mixed models share."""
 
 import math
-import warnings
+from bisect import bisect_left
 from collections.abc import Iterable
 from functools import cache
 
-from scipy.integrate import IntegrationWarning
-from scipy.stats import studentized_range
+import numpy as np
+from scipy.special import chdtri, ndtr, softmax
+
+_LARGEST = np.linspace(-8, 14, 177)
+_LARGEST_WEIGHTS = softmax(-(_LARGEST**2) / 2)
 
 
 def tukey_p(statistic: float, conditions: int, df: float = math.inf) -> float:
-    """The p value of one pair's z or t, adjusted for all pairs among `conditions` means."""
-    with warnings.catch_warnings():
-        # The integrator complains when it cannot resolve a p below 1e-11, which prints as < .001.
-        warnings.simplefilter("ignore", IntegrationWarning)
-        p = studentized_range.sf(abs(statistic) * math.sqrt(2), conditions, df)
-    return min(max(float(p), 0.0), 1.0)
+    """The p value of one pair's z or t, adjusted for all pairs among `conditions` means.
+
+    This is `scipy.stats.studentized_range.sf` on a fixed grid. Importing that would add over half
+    a second to every report, and calling it some twelve seconds to one with fifty conditions.
+    """
+    scales, weights = np.ones(1), np.ones(1)
+    if math.isfinite(df):
+        # The estimated variance over the true one is chi-square over df.
+        squares = np.geomspace(max(chdtri(df, 1 - 1e-12), 1e-30), chdtri(df, 1e-12), 241)
+        scales, weights = np.sqrt(squares / df), softmax(df / 2 * np.log(squares) - squares / 2)
+    ranges = abs(statistic) * math.sqrt(2) * scales[:, None]
+    # Given the largest mean, the chance that the others are all below it, but not all in range.
+    below = ndtr(_LARGEST)
+    beyond = below ** (conditions - 1) - (below - ndtr(_LARGEST - ranges)) ** (conditions - 1)
+    return min(float(conditions * weights @ beyond @ _LARGEST_WEIGHTS), 1.0)
 
 
 @cache
@@ -23,7 +35,10 @@ def tukey_critical_z(alpha: float, conditions: int) -> float:
     """The size that a pair's z must exceed. With no pair to compare, nothing exceeds it."""
     if conditions < 2:
         return math.inf
-    return float(studentized_range.isf(alpha, conditions, math.inf)) / math.sqrt(2)
+    grain = 1e-8
+    return grain * bisect_left(
+        range(10**9), True, key=lambda n: tukey_p(n * grain, conditions) < alpha
+    )
 
 
 def finite(value: float) -> float | None:
@@ -31,11 +46,11 @@ def finite(value: float) -> float | None:
     return float(value) if math.isfinite(value) else None
 
 
-def listed(names: Iterable[object]) -> str:
+def listed(names: Iterable[object], word: str = "and") -> str:
     """Join names as prose does.
 
     >>> listed(["q0", "q0.9", "as"])
     'q0, q0.9 and as'
     """
     *first, last = map(str, names)
-    return f"{', '.join(first)} and {last}" if first else last
+    return f"{', '.join(first)} {word} {last}" if first else last

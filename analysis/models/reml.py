@@ -10,7 +10,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.optimize import minimize_scalar
 
 from analysis.models.likelihood import Floats
 
@@ -102,12 +101,11 @@ def _profile(people: People, ratio: float) -> tuple[float, Floats, float]:
 
 
 def _best_ratio(people: People) -> float:
-    def criterion(ratio: float) -> float:
-        return _profile(people, ratio)[0]
-
-    # Unbalanced data can have two minima, so a coarse grid chooses where to look.
+    # Unbalanced data can have two minima, so a wide grid chooses where to look, and then narrows.
     grid = np.concatenate([[0], np.geomspace(1e-3, 1e9, 49)])
-    best = int(np.argmin([criterion(ratio) for ratio in grid]))
-    bounds = grid[max(best - 1, 0)], grid[min(best + 1, len(grid) - 1)]
-    found = minimize_scalar(criterion, bounds=bounds, method="bounded", options={"xatol": 1e-10})
-    return float(found.x) if found.fun < criterion(0) - 1e-9 else 0.0
+    for _ in range(12):
+        criteria = [_profile(people, ratio)[0] for ratio in grid]
+        best = int(np.argmin(criteria))
+        ratio = float(grid[best])
+        grid = np.linspace(grid[max(best - 1, 0)], grid[min(best + 1, len(grid) - 1)], 9)
+    return ratio if min(criteria) < _profile(people, 0)[0] - 1e-9 else 0.0

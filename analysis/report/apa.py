@@ -6,7 +6,7 @@ import pandas as pd
 from markupsafe import Markup
 
 from analysis.models.steps import Anova
-from analysis.models.success import ChiSquare
+from analysis.models.success import ChiSquare, Trend
 
 MISSING = "–"
 
@@ -67,6 +67,12 @@ def chi_square(test: ChiSquare) -> Markup:
 def f_test(test: Anova) -> Markup:
     text = Markup("<i>F</i>({},&nbsp;{})&nbsp;=&nbsp;{}, {}")
     return text.format(test.df1, degrees(test.df2), number(test.F), p_is(test.p))
+
+
+def slope(trend: Trend) -> Markup:
+    values = {"b": trend.slope, "SE": trend.se, "z": trend.z}
+    stats = [stat(symbol, number(value)) for symbol, value in values.items()]
+    return Markup(", ").join(stats if trend.p is None else [*stats, p_is(trend.p)])
 
 
 def limits(row: Any, column: str, rate: bool = False) -> str:

@@ -86,7 +86,7 @@ def _success(results: Results) -> Iterable[str]:
         yield text.format(apa.chi_square(check))
     yield from _success_pairs(results)
     for trend in results.trends:
-        yield from _trend(trend)
+        yield from _trend(trend, named=len(results.trends) > 1)
 
 
 def _success_pairs(results: Results) -> Iterable[str]:
@@ -115,22 +115,16 @@ def _pairs(opening: str, clauses: list[Markup], pairs: int) -> Iterable[str]:
         yield "No pair of conditions differed significantly."
 
 
-def _trend(trend: Trend) -> Iterable[str]:
-    if trend.slope is not None and trend.p is not None:
-        way = "rose" if trend.slope > 0 else "fell"
-        yield Markup(
-            "Across the Q-learners ({}), the log odds of success {} with the discount factor, "
-            "{}, {}, {}, {}."
-        ).format(
-            listed(trend.conditions),
-            way if trend.p < ALPHA else "showed no significant linear trend",
-            stat("b", number(trend.slope)),
-            stat("SE", number(trend.se)),
-            stat("z", number(trend.z)),
-            p_is(trend.p),
-        )
-    else:
+def _trend(trend: Trend, named: bool) -> Iterable[str]:
+    if trend.slope is None or trend.p is None:
         yield from trend.notes
+        return
+    way = "rose" if trend.slope > 0 else "fell"
+    yield Markup("Across the Q-learners{}, the log odds of success {} with γ, {}.").format(
+        f" in {listed(trend.conditions)}" if named else "",
+        way if trend.p < ALPHA else "showed no significant linear change",
+        apa.slope(trend),
+    )
 
 
 def _steps(results: Results) -> Iterable[str]:

@@ -70,7 +70,7 @@ def _participants(results: Results) -> Iterable[str]:
     if reasons := [f"{flow[key]:,} who {text}" for key, text in EXCLUSIONS.items() if flow[key]]:
         yield f"We excluded {listed(reasons)}."
     sizes = [
-        f"{row['participants']:,} in {results.labels[row['condition']]}"
+        f"{row['participants']:,} for {results.labels[row['condition']]}"
         for row in results.outcomes.to_dict("records")
     ]
     yield (
@@ -94,8 +94,8 @@ def _procedure(results: Results) -> Iterable[str]:
     dogs = counted(taught[0], "dog") if len(taught) == 1 else f"{taught[0]} to {taught[-1]} dogs"
     groups = f", in one of {len(conditions)} conditions" if len(conditions) > 1 else ""
     yield f"Each participant taught {dogs} to go home{groups}, in a task based on {CITATION}."
+    yield f"The dog was {_learners(conditions)}."
     features: dict[str, Callable[[Condition], str]] = {
-        "The dog was {}.": describe_learner,
         "The garden was {}.": describe_garden,
         "The dog chose its move at random with probability {}, and otherwise took the action it "
         "valued most.": lambda each: f"{each.epsilon:g}",
@@ -112,12 +112,29 @@ def _procedure(results: Results) -> Iterable[str]:
         yield sentence.format(_varying(conditions, describe))
 
 
+def _learners(conditions: list[ConditionFacts]) -> str:
+    """The paper's learners in brief, since their labels already tell them apart."""
+    learners = [each.settings.learner for each in conditions if each.settings]
+    q_learners = [learner for learner in learners if isinstance(learner, QLearning)]
+    if not q_learners or any(each.label == each.name for each in conditions):
+        return _varying(conditions, describe_learner)
+    gammas = listed(dict.fromkeys(f"{learner.gamma:g}" for learner in q_learners), "or")
+    alpha = q_learners[0].alpha
+    text = f"a Q-learner with learning rate α = {alpha:g} and discount factor γ = {gammas}"
+    others = (
+        f", or {describe_learner(x.settings)} (AS)"
+        for x in conditions
+        if x.settings and x.label == "AS"
+    )
+    return text + "".join(others)
+
+
 def _varying(conditions: list[ConditionFacts], describe: Callable[[Condition], str]) -> str:
     """One description if every condition shares it, or else each with its conditions."""
     users: dict[str, list[str]] = {}
     for each in conditions:
         if each.settings:
-            users.setdefault(describe(each.settings), []).append(each.name)
+            users.setdefault(describe(each.settings), []).append(each.label)
     if len(users) == 1:
         return next(iter(users))
     *first, last = (f"{text} ({', '.join(names)})" for text, names in users.items())

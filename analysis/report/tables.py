@@ -116,13 +116,17 @@ def _models(results: Results) -> dict[str, Table]:
             ("Success: Wald test", success.wald),
             ("Success: likelihood-ratio test", success.lrt),
             ("Success: Wald test without the Laplace approximation", success.wald_quadrature),
-            *(
-                (f"Success: trend over γ in {', '.join(t.conditions)}", t.lrt)
-                for t in results.trends
-            ),
         )
         if test
     ]
+    for trend in results.trends:
+        if trend.lrt:
+            name = "Success: trend over γ"
+            name += f" ({', '.join(trend.conditions)})" if len(results.trends) > 1 else ""
+            tests += (
+                [name, apa.slope(trend)],
+                [f"{name}, likelihood ratio", apa.chi_square(trend.lrt)],
+            )
     if steps.anova:
         tests.append(["Steps when successful", apa.f_test(steps.anova)])
     pair: Columns = {
@@ -142,9 +146,9 @@ def _models(results: Results) -> dict[str, Table]:
             {
                 "Condition": _label(results),
                 "Log odds of success": _show("logit"),
-                "Its standard error": _show("logit_se"),
+                Markup("<i>SE</i> of log odds"): _show("logit_se"),
                 "Steps when successful": _show("estimate"),
-                "Their standard error": _show("se"),
+                Markup("<i>SE</i> of steps"): _show("se"),
             },
         ),
         "success_pairs": _table(
@@ -167,35 +171,43 @@ def _models(results: Results) -> dict[str, Table]:
 
 def _yardsticks(results: Results) -> dict[str, Table]:
     known = results.baselines.dropna(subset="teacher")
-    published: Columns = {"Published steps": _show("published_steps", lambda x: number(x, 1))}
+    alike = (
+        len(known) == len(results.conditions) > 1
+        and not (known.drop(columns="condition").nunique(dropna=False) > 1).any()
+    )
+    cited: Columns = {"Published steps": _show("published_steps", lambda x: number(x, 1))}
     baselines = {
-        "Condition": _label(results),
-        **(published if known["published_steps"].notna().any() else {}),
+        "Condition": (lambda row: "All") if alike else _label(results),
+        **(cited if known["published_steps"].notna().any() else {}),
         "Computed steps": _estimate("steps"),
         "Trained within the limit": _show("success", percent),
         "Computed for": lambda row: (
             f"the {row['teacher']}, {'exact' if row['exact'] else 'simulated'}"
         ),
     }
+    published = {
+        "Condition": _label(results),
+        "Participants": _show("participants", whole),
+        "Published participants": _show("participants_inferred", whole),
+        "Success": _estimate("success", rate=True),
+        "Published success": _show("success_cited", lambda x: percent(x, 2)),
+        "Steps": _estimate("steps"),
+        "Published steps": _show("steps_cited"),
+    }
     rows = {row["condition"]: row for row in results.outcomes.to_dict("records")}
-    for source in results.no_model.to_dict("records"):
-        rates = {
-            key.replace("success", source["teacher"]): source[key]
-            for key in source
-            if "success" in key
-        }
-        rows.get(source["condition"], {}).update(rates)
-    for source in results.published.to_dict("records"):
-        rows.get(source["condition"], {}).update(cited=source["success"])
-    cited: Columns = {"Published": _show("cited", percent)} if len(results.published) else {}
+    for facts in results.conditions:
+        for name, rate in facts.no_model.items():
+            found = {name: rate.success, f"{name}_low": rate.low, f"{name}_high": rate.high}
+            rows.get(facts.name, {}).update(found)
     comparison = {
         "Condition": _label(results),
         "This sample": _estimate("success", rate=True),
-        **cited,
         **{label: _estimate(name, rate=True) for name, label in NO_MODEL_TEACHERS.items()},
     }
+    beside = results.outcomes.merge(results.published, on="condition", suffixes=("", "_cited"))
     return {
-        "baselines": _table(known, baselines),
+        "baselines": _table(known.head(1) if alike else known, baselines),
+        "published": _table(beside, published),
         "comparison": _table(rows.values() if len(results.no_model) else [], comparison),
     }
 

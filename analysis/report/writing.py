@@ -1,7 +1,8 @@
 """Write the report's folder: the page, the figures, the tables and the numbers."""
 
 import json
-from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -13,11 +14,12 @@ from analysis.report.folder import require_free
 from analysis.report.page import render_page
 from analysis.results.record import Results
 from analysis.style import FORMATS, save_figure
+from analysis.workers import ALONE, Progress, Workers
 from teaching.errors import InputError
 
 
 def write_report(
-    results: Results, out: Path | str, progress: Callable[[int, int], None] | None = None
+    results: Results, out: Path | str, *, workers: Workers = ALONE, progress: Progress | None = None
 ) -> Path:
     """Write everything into `out`, in place of any earlier report, and return the page's path."""
     out = Path(out)
@@ -26,20 +28,30 @@ def write_report(
         out.mkdir(parents=True, exist_ok=True)
         # An interrupted run must not leave new figures beside old numbers.
         with TemporaryDirectory(prefix=".pawlab-unfinished-", dir=out) as scratch:
-            _write(results, Path(scratch), progress or (lambda done, total: None))
+            _write(results, Path(scratch), workers, progress)
             _replace(results, Path(scratch), out)
     except OSError as error:
         raise InputError(f"Cannot write {out}: {error.strerror}.") from error
     return out / "report.html"
 
 
-def _write(results: Results, folder: Path, progress: Callable[[int, int], None]) -> None:
-    names, svgs = figure_names(results), {}
-    for done, name in enumerate(names):
-        progress(done, len(names) + 1)
-        save_figure(FIGURES[name](results), folder / "figures" / name)
-        svgs[name] = (folder / "figures" / f"{name}.svg").read_bytes()
-    progress(len(names), len(names) + 1)
+def _write(results: Results, folder: Path, workers: Workers, progress: Progress | None) -> None:
+    names = figure_names(results)
+    # No figure needs the trials, which are too many to send to another process for nothing.
+    light = replace(results, trials=pd.DataFrame())
+    figures = [partial(_write_figure, light, name, folder / "figures") for name in names]
+    _, *svgs = workers.run([partial(_write_numbers, results, folder), *figures], progress)
+    page = render_page(results, dict(zip(names, svgs, strict=True)))
+    # The script's hash covers its line endings, so they must not be translated.
+    (folder / "report.html").write_bytes(page.encode())
+
+
+def _write_figure(results: Results, name: str, folder: Path) -> bytes:
+    save_figure(FIGURES[name](results), folder / name)
+    return (folder / f"{name}.svg").read_bytes()
+
+
+def _write_numbers(results: Results, folder: Path) -> None:
     (folder / "tables").mkdir()
     for name, table in results.tables().items():
         if not table.empty:
@@ -47,8 +59,6 @@ def _write(results: Results, folder: Path, progress: Callable[[int, int], None])
             _for_spreadsheets(table, results).to_csv(path, index=False, lineterminator="\n")
     numbers = json.dumps(results.to_json(), indent=2, ensure_ascii=False, allow_nan=False)
     (folder / "results.json").write_text(numbers + "\n", encoding="utf-8")
-    # The script's hash covers its line endings, so they must not be translated.
-    (folder / "report.html").write_bytes(render_page(results, svgs).encode())
 
 
 def _for_spreadsheets(table: pd.DataFrame, results: Results) -> pd.DataFrame:

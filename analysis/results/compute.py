@@ -1,7 +1,7 @@
 """Run the whole analysis."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import asdict
+from collections.abc import Sequence
+from dataclasses import asdict, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -9,18 +9,16 @@ import pandas as pd
 
 from analysis.dataset.model import Dataset, StudySettings
 from analysis.dataset.reading import read_dataset
-from analysis.dataset.verify import Verification, edited_settings, verify_dataset
+from analysis.dataset.verify import Verification, edited_settings
 from analysis.models.steps import fit_steps
 from analysis.models.success import fit_success, fit_trend
 from analysis.results import history, sample, summaries, yardsticks
 from analysis.results.conditions import Design, gamma_series, read_design
 from analysis.results.record import Results
-from analysis.results.scores import Scorer, account_table
+from analysis.results.scores import account_table, combine, scoring_jobs
 from analysis.results.survey import summarise_survey
+from analysis.workers import ALONE, Progress, Workers
 from teaching.errors import InputError
-
-NOT_REPLAYED = Verification([], frozenset(), {}, [], 0)
-TRIAL_COLUMNS = ["participant", "dog", "step", "tile", "action", "feedback", "do_nothing"]
 
 
 def analyze(
@@ -31,7 +29,8 @@ def analyze(
     waves: Sequence[str] = (),
     versions: Sequence[str] = (),
     include_tests: bool = False,
-    progress: Callable[[int, int], None] | None = None,
+    workers: Workers = ALONE,
+    progress: Progress | None = None,
 ) -> Results:
     """Analyse an export, or a table with participant, condition, dog, success and steps.
 
@@ -40,21 +39,19 @@ def analyze(
     """
     dataset, notes = sample.narrow(_read(data), waves, versions, include_tests)
     design = read_design(dataset, learners, study)
-    candidates = dataset.participants[dataset.participants["exclusion_reason"] == ""]
-    logged = dataset.trials if dataset.trials is not None else pd.DataFrame(columns=TRIAL_COLUMNS)
-    scorer = Scorer(set(candidates["participant"]), len(logged))
-    replay = NOT_REPLAYED
-    if dataset.trials is not None:
-        replay = verify_dataset(dataset, learners, scorer.visit, progress)
+    replays = scoring_jobs(dataset, learners)
+    done = workers.run([*replays, *(each.measured for each in design.conditions)], progress)
+    scores, design = combine(done[: len(replays)]), replace(design, conditions=done[len(replays) :])
+    replay = scores.replay
 
     people = _people(dataset, design, replay)
     included = people[people["exclusion_reason"] == ""]
     owners = included[["participant", "condition"]]
     baselines = yardsticks.baseline_table(design.conditions)
     dogs = _dogs(owners.merge(dataset.dogs[["participant", "dog", "success", "steps"]]), baselines)
-    dogs = dogs.merge(scorer.dogs(), how="left")
-    trials = owners.merge(logged[TRIAL_COLUMNS].join(scorer.steps()))
-    scored = _scored_people(people, dogs, scorer)
+    dogs = dogs.merge(scores.dogs, how="left")
+    trials = owners.merge(scores.trials)
+    scored = _scored_people(people, dogs, scores.people)
     pooled = history.version_table(dataset, people)
     exported = {"pawlab (export)": dataset.software} if dataset.software else {}
     answers = dataset.survey
@@ -133,12 +130,14 @@ def _dogs(dogs: pd.DataFrame, baselines: pd.DataFrame) -> pd.DataFrame:
     )
 
 
-def _scored_people(people: pd.DataFrame, dogs: pd.DataFrame, scorer: Scorer) -> pd.DataFrame:
+def _scored_people(
+    people: pd.DataFrame, dogs: pd.DataFrame, accounts: pd.DataFrame
+) -> pd.DataFrame:
     own = dogs.groupby("participant")
     counts = own["success"].agg(dogs="size", successes="sum").astype("Int64")
     totals = counts.join(own[["regret", "out_of_reach"]].sum(min_count=1))
     people = people.drop(columns=["is_test", "planned_dogs"])
-    return people.join(totals, on="participant").merge(scorer.people(), how="left")
+    return people.join(totals, on="participant").merge(accounts, how="left")
 
 
 def _replay_notes(replay: Verification, people: pd.DataFrame) -> list[str]:

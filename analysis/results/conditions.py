@@ -1,22 +1,25 @@
 """What is known about each condition: its task, its baseline and any published result."""
 
 from collections import defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
 
 from analysis.dataset.model import Dataset, StudySettings
-from analysis.dataset.trust import Tasks, trusting
+from analysis.dataset.trust import trusting
 from analysis.models.inference import listed
 from teaching.errors import InputError
-from teaching.feedback.baselines import Baseline, baseline
+from teaching.feedback.baselines import Baseline, baseline, per_task
 from teaching.feedback.published import HumanResult, human_result
 from teaching.feedback.settings import PAPER_CONDITIONS, Condition, OwnLearner, QLearning
 from teaching.feedback.training import Task
+from teaching.feedback.unmodelled import Rate, no_model_rates
 
 PAPER = {condition.name: condition for condition in PAPER_CONDITIONS}
+_no_model_rates = per_task(no_model_rates)
 UNKNOWN_TASK = (
     "A table of dogs does not say which task they were taught, so there are no baselines. Name "
     "the study file with --study to add them."
@@ -32,9 +35,19 @@ ASSUMED_TASK = (
 class ConditionFacts:
     name: str
     settings: Condition | None = None
-    task: Task | None = None
+    build: Callable[[], Task | None] | None = None
+    """Makes the task. The task itself could not travel between processes with a custom learner."""
     unknown: str | None = None
     """Why there is no task, and so no baseline."""
+    baseline: Baseline | None = None
+    no_model: dict[str, Rate] = field(default_factory=dict)
+
+    def measured(self) -> "ConditionFacts":
+        """With what the machine teachers achieve, which takes a moment to work out."""
+        task = self.build() if self.build else None
+        return (
+            replace(self, baseline=baseline(task), no_model=_no_model_rates(task)) if task else self
+        )
 
     @property
     def label(self) -> str:
@@ -43,10 +56,6 @@ class ConditionFacts:
         if paper is None or self.settings is None or self.settings.learner != paper.learner:
             return self.name
         return f"γ = {paper.learner.gamma:g}" if isinstance(paper.learner, QLearning) else "AS"
-
-    @property
-    def baseline(self) -> Baseline | None:
-        return baseline(self.task) if self.task else None
 
     @property
     def published(self) -> HumanResult | None:
@@ -62,11 +71,10 @@ class Design:
 
 
 def read_design(dataset: Dataset, learners: Sequence[Path], study: StudySettings | None) -> Design:
-    tasks = trusting(learners)
     if dataset.studies:
         if study is not None:
             raise InputError("An export carries its own study settings. Leave out --study.")
-        return _from_versions(dataset, tasks)
+        return _from_versions(dataset, learners)
     assigned = dataset.participants["condition"].astype(str)
     names = list(dataset.participants["condition"].cat.categories)
     if study is not None:
@@ -76,10 +84,10 @@ def read_design(dataset: Dataset, learners: Sequence[Path], study: StudySettings
                 f"The study file has no condition {listed(strangers)}. "
                 f"Its conditions are {listed(study.conditions)}."
             )
-        facts = [_facts(name, study, known[name.lower()], tasks) for name in names]
+        facts = [_facts(name, study, known[name.lower()], learners) for name in names]
         return Design(facts, assigned, [])
     if _fits_the_paper(names, dataset.dogs):
-        facts = [ConditionFacts(n, PAPER[n.lower()], PAPER[n.lower()].build()) for n in names]
+        facts = [ConditionFacts(n, PAPER[n.lower()], PAPER[n.lower()].build) for n in names]
         return Design(facts, assigned, [ASSUMED_TASK])
     facts = [ConditionFacts(name, unknown=UNKNOWN_TASK) for name in names]
     return Design(facts, assigned, [UNKNOWN_TASK])
@@ -92,13 +100,21 @@ def _fits_the_paper(names: list[str], dogs: pd.DataFrame) -> bool:
     return within_limit and all(name.lower() in PAPER for name in names)
 
 
-def _facts(name: str, study: StudySettings, own_name: str, tasks: Tasks) -> ConditionFacts:
-    task = tasks.of(study, own_name)
-    unknown = None if task else tasks.unchecked[own_name]
-    return ConditionFacts(name, study.conditions[own_name], task, unknown)
+def _facts(
+    name: str, study: StudySettings, own_name: str, learners: Sequence[Path]
+) -> ConditionFacts:
+    tasks = trusting(learners)
+    settings = study.conditions[own_name]
+    if tasks.of(study, own_name) is None:
+        return ConditionFacts(name, settings, unknown=tasks.unchecked[own_name])
+    return ConditionFacts(name, settings, partial(_build, study, own_name, learners))
 
 
-def _from_versions(dataset: Dataset, tasks: Tasks) -> Design:
+def _build(study: StudySettings, name: str, learners: Sequence[Path]) -> Task | None:
+    return trusting(learners).of(study, name)
+
+
+def _from_versions(dataset: Dataset, learners: Sequence[Path]) -> Design:
     """Pool a condition over the study versions in which it is the same task, and no further."""
     people = dataset.participants
     keys = list(zip(people["condition"], people["study_version"], strict=True))
@@ -111,7 +127,7 @@ def _from_versions(dataset: Dataset, tasks: Tasks) -> Design:
                 variants[_identity(study, name)].append(study)
         for studies in variants.values():
             label = name if len(variants) == 1 else f"{name}@{studies[0].version[:7]}"
-            facts.append(_facts(label, studies[0], name, tasks))
+            facts.append(_facts(label, studies[0], name, learners))
             renamed |= {(name, study.version): label for study in studies}
         if len(variants) > 1:
             parts = listed(each.name for each in facts[-len(variants) :])

@@ -1,11 +1,16 @@
 """Score each step, dog and person as their log is replayed."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from analysis.dataset.model import Dataset
 from analysis.dataset.replay import Replayed
+from analysis.dataset.verify import Verification, verify_dataset
 from teaching.feedback.accounts import ACCOUNTS, fit_accounts
 from teaching.feedback.decisions import Decision, review
 from teaching.feedback.optimal import why_not_exact
@@ -18,6 +23,59 @@ DOG_SCORES = {
     "led_away": "boolean",
     "positive_cycle": "boolean",
 }
+TRIAL_COLUMNS = ["participant", "dog", "step", "tile", "action", "feedback", "do_nothing"]
+PEOPLE_PER_JOB = 100
+
+
+@dataclass(frozen=True)
+class Scores:
+    replay: Verification
+    trials: pd.DataFrame
+    dogs: pd.DataFrame
+    people: pd.DataFrame
+
+
+def scoring_jobs(dataset: Dataset, learners: Sequence[Path]) -> list[Callable[[], Scores]]:
+    """The replay, in parts that can run side by side."""
+    if dataset.trials is None:
+        return []
+    people = dataset.participants
+    batches = pd.Series(np.arange(len(people)) // PEOPLE_PER_JOB, people["participant"])
+    tables = {"participants": people, "dogs": dataset.dogs, "trials": dataset.trials}
+    owners = {name: table["participant"].map(batches).to_numpy() for name, table in tables.items()}
+    jobs: list[Callable[[], Scores]] = []
+    for batch in batches.unique():
+        own, dogs, trials = (table[owners[name] == batch] for name, table in tables.items())
+        part = replace(dataset, participants=own, dogs=dogs, trials=None, survey=None, quiz=None)
+        jobs.append(partial(_score, part, trials.reset_index(drop=True), learners))
+    return jobs
+
+
+def _score(dataset: Dataset, trials: pd.DataFrame, learners: Sequence[Path]) -> Scores:
+    people = dataset.participants
+    scorer = Scorer(set(people.loc[people["exclusion_reason"] == "", "participant"]), len(trials))
+    replay = verify_dataset(replace(dataset, trials=trials), learners, scorer.visit)
+    return scorer.scores(replay, trials)
+
+
+def combine(parts: Sequence[Scores]) -> Scores:
+    """With no parts, as for a table of dogs, the tables have their columns and no rows."""
+    if not parts:
+        nothing = Verification([], frozenset(), {}, [], 0)
+        return Scorer((), 0).scores(nothing, pd.DataFrame(columns=TRIAL_COLUMNS))
+    replays = [part.replay for part in parts]
+    replay = Verification(
+        problems=[problem for each in replays for problem in each.problems],
+        failed=frozenset(name for each in replays for name in each.failed),
+        unchecked={name: why for each in replays for name, why in each.unchecked.items()},
+        notes=list(dict.fromkeys(note for each in replays for note in each.notes)),
+        trials=sum(each.trials for each in replays),
+    )
+    trials, dogs, people = (
+        pd.concat([getattr(part, name) for part in parts], ignore_index=True)
+        for name in ("trials", "dogs", "people")
+    )
+    return Scores(replay, trials, dogs, people)
 
 
 class Scorer:
@@ -49,17 +107,16 @@ class Scorer:
         chances = {f"p_{name}": chance for name, chance in fit.probabilities.items()}
         self._people.append({"participant": person.participant, "account": fit.best, **chances})
 
-    def steps(self) -> pd.DataFrame:
-        """A row for each row of the trials table."""
-        return pd.DataFrame(self._steps, columns=list(StepScore._fields))
-
-    def dogs(self) -> pd.DataFrame:
-        types = {"participant": str, "dog": int, **DOG_SCORES}
-        return pd.DataFrame(self._dogs, columns=list(types)).astype(types)
-
-    def people(self) -> pd.DataFrame:
-        types = {"participant": str, "account": object} | {f"p_{name}": float for name in ACCOUNTS}
-        return pd.DataFrame(self._people, columns=list(types)).astype(types)
+    def scores(self, replay: Verification, trials: pd.DataFrame) -> Scores:
+        steps = pd.DataFrame(self._steps, columns=list(StepScore._fields))
+        dog = {"participant": str, "dog": int, **DOG_SCORES}
+        person = {"participant": str, "account": object} | {f"p_{name}": float for name in ACCOUNTS}
+        return Scores(
+            replay,
+            trials[TRIAL_COLUMNS].join(steps),
+            pd.DataFrame(self._dogs, columns=list(dog)).astype(dog),
+            pd.DataFrame(self._people, columns=list(person)).astype(person),
+        )
 
 
 def account_table(people: pd.DataFrame) -> pd.DataFrame:

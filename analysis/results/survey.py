@@ -1,5 +1,6 @@
 """The survey's answers, summarised by question."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
@@ -8,6 +9,9 @@ import pandas as pd
 
 from analysis.dataset.model import StudySettings
 from analysis.models.inference import finite
+
+# A data set's templates are never run, so the parts that vary are shown as gaps.
+TEMPLATED = re.compile(r"(\{\{.*?\}\}|\{%.*?%\})+", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -42,7 +46,8 @@ def summarise_survey(
 
 
 def _summarise(question: dict[str, Any], given: "pd.Series[str]") -> Answers:
-    about = (question["id"], question["prompt"], bool(question["demographic"]), len(given))
+    prompt = TEMPLATED.sub("[…]", question["prompt"])
+    about = (question["id"], prompt, bool(question["demographic"]), len(given))
     if question["kind"] == "text":
         return Answers(*about, texts=sorted(given))
     numbers = pd.to_numeric(given, errors="coerce")
@@ -52,7 +57,8 @@ def _summarise(question: dict[str, Any], given: "pd.Series[str]") -> Answers:
     tally = {str(answer): int(count) for answer, count in given.value_counts().items()}
     # By length first, so that a public export's bands run 0 to 9, 10 to 19, 100 to 109.
     others = sorted(tally, key=lambda answer: (not answer[0].isdigit(), len(answer), answer))
-    order = dict.fromkeys([*question["options"], *others])
+    options = [option for option in question["options"] if not TEMPLATED.search(option)]
+    order = dict.fromkeys([*options, *others])
     return Answers(*about, counts={answer: tally.get(answer, 0) for answer in order})
 
 

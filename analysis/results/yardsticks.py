@@ -5,7 +5,6 @@ from collections.abc import Sequence
 import pandas as pd
 
 from analysis.results.conditions import ConditionFacts
-from teaching.feedback.unmodelled import no_model_rates
 
 BASELINE_COLUMNS = {
     "condition": str,
@@ -54,8 +53,7 @@ def no_model_table(conditions: Sequence[ConditionFacts]) -> pd.DataFrame:
     rows = [
         (facts.name, teacher, *rate)
         for facts in conditions
-        if facts.task
-        for teacher, rate in no_model_rates(facts.task).items()
+        for teacher, rate in facts.no_model.items()
     ]
     columns = ["condition", "teacher", "success", "success_low", "success_high", "simulated_dogs"]
     return pd.DataFrame(rows, columns=columns)

@@ -1,11 +1,14 @@
 """`pawlab analyze`."""
 
+import gc
+import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
 from analysis.report.folder import require_free
+from analysis.workers import start_workers
 from app.cli.common import json_option, print_json, progress_bar
 from app.cli.verify import learner_option
 
@@ -33,6 +36,12 @@ if TYPE_CHECKING:
     type=click.Path(exists=True, path_type=Path),
     help="For a CSV: the study file that says what its conditions are.",
 )
+@click.option(
+    "--jobs",
+    type=click.IntRange(1, 32),
+    default=min(os.cpu_count() or 1, 4),
+    help="How many processes to work in. The default is one for each core, up to 4.",
+)
 @learner_option
 @json_option
 def analyze(
@@ -42,6 +51,7 @@ def analyze(
     versions: tuple[str, ...],
     include_tests: bool,
     study_file: Path | None,
+    jobs: int,
     learners: tuple[Path, ...],
     as_json: bool,
 ) -> None:
@@ -50,20 +60,23 @@ def analyze(
     INPUT is an export, or one CSV with participant, condition, dog, success and steps.
     """
     require_free(out, source)
-    with progress_bar("Analysing") as progress:
-        from analysis import api
+    with start_workers(jobs) as workers:
+        with progress_bar("Analysing") as progress:
+            from analysis import api
 
-        results = api.analyze(
-            source,
-            learners=learners,
-            study=_settings(study_file) if study_file else None,
-            waves=waves,
-            versions=versions,
-            include_tests=include_tests,
-            progress=progress,
-        )
-    with progress_bar("Writing the report") as progress:
-        page = api.write_report(results, out, progress)
+            gc.freeze()  # Spares the collector from sweeping the libraries again and again.
+            results = api.analyze(
+                source,
+                learners=learners,
+                study=_settings(study_file) if study_file else None,
+                waves=waves,
+                versions=versions,
+                include_tests=include_tests,
+                workers=workers,
+                progress=progress,
+            )
+        with progress_bar("Writing the report") as progress:
+            page = api.write_report(results, out, workers=workers, progress=progress)
     if as_json:
         print_json(results.to_json())
     else:

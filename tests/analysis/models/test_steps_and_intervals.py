@@ -7,8 +7,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.special import expit
-from scipy.stats import f_oneway
+from scipy.stats import f_oneway, studentized_range
 
+from analysis.models.inference import tukey_p
 from analysis.models.intervals import Interval, mean_interval, rate_interval
 from analysis.models.steps import fit_steps
 
@@ -94,3 +95,11 @@ def test_a_rate_of_zero_still_has_an_upper_limit():
 def test_one_person_gives_no_interval_and_nobody_no_estimate():
     assert rate_interval([2], [4]) == Interval(0.5)
     assert mean_interval([0, 0], [0, 0]) == Interval()
+
+
+@pytest.mark.parametrize("conditions", [2, 5, 50])
+@pytest.mark.parametrize("df", [1, 2.5, 30, 5000, np.inf])
+def test_tukeys_adjustment_matches_scipy(conditions, df):
+    for statistic in (0, 1, 3, 5):
+        expected = studentized_range.sf(statistic * np.sqrt(2), conditions, df)
+        assert tukey_p(statistic, conditions, df) == pytest.approx(expected, rel=1e-4)
