@@ -9,7 +9,7 @@ from app.participant import entry, pages
 from app.participant.task import TaskSocket
 from app.resources import ROOT
 from app.sockets import init_sockets
-from app.web import init_web
+from app.web import init_web, trust_proxies
 
 
 def create_app(lab: Lab) -> Flask:
@@ -25,4 +25,5 @@ def create_app(lab: Lab) -> Flask:
     app.register_blueprint(pages.blueprint)
     TaskSocket(lab, socketio.server)
     init_dashboard(app, lab, socketio.server)
+    trust_proxies(app, lab.config.proxies)
     return app

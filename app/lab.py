@@ -6,12 +6,15 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from flask import current_app
+from sqlalchemy import Connection
 
 from app.config import Config
 from app.recruiters import RECRUITERS
 from app.recruiters.base import Recruiter
 from app.storage import studies
 from app.storage.database import Database, open_database
+from app.storage.statements import insert_new
+from app.storage.tables.study import facts
 from app.study.schema import Study
 from teaching.errors import InputError
 
@@ -92,9 +95,16 @@ def _require_same_secret(config: Config, database: Database, secret: str) -> Non
     with database.read() as connection:
         if studies.get_fact(connection, "secret") == fingerprint:
             return
-        if studies.has_hashed_ids(connection):
+
+    def adopt(connection: Connection) -> None:
+        insert_new(connection, facts, {"key": "secret", "value": fingerprint})
+        # On PostgreSQL, another machine may be serving under the first secret at this moment.
+        is_bound = not database.is_sqlite or studies.has_hashed_ids(connection)
+        if is_bound and studies.get_fact(connection, "secret") != fingerprint:
             raise InputError(
                 f"This database was made with another secret than {config.secret_file}. "
                 "Copy the file `secret` from its data folder, or name that folder with --data."
             )
-    database.write(lambda connection: studies.set_fact(connection, "secret", fingerprint))
+        studies.set_fact(connection, "secret", fingerprint)
+
+    database.write(adopt)

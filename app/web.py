@@ -1,15 +1,18 @@
-"""What every response shares: safe headers, plain error pages, and the health check."""
+"""What every response shares: safe headers, plain error pages, and a line in the log."""
 
 import logging
+import time
 
-from flask import Flask, Response, g, render_template
+from flask import Flask, Response, g, render_template, request
 from flask.typing import ResponseReturnValue
 from flask_compress import Compress
 from sqlalchemy.exc import SQLAlchemyError
-from werkzeug.exceptions import HTTPException, ServiceUnavailable
+from werkzeug.exceptions import HTTPException, RequestEntityTooLarge, ServiceUnavailable
+from werkzeug.middleware.proxy_fix import ProxyFix
 
 from app.lab import current_lab
-from app.storage import studies
+from app.server.health import HealthCheck
+from app.server.static import init_static
 
 MAX_FORM_BYTES = 1_000_000
 
@@ -20,17 +23,37 @@ def init_web(app: Flask) -> None:
     app.config["MAX_CONTENT_LENGTH"] = app.config["MAX_FORM_MEMORY_SIZE"] = MAX_FORM_BYTES
     app.config["COMPRESS_ALGORITHM"] = ["br", "gzip"]
     Compress(app)
+    init_static(app)
+    app.before_request(_note_start)
+    app.after_request(_log_request)
     app.after_request(_add_safe_headers)
     app.register_error_handler(HTTPException, _error_page)
+    app.register_error_handler(RequestEntityTooLarge, _too_large)
     app.register_error_handler(SQLAlchemyError, _database_trouble)
-    app.add_url_rule("/healthz", "healthz", _health)
+    app.add_url_rule("/healthz", "healthz", HealthCheck().answer)
 
 
-def _health() -> ResponseReturnValue:
-    lab = current_lab()
-    with lab.database.read() as connection:
-        studies.load_wave(connection, lab.study.wave)
-    return {"status": "ok"}
+def trust_proxies(app: Flask, proxies: int) -> None:
+    """Believe what the nearest `proxies` say of the client's address and scheme, and no others."""
+    app.wsgi_app = ProxyFix(app.wsgi_app, x_for=proxies, x_proto=proxies)  # type: ignore[method-assign]
+
+
+def _note_start() -> None:
+    g.started = time.perf_counter()
+
+
+def _log_request(response: Response) -> Response:
+    is_routine = request.endpoint in ("static", "healthz") and response.status_code < 400
+    if log.isEnabledFor(logging.INFO) and not is_routine:
+        fields = {
+            "method": request.method if request.url_rule else None,
+            # The pattern only: the address itself may hold a token or a recruiter's ID.
+            "route": request.url_rule and request.url_rule.rule,
+            "status": response.status_code,
+            "ms": round(1000 * (time.perf_counter() - g.started), 1),
+        }
+        log.info("Answered a request.", extra={"fields": fields})
+    return response
 
 
 def _add_safe_headers(response: Response) -> Response:
@@ -57,6 +80,12 @@ def _error_page(error: HTTPException) -> ResponseReturnValue:
     page = render_template("error.html", error=error, study=current_lab().study)
     headers = [header for header in error.get_headers() if header[0] != "Content-Type"]
     return page, error.code or 500, headers
+
+
+def _too_large(_: RequestEntityTooLarge) -> ResponseReturnValue:
+    limit = f"{request.max_content_length:,} bytes in {request.max_form_parts:,} fields"
+    message = f"A form may hold {limit} at most. Nothing was saved: go back and send less."
+    return _error_page(RequestEntityTooLarge(message))
 
 
 def _database_trouble(error: SQLAlchemyError) -> ResponseReturnValue:

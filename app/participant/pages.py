@@ -10,6 +10,7 @@ from app.lab import current_lab
 from app.participant.layout import render_page
 from app.participant.views import scene
 from app.recruiters.base import Ending
+from app.sockets import end_task
 from app.storage import answers, identities, people, steps
 from app.storage.answers import Marked
 from app.storage.people import Participant, Stage
@@ -73,6 +74,7 @@ def withdraw(token: str) -> ResponseReturnValue:
     current_lab().database.write(
         lambda connection: people.depart(connection, person.id, "withdrew")
     )
+    end_task(person.id)
     return _to_current_page(person)
 
 

@@ -10,6 +10,7 @@ from sqlalchemy.exc import SQLAlchemyError
 from app.lab import Lab
 from app.participant.run import Run, load_dog, load_run, take_step
 from app.participant.views import View, move_view, outcome_view
+from app.sockets import take_seat
 from app.storage.steps import Response, StepWriter
 from teaching.errors import InputError
 
@@ -36,12 +37,14 @@ class TaskSocket:
         try:
             if not isinstance(token, str):
                 raise InputError('Connect with auth={"token": ...}, the last part of your link.')
-            run = self._runs[socket] = load_run(self._lab, token)
+            run = load_run(self._lab, token)
         except InputError as error:
             raise ConnectionRefusedError(str(error), {"retry": False}) from error
         except SQLAlchemyError as error:
             log.error("Cannot load a run: %s", error)
             raise ConnectionRefusedError(UNAVAILABLE, {"retry": True}) from error
+        take_seat(self._server, socket, run.person.id)
+        self._runs[socket] = run
         self._server.emit("state", move_view(run.dog, run.scanner), to=socket, ignore_queue=True)
 
     def disconnect(self, socket: str, reason: str) -> None:

@@ -1,37 +1,40 @@
 """Serve under gunicorn's gevent worker; on Windows, which lacks it, under gevent's server."""
 
 import gc
+import logging
+import signal
 import socket
 import sys
+from typing import Any
 
+import gevent
 from flask import Flask
+from gevent.event import Event
+from gevent.pool import Pool
+from gevent.pywsgi import WSGIHandler, WSGIServer
 
 from app.factory import create_app
 from app.lab import Lab
+from app.server.logs import start_logging
+from app.server.stopping import GRACE_SECONDS, SILENCE_SECONDS, wind_down
+from app.server.websocket import SOCKET
 
 MAX_CONNECTIONS = 10_000
+KEEP_ALIVE_SECONDS = 10
+"""Longer than the Caddyfile's, so that the proxy never sends down a connection as it closes."""
+
+log = logging.getLogger(__name__)
 
 
 def run(lab: Lab, listener: socket.socket) -> None:
-    app = create_app(lab)
-    # Connections and threads do not survive a fork.
-    lab.database.close()
-    # What is loaded now lives for ever, and the collector need not walk it between steps.
-    gc.freeze()
+    start_logging(lab.config.log_level)
     if sys.platform == "win32":
-        run_on_gevent(app, listener)
+        run_on_gevent(lab, listener)
     else:
-        _run_on_gunicorn(app, listener)
+        run_on_gunicorn(lab, listener)
 
 
-def run_on_gevent(app: Flask, listener: socket.socket) -> None:
-    from gevent.pywsgi import WSGIServer
-
-    # No access log: a participant's address holds their token.
-    WSGIServer(listener, app, log=None, spawn=MAX_CONNECTIONS).serve_forever()
-
-
-def _run_on_gunicorn(app: Flask, listener: socket.socket) -> None:
+def run_on_gunicorn(lab: Lab, listener: socket.socket) -> None:
     import resource
 
     from gunicorn.app.base import BaseApplication
@@ -46,15 +49,57 @@ def _run_on_gunicorn(app: Flask, listener: socket.socket) -> None:
         def load_config(self) -> None:
             for name, value in {
                 "bind": f"fd://{listener.detach()}",
-                "worker_class": "gevent",
+                # Some hosts set WEB_CONCURRENCY, but polling needs one process behind each port.
+                "workers": 1,
+                "worker_class": "app.server.worker.Worker",
+                "logger_class": "app.server.worker.SharedLog",
                 "worker_connections": MAX_CONNECTIONS,
-                "graceful_timeout": 1,
-                "loglevel": "warning",
+                "keepalive": KEEP_ALIVE_SECONDS,
+                "graceful_timeout": GRACE_SECONDS + 1,
+                # By default, gunicorn believes the X-Forwarded headers of anyone on this machine.
+                "forwarded_allow_ips": "",
                 "control_socket_disable": True,
             }.items():
                 self.cfg.set(name, value)
 
         def load(self) -> Flask:
-            return app
+            return _load(lab)
 
+    # Connections and threads do not survive a fork.
+    lab.database.close()
     Server().run()
+
+
+def run_on_gevent(lab: Lab, listener: socket.socket) -> None:
+    app = _load(lab)
+    connections, stopping = Pool(MAX_CONNECTIONS), Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        gevent.signal_handler(number, stopping.set)
+    # No access log: a participant's address holds their token.
+    server = WSGIServer(
+        listener, app, log=None, error_log=log, spawn=connections, handler_class=_Handler
+    )
+    server.start()
+    stopping.wait()
+    server.close()
+    wind_down(app, is_busy=lambda: len(connections) > 0)
+
+
+def _load(lab: Lab) -> Flask:
+    app = create_app(lab)
+    # What is loaded now lives for ever, and the collector need not walk it between steps.
+    gc.freeze()
+    # Otherwise every greenlet records the stack that started it.
+    gevent.config.track_greenlet_tree = False
+    log.info("Serving.", extra={"fields": {"wave": lab.study.wave, "version": lab.study.version}})
+    return app
+
+
+class _Handler(WSGIHandler):
+    def get_environ(self) -> dict[str, Any]:
+        return super().get_environ() | {SOCKET: self.socket}
+
+    def handle(self) -> None:
+        self.socket.settimeout(SILENCE_SECONDS)
+        self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
+        super().handle()

@@ -1,0 +1,57 @@
+"""gunicorn's gevent worker, made to stop at once although sockets are open."""
+
+import logging
+import socket
+import time
+from functools import partial
+from typing import Any
+
+from gevent.pool import Pool
+from gevent.server import StreamServer
+from gunicorn.glogging import Logger
+from gunicorn.workers.ggevent import GeventWorker
+
+from app.server.stopping import SILENCE_SECONDS, wind_down
+
+HEARTBEAT_SECONDS = 0.1
+
+
+class Worker(GeventWorker):  # type: ignore[misc]
+    _requests = 0
+
+    def run(self) -> None:
+        (listener,) = self.sockets
+        listener.setblocking(True)
+        server = StreamServer(
+            listener, partial(self.handle, listener), spawn=Pool(self.worker_connections)
+        )
+        server.start()
+        try:
+            while self.alive:
+                self.notify()
+                time.sleep(HEARTBEAT_SECONDS)
+        finally:
+            server.close()
+            wind_down(self.wsgi, is_busy=lambda: self._requests > 0)
+
+    def handle_request(self, name: Any, request: Any, client: socket.socket, address: Any) -> None:
+        client.settimeout(SILENCE_SECONDS)
+        self._requests += 1
+        try:
+            super().handle_request(name, request, client, address)
+        except (TimeoutError, ConnectionError):
+            raise StopIteration from None
+        finally:
+            self._requests -= 1
+
+    def handle_quit(self, number: int, frame: object) -> None:
+        """Ctrl+C stops as tidily as any other request to."""
+        self.alive = False
+
+
+class SharedLog(Logger):  # type: ignore[misc]
+    """gunicorn's messages, sent through the application's log."""
+
+    def setup(self, cfg: object) -> None:
+        self.loglevel = logging.WARNING
+        self.error_log.propagate = True
