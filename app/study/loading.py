@@ -13,6 +13,8 @@ from app.study.rendering import consent_form, pages
 from app.study.schema import Study, Texts
 from app.study.templates import BUILT_IN
 from teaching.errors import InputError
+from teaching.feedback.contract import check_learner
+from teaching.feedback.settings import OwnLearner
 
 MAX_FILE_BYTES = 1_000_000
 MAX_ERRORS_SHOWN = 5
@@ -46,6 +48,9 @@ def build_study(settings: dict[str, Any], folder: Path = Path()) -> Study:
         consent_form(study)
         for condition in study.conditions:
             pages(study, condition.name)
+            if isinstance(condition.learner, OwnLearner):
+                task = study.tasks[condition.name]
+                check_learner(task.learner, [task.garden])
     except ValidationError as error:
         raise InputError(_explain(error)) from error
     return study

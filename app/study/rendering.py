@@ -30,22 +30,10 @@ class Pages:
     debrief: Markup
 
 
-def study_facts(study: Study) -> dict[str, object]:
-    """What any text may refer to. The consent form comes before a condition, and has only these."""
-    return {
-        "name": study.name,
-        "contact": study.contact,
-        "minutes": study.minutes,
-        "dogs": study.dogs,
-        "recruiter": study.recruiter,
-        **study.pay_facts(),
-    }
-
-
 def condition_facts(study: Study, name: str) -> dict[str, object]:
     condition, garden = study.condition(name), study.tasks[name].garden
     ways = {garden.actions[action] for targets in garden.targets for action in targets}
-    return study_facts(study) | {
+    return study.facts | {
         "condition": name,
         "max_steps": condition.max_steps,
         "scanner": condition.scanner,
@@ -63,7 +51,7 @@ def condition_facts(study: Study, name: str) -> dict[str, object]:
 
 @lru_cache(maxsize=256)
 def consent_form(study: Study) -> Markup:
-    return _to_html(_fill(study.texts.consent, study_facts(study), "the consent form"))
+    return _to_html(_fill(study.texts.consent, study.facts, "the consent form"))
 
 
 @lru_cache(maxsize=256)
@@ -79,7 +67,7 @@ def pages(study: Study, condition: str) -> Pages:
 
 def mark_blanks(html: str) -> Markup:
     """Highlight the blanks in text that has already been escaped."""
-    return Markup(BLANK.sub(r"<mark>[\1]</mark>", html))
+    return Markup(BLANK.sub(r"<mark>[\1]</mark>", str(html)))
 
 
 def _ask(questions: Sequence[AnyQuestion], facts: Facts) -> tuple[AnyQuestion, ...]:

@@ -109,9 +109,15 @@ class Study(TaskSettings, RecruitingSettings):
     def version(self) -> str:
         return content_hash(self.document)
 
+    @property
+    def facts(self) -> dict[str, object]:
+        """What any text may refer to. The consent form comes before a condition, so has no more."""
+        general = ("name", "contact", "minutes", "dogs", "recruiter")
+        return {key: getattr(self, key) for key in general} | self.pay_facts()
+
     @cached_property
     def consent_version(self) -> str:
-        return content_hash(self.texts.consent)
+        return content_hash(json.dumps([self.texts.consent, self.facts]))
 
     @cached_property
     def tasks(self) -> dict[str, Task]:
