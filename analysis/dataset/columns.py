@@ -67,6 +67,7 @@ def _count(name: str, meaning: str, unit: str = "") -> Column:
 
 
 STAGES = ("instructions", "quiz", "task", "survey", "complete")
+DEVICES = ("desktop", "tablet", "phone")
 
 PARTICIPANT = Column("participant", "name", "A random pseudonym.")
 CONDITION = Column("condition", "name", "The condition assigned at consent.")
@@ -129,7 +130,7 @@ PARTICIPANTS = Table(
             private=True,
             optional=True,
         ),
-        Column("device", "name", "desktop, tablet or phone.", blank=True),
+        Column("device", "choice", "The device at consent.", choices=DEVICES, blank=True),
         IS_TEST,
         SIMULATED,
         Column("consent_version", "name", "The hash of the consent text shown.", blank=True),

@@ -64,17 +64,18 @@ def require_one_spelling(path: Path, rows: pd.DataFrame, column: str) -> None:
     refuse(path, firsts, folded.duplicated(), say)
 
 
-def as_conditions(path: Path, rows: pd.DataFrame, names: Iterable[str]) -> pd.Categorical:
-    """The `condition` column in the spelling and order of `names`, whatever its letter case."""
-    names = list(names)
+def as_known(path: Path, rows: pd.DataFrame, column: str, names: Iterable[str]) -> pd.Categorical:
+    """The column in the spelling and order of `names`, whatever its letter case."""
+    names = list(dict.fromkeys(names))
     known = {name.casefold(): name for name in names} | {name: name for name in names}
-    spellings = rows["condition"].unique()
-    found = rows["condition"].map({s: known.get(s, known.get(s.casefold())) for s in spellings})
+    found = rows[column].map(
+        {s: known.get(s, known.get(s.casefold())) for s in rows[column].unique()}
+    )
     refuse(
         path,
         rows,
         found.isna(),
-        lambda row: f"condition {row.condition!r} is not one of {', '.join(names)}.",
+        lambda row: f"{column} {getattr(row, column)!r} is not one of {', '.join(names)}.",
     )
     return pd.Categorical(found, categories=names)
 

@@ -11,6 +11,8 @@ from teaching.errors import InputError
 FORMAT = 1
 MANIFEST = "manifest.json"
 
+Version = Annotated[str, Field(pattern=r"^\w+$")]
+
 
 class _Versioned(BaseModel):
     format: int
@@ -23,7 +25,8 @@ class Manifest(_Versioned):
     public: bool
     origin: str
     """A sentence on where the rows came from."""
-    study_versions: list[Annotated[str, Field(pattern=r"^\w+$")]]
+    study_versions: Annotated[dict[Version, Version], Field(min_length=1)]
+    """Oldest first, each with the hash of its file: the same, unless IDs had to be removed."""
     row_counts: dict[str, int]
     sha256: dict[str, str] = {}
     """The checksum of every other file, by its path."""

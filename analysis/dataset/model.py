@@ -1,6 +1,7 @@
 """A data set in memory, and the study settings that it carries."""
 
 import json
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from hashlib import sha256
@@ -11,6 +12,8 @@ from teaching.feedback.settings import Condition
 
 if TYPE_CHECKING:
     from pandas import DataFrame
+
+_PROLIFIC_ID = re.compile(r'"[0-9a-fA-F]{24}"')
 
 
 @dataclass(frozen=True)
@@ -44,10 +47,23 @@ class StudySettings:
             code=dict(document["code"]),
         )
 
-    def has_its_hash(self) -> bool:
-        """Whether these are the settings that the version names, however they are laid out."""
-        canonical = json.dumps(self.document, sort_keys=True, ensure_ascii=False)
-        return sha256(canonical.encode()).hexdigest()[:16] == self.version.removeprefix("v")
+    @property
+    def content_hash(self) -> str:
+        """The version that these settings would have, however their file is laid out."""
+        return "v" + sha256(_canonical(self.document).encode()).hexdigest()[:16]
+
+    def without_ids(self) -> Self:
+        """Prolific's filters can list the very people who may or may not take part."""
+        listing = self.document.get("prolific", {})
+        filters = json.dumps(listing.get("filters"))
+        if not _PROLIFIC_ID.search(filters):
+            return self
+        listing = listing | {"filters": json.loads(_PROLIFIC_ID.sub('"[ID removed]"', filters))}
+        return self.parse(self.version, _canonical(self.document | {"prolific": listing}))
+
+
+def _canonical(document: dict[str, Any]) -> str:
+    return json.dumps(document, sort_keys=True, ensure_ascii=False)
 
 
 def actions_of(studies: Iterable[StudySettings]) -> tuple[str, ...]:
@@ -77,5 +93,5 @@ class Dataset:
     public: bool = False
     software: str = ""
     """The version of Pawlab that wrote the export."""
-    miscounts: tuple[str, ...] = ()
-    """A sentence for each table whose length is not the one that it was exported with."""
+    damage: tuple[str, ...] = ()
+    """A sentence for each table that has lost or gained rows, and each edited study version."""

@@ -58,6 +58,8 @@ class Publisher:
         if person["exclusion_reason"] in WITHDRAWN:
             nothing = {c.name: False if c.kind == "flag" else None for c in PARTICIPANTS.columns}
             return Record(nothing | {name: person[name] for name in _FOR_THE_FLOW_TABLE})
+        if not record.trials:
+            person["seed"] = None
         answers = ((row["question"], self._answer(person, row)) for row in record.survey)
         survey = [{"question": name, "answer": text} for name, text in answers if text is not None]
         return replace(record, participant=person, survey=survey)

@@ -17,10 +17,11 @@ from teaching.errors import InputError
 MAX_CONDITIONS = 50
 
 
-def read_dataset(path: Path | str, *, allow_miscounts: bool = False) -> Dataset:
+def read_dataset(path: Path | str, *, allow_damage: bool = False) -> Dataset:
     """Read an export's folder, or a CSV with participant, condition, dog, success and steps.
 
-    An export that has lost or gained rows is refused, unless `allow_miscounts` is set.
+    An export with other row counts or settings than it was written with is refused, unless
+    `allow_damage` is set.
     """
     path = Path(path)
     if not path.exists():
@@ -31,7 +32,7 @@ def read_dataset(path: Path | str, *, allow_miscounts: bool = False) -> Dataset:
         (path.parent / MANIFEST).is_file() and not (path / MANIFEST).is_file()
     ):
         path = path.parent
-    return _read_export(path, allow_miscounts) if path.is_dir() else _read_outcomes(path)
+    return _read_export(path, allow_damage) if path.is_dir() else _read_outcomes(path)
 
 
 def _read_table(path: Path, table: Table) -> pd.DataFrame:
@@ -54,7 +55,7 @@ def _read_outcomes(path: Path) -> Dataset:
     if dogs.empty:
         raise InputError(f"{path} has a header and no rows.")
     names = _condition_names(path, dogs["condition"])
-    dogs["condition"] = consistency.as_conditions(path, dogs, names)
+    dogs["condition"] = consistency.as_known(path, dogs, "condition", names)
     consistency.require_one_spelling(path, dogs, "condition")
     consistency.require_one_spelling(path, dogs, "participant")
     flags = [column.name for column in OUTCOMES.columns if column.optional]
@@ -89,33 +90,34 @@ def _condition_names(path: Path, cells: "pd.Series[str]") -> list[str]:
     return names
 
 
-def _read_export(folder: Path, allow_miscounts: bool) -> Dataset:
+def _read_export(folder: Path, allow_damage: bool) -> Dataset:
     manifest = read_manifest(folder)
     studies = {version: _read_study(folder, version) for version in manifest.study_versions}
-    names = dict.fromkeys(name for study in studies.values() for name in study.conditions)
     tables = columns.tables(actions_of(studies.values()), manifest.public)
     found: dict[str, pd.DataFrame] = {}
-    miscounts = []
-    for table in tables.values():
+    damage = []
+
+    def damaged(fault: str, advice: str = "") -> None:
+        damage.append(fault)
+        if not allow_damage:
+            raise InputError(f"{fault} Restore the file, or export again.{advice}")
+
+    for version, study in studies.items():
+        if study.content_hash != manifest.study_versions[version]:
+            damaged(f"{folder / study_file(version)} has been edited since the export.")
+    # Participants refer to waves, and the other tables to participants.
+    for table in sorted(tables.values(), key=lambda table: table.name != "waves"):
         path = folder / table.file
         rows = _read_table(path, table)
-        if "condition" in rows:
-            rows["condition"] = consistency.as_conditions(path, rows, names)
-        if table.name == "participants":
-            consistency.require_one_each(path, rows, "condition")
-            consistency.require_known_studies(path, rows, studies)
-            _settle_exclusions(path, rows)
-        elif "participant" in rows:
-            consistency.require_known_people(path, rows, found["participants"])
+        _resolve_names(path, table, rows, studies, found)
         consistency.require_unique(path, rows, table)
         found[table.name] = _in_order(rows, table)
         if len(rows) != (exported := manifest.row_counts.get(table.name, 0)):
-            miscounts.append(f"{path} has {len(rows):,} rows, and was exported with {exported:,}.")
-            if not allow_miscounts:
-                raise InputError(
-                    f"{miscounts[0]} Restore the file, or export again. To leave someone out, "
-                    "keep their rows and set excluded to 1 in the participants table."
-                )
+            damaged(
+                f"{path} has {len(rows):,} rows, and was exported with {exported:,}.",
+                " To leave someone out, keep their rows and set excluded to 1 in participants.",
+            )
+    _settle_exclusions(folder / tables["participants"].file, found["participants"])
     _share_exclusions(folder / tables["dogs"].file, found["dogs"], found["participants"])
     return Dataset(
         folder,
@@ -125,8 +127,33 @@ def _read_export(folder: Path, allow_miscounts: bool) -> Dataset:
         simulated=manifest.simulated or bool(found["participants"]["simulated"].any()),
         public=manifest.public,
         software=manifest.software,
-        miscounts=tuple(miscounts),
+        damage=tuple(damage),
     )
+
+
+def _resolve_names(
+    path: Path,
+    table: Table,
+    rows: pd.DataFrame,
+    studies: dict[str, StudySettings],
+    earlier: dict[str, pd.DataFrame],
+) -> None:
+    """Spell each name as the study and the earlier tables do, and refuse one that they lack."""
+    if "participant" not in rows:
+        return
+    conditions = (name for study in studies.values() for name in study.conditions)
+    rows["condition"] = consistency.as_known(path, rows, "condition", conditions)
+    if table.name == "participants":
+        rows["wave"] = consistency.as_known(path, rows, "wave", earlier["waves"]["wave"]).astype(
+            str
+        )
+        consistency.require_one_each(path, rows, "condition")
+        consistency.require_known_studies(path, rows, studies)
+        return
+    consistency.require_known_people(path, rows, earlier["participants"])
+    if "question" in rows:
+        asked = (name for study in studies.values() for name in getattr(study, table.name))
+        rows["question"] = consistency.as_known(path, rows, "question", asked).astype(str)
 
 
 def _read_study(folder: Path, version: str) -> StudySettings:

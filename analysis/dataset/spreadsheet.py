@@ -18,6 +18,7 @@ MAX_BYTES = 2**30
 SEPARATORS = ",;\t|"
 HEADER_WITHIN_ROWS = 50
 _OPENING_CHARACTERS = 100_000
+_FOOTER = re.compile(r"((grand )?totals?|sum|mean|average):?|```", re.IGNORECASE)
 
 
 class _Header(NamedTuple):
@@ -51,6 +52,8 @@ def read_cells(path: Path, table: Table) -> pd.DataFrame:
     cells.index = pd.RangeIndex(header.row, header.row + len(cells), name="row")
     known = {place: name for place, name in enumerate(header.names) if name in table.names}
     cells = _data_rows(cells, list(known))
+    if len(cells) and _is_footer(cells.iloc[-1], known):
+        cells = cells.iloc[:-1]
     for row, spilled in cells[width][cells[width].to_numpy() != ""].items():
         if spilled.strip():
             raise _too_wide(path, header, row)
@@ -113,6 +116,13 @@ def _data_rows(cells: pd.DataFrame, known: list[int]) -> pd.DataFrame:
         header = header[column[header] == column[0]]
         empty = empty[[not cell or cell.isspace() for cell in column[empty]]]
     return cells.drop(cells.index[np.union1d(empty, header)])
+
+
+def _is_footer(row: "pd.Series[str]", known: dict[int, str]) -> bool:
+    """Whether this last row is a total, or the end of a code block, and nobody's data."""
+    label = next(cell for cell in row if cell.strip())
+    unassigned = any(name == "condition" and not row[place] for place, name in known.items())
+    return unassigned and bool(_FOOTER.fullmatch(label.strip()))
 
 
 def _too_wide(path: Path, header: _Header, row: object) -> InputError:

@@ -22,6 +22,7 @@ Parsed = tuple[NDArray[Any], NDArray[np.bool_]]
 _TRUE = {"true", "t", "yes", "y", "wahr", "vrai", "verdadero", "vero", "waar", "verdadeiro"}
 _FALSE = {"false", "f", "no", "n", "falsch", "faux", "falso", "onwaar"}
 _NO_VALUE = {"", "na", "n/a", "nan"}
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _GROUPED = re.compile(r"-?[1-9]\d{0,2}([.,' ])\d{3}(\1\d{3})*((?!\1)[.,]0+)?")
 _THREE_ZERO_DECIMALS = re.compile(r"-?\d+[.,]000|")
 
@@ -52,6 +53,11 @@ def _each(read: Callable[[str], object], cells: Iterable[str]) -> Cells:
 
 def _filled(column: Column, values: Cells) -> Parsed:
     return values, (values != "") | column.blank
+
+
+def _names(column: Column, cells: Cells) -> Parsed:
+    values, filled = _filled(column, _each(tidy, cells))
+    return values, filled & np.array([not _CONTROL.search(each) for each in values], dtype=bool)
 
 
 def _choices(column: Column, cells: Cells) -> Parsed:
@@ -101,7 +107,7 @@ def _numbers(column: Column, cells: Cells) -> Parsed:
 
 
 _READERS: dict[str, Callable[[Column, Cells], Parsed]] = {
-    "name": lambda column, cells: _filled(column, _each(tidy, cells)),
+    "name": _names,
     "text": lambda column, cells: _filled(column, _each(restore, cells)),
     # No result depends on a date, so however a spreadsheet has respelled one, it is not guessed at.
     "time": lambda column, cells: (cells, np.ones(len(cells), dtype=bool)),
@@ -118,7 +124,7 @@ def _expected(column: Column) -> str:
     if column.kind == "choice":
         return "one of " + ", ".join(column.choices)
     if column.kind not in ("whole", "number"):
-        return "filled in"
+        return "a name, on one line" if column.kind == "name" else "filled in"
     noun = "a whole number" if column.kind == "whole" else "a number"
     if column.high < 2**53:
         return f"{noun} from {column.low:,} to {column.high:,}"

@@ -11,7 +11,6 @@ import pandas as pd
 
 from analysis.dataset.columns import tables
 from analysis.dataset.exclusion import WITHDRAWN, exclusion_reason
-from analysis.dataset.manifest import study_file
 from analysis.dataset.model import Dataset, actions_of
 from analysis.dataset.replay import (
     MOVE_COLUMNS,
@@ -108,7 +107,7 @@ class _Log:
 
     def replay(self, person: Any, task: Task, dogs: int) -> list[DogLog]:
         span = self.spans.get(person.participant, slice(0, 0))
-        if math.isnan(person.seed):
+        if math.isnan(person.seed) and span.stop:
             raise MismatchError("participants", person.row, "seed is empty")
 
         def cells(name: str) -> list[Any]:
@@ -120,7 +119,11 @@ class _Log:
         trials = map(
             LoggedTrial, cells("row"), moves, cells("feedback"), cells("do_nothing"), values
         )
-        logs = replay_trials(task, int(person.seed), dogs, list(trials), span.start)
+        logs = (
+            replay_trials(task, int(person.seed), dogs, list(trials), span.start)
+            if span.stop
+            else []
+        )
         finished = [log for log in logs if log.finished]
         self._check_outcomes(person.participant, finished)
         if person.finished_task != (len(finished) == dogs):
@@ -171,12 +174,3 @@ def _wrong_exclusion(person: Any, dogs: list[DogLog] | None) -> str | None:
     if person.exclusion_reason != reason:
         return differs("exclusion_reason", person.exclusion_reason, reason)
     return None
-
-
-def edited_settings(dataset: Dataset) -> list[str]:
-    """A sentence for each study version whose settings no longer have their hash."""
-    return [
-        f"{study_file(version)} has been edited: its hash is not {version}."
-        for version, study in dataset.studies.items()
-        if not study.has_its_hash()
-    ]

@@ -58,6 +58,7 @@ class Contents:
 def write_dataset(out: Path, contents: Contents, replace: bool = False) -> Manifest:
     """Write the data set into a new or empty folder, or with `replace` over an untouched export."""
     tables = columns.tables(actions_of(contents.studies), contents.public)
+    studies = [study.without_ids() for study in contents.studies]
     with staged(out, replace) as folder:
         manifest = Manifest(
             format=FORMAT,
@@ -66,10 +67,10 @@ def write_dataset(out: Path, contents: Contents, replace: bool = False) -> Manif
             simulated=contents.simulated,
             public=contents.public,
             origin=contents.origin,
-            study_versions=[study.version for study in contents.studies],
+            study_versions={study.version: study.content_hash for study in studies},
             row_counts=_write_tables(folder, tables, contents),
         )
-        for name, text in _documents(manifest, list(tables.values()), contents.studies).items():
+        for name, text in _documents(manifest, list(tables.values()), studies).items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_bytes(text.encode())
         files = sorted(path for path in folder.rglob("*") if path.is_file())

@@ -26,13 +26,12 @@ learner_option = click.option(
 def verify(export: Path, learners: tuple[Path, ...], as_json: bool) -> None:
     """Recompute every trial, outcome and exclusion of EXPORT, and check its row counts."""
     from analysis.dataset.reading import read_dataset
-    from analysis.dataset.verify import edited_settings, verify_dataset
+    from analysis.dataset.verify import verify_dataset
 
     with progress_bar("Verifying") as progress:
-        dataset = read_dataset(export, allow_miscounts=True)
+        dataset = read_dataset(export, allow_damage=True)
         found = verify_dataset(dataset, learners, progress=progress)
-    faults = [*edited_settings(dataset), *dataset.miscounts]
-    faults += [*map(str, found.problems[:SHOWN]), *found.unchecked.values()]
+    faults = [*dataset.damage, *map(str, found.problems[:SHOWN]), *found.unchecked.values()]
     if len(found.problems) > SHOWN:
         faults.append(f"The rows of {len(found.problems) - SHOWN:,} more people do not follow.")
     if as_json:

@@ -4,12 +4,11 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import datetime
-from functools import reduce
 from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
-from sqlalchemy import Boolean, Connection, Integer, Select, Table, Text, cast, func, select
+from sqlalchemy import Boolean, Connection, Integer, Select, Table, cast, func, select
 
 from analysis.dataset.columns import TRIALS
 from analysis.dataset.exclusion import exclusion_reason
@@ -28,20 +27,18 @@ BATCH_PEOPLE = 500
 
 def _trials_query(connection: Connection) -> Select[Any]:
     """The database spells the cells, several times faster than making objects of them would."""
-    stored = [
-        trials.c[each.name]
-        for each in TRIALS.columns
-        if each.name in trials.c and each.kind != "time"
-    ]
-    texts = (cast(cast(c, Integer) if isinstance(c.type, Boolean) else c, Text) for c in stored)
-    cells = reduce(lambda line, text: line + "," + text, texts)
+    stored = [trials.c[name] for name in TRIALS.names if name in trials.c and name != "recorded_at"]
+    plain = [cast(each, Integer) if isinstance(each.type, Boolean) else each for each in stored]
     if connection.dialect.name == "sqlite":
-        time = func.replace(trials.c.recorded_at, " ", "T", type_=Text)
+        layout = ",".join("%d" if isinstance(each.type, Integer) else "%s" for each in plain)
+        cells = func.printf(layout, *plain)
+        time = func.replace(trials.c.recorded_at, " ", "T")
     else:
+        cells = func.concat_ws(",", *plain)
         time = func.to_char(
-            func.timezone("UTC", trials.c.recorded_at), 'YYYY-MM-DD"T"HH24:MI:SS.US', type_=Text
+            func.timezone("UTC", trials.c.recorded_at), 'YYYY-MM-DD"T"HH24:MI:SS.US'
         )
-    chosen = select(trials.c.participant_id, cells, time + "+00:00", trials.c.q_values)
+    chosen = select(trials.c.participant_id, cells, time.concat("+00:00"), trials.c.q_values)
     return chosen.order_by(*trials.primary_key)
 
 
