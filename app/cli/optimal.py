@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from app.cli.common import json_option, print_json, progress_bar
+from app.cli.common import json_option, print_json, progress_bar, study_option
 from teaching.errors import InputError
 from teaching.feedback.baselines import Baseline, baseline, exact_baseline
 from teaching.feedback.garden import corridor
@@ -26,15 +26,13 @@ CORRIDOR_STATES = 25_000_000
 @click.option("--epsilon", type=click.FloatRange(0, 1), help="Squirrel rate.  [default: 0.1]")
 @click.option("--slip", type=click.FloatRange(0, 0.5), help="Slip rate.  [default: 0]")
 @click.option("--max-steps", type=click.IntRange(1, 1000), help="Step limit.  [default: 40]")
-@click.option(
-    "--study",
-    "study_file",
-    type=click.Path(exists=True, path_type=Path),
-    help="Give the baseline of each condition in this study, instead of a corridor's.",
-)
+@study_option
 @json_option
 def optimal(study_file: Path | None, as_json: bool, **options: Any) -> None:
-    """Solve for the optimal teacher, and print the steps that it needs to train a dog."""
+    """Solve for the optimal teacher, and print the steps that it needs to train a dog.
+
+    With --study, give the baseline of each condition instead of a corridor's.
+    """
     given = {key: value for key, value in options.items() if value is not None}
     if study_file and given:
         option = "--" + next(iter(given)).replace("_", "-")

@@ -24,7 +24,7 @@ from teaching.feedback.chance import SEEDS
 def td3(episodes: int, minutes: int, seed: int, as_json: bool) -> None:
     """Train TD3 on the paper's task with the settings of its Table 1."""
     if not find_spec("stable_baselines3"):
-        raise InputError('TD3 is an optional extra. Install it with: pip install "pawlab[td3]"')
+        raise InputError('TD3 is an optional extra. In the Pawlab checkout: pip install ".[td3]"')
     from teaching.feedback.baselines import baseline
     from teaching.feedback.environment import PAPER_TASK
     from teaching.feedback.td3 import DIFFERENCES, FINAL_DOGS, train_td3

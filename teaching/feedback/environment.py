@@ -36,7 +36,9 @@ class TeachingEnv(gymnasium.Env[Vector, Vector]):
         self._dog: Dog | None = None
         tiles, actions = len(task.garden.tiles), len(task.garden.actions)
         sizes = [2 * tiles + actions + 1, tiles * actions]
-        low, high = (np.repeat(np.float32(ends), sizes) for ends in ([0, -LARGEST], [1, LARGEST]))
+        low, high = (
+            np.repeat(ends, sizes).astype(np.float32) for ends in ([0, -LARGEST], [1, LARGEST])
+        )
         self.observation_space = Box(low, high)
         self.action_space = Box(-1, 1, shape=(1,))
 

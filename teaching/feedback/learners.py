@@ -84,6 +84,13 @@ class Learner(ABC, Generic[Mind]):
 class TableLearner(Learner[Table]):
     """The paper's family: the mind is one table, and feedback changes the action just taken."""
 
+    def __init_subclass__(cls) -> None:
+        # The short cuts hold for the paper's rules. A researcher's subclass may have changed those.
+        super().__init_subclass__()
+        for name in ("knots", "outlook"):
+            if cls.__module__ != __name__ == getattr(cls, name).__module__:
+                setattr(cls, name, getattr(Learner, name))
+
     @abstractmethod
     def revise(self, mind: Table, move: Move, feedback: Decimal) -> Decimal:
         """The new value of the action taken. It is linear in the feedback."""

@@ -8,7 +8,8 @@ import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache, partial
+from itertools import product
 
 import numpy as np
 from numpy.typing import NDArray
@@ -56,17 +57,16 @@ def count_states(garden: Garden) -> int:
     return len(axes) * math.prod(len(axis.examples) for axis in axes.values())
 
 
-def next_moves(
-    garden: Garden, epsilon: float, tile: int, order: Order
-) -> Iterator[tuple[float, Move]]:
+def next_moves(garden: Garden, epsilon: float, tile: int, order: Order) -> dict[Move, float]:
     """Each move that a dog on this tile may make, with its chance."""
     preferred, actions = plan(order), range(len(order))
-    for action in actions:
+    chances: dict[Move, float] = defaultdict(float)
+    for action, way in product(actions, actions):
         chosen = epsilon / len(order) + (1 - epsilon) * (action in preferred) / len(preferred)
-        for way in actions:
-            went = 1 - garden.slip if way == action else garden.slip / (len(order) - 1)
-            if chosen * went > 0:
-                yield chosen * went, Move(tile, action, garden.moves[tile][way])
+        went = 1 - garden.slip if way == action else garden.slip / (len(order) - 1)
+        if chosen * went > 0:
+            chances[Move(tile, action, garden.moves[tile][way])] += chosen * went
+    return chances
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,8 +114,9 @@ class Solution:
         garden = self.garden
         numbers = {(garden.start, self.place(self._newborn)): 1}
         queue = [(garden.start, self._newborn)]
+        moves = cache(partial(next_moves, garden, self.epsilon))
         for source, (tile, orders) in enumerate(queue, 1):
-            for chance, move in next_moves(garden, self.epsilon, tile, orders[tile]):
+            for move, chance in moves(tile, orders[tile]).items():
                 best = ladder(orders[tile], move.action).rungs[self.choose(orders, move)]
                 after = (*orders[:tile], best, *orders[tile + 1 :])
                 state = garden.standing(move.landed), self.place(after)
@@ -184,7 +185,7 @@ def _backup(
         lambda: np.zeros(len(axis.examples))
     )
     for group, order in enumerate(axis.examples):
-        for chance, move in next_moves(garden, epsilon, tile, order):
+        for move, chance in next_moves(garden, epsilon, tile, order).items():
             rungs = frozenset(axis.group[rung] for rung in ladder(order, move.action).rungs)
             offers[garden.standing(move.landed), rungs][group] += chance
     chances = np.stack(list(offers.values()), axis=1)

@@ -87,11 +87,8 @@ def test_floats_that_should_cancel_and_do_not_get_a_warning():
     assert check_learner(Tally(), [corridor()]) == [ROUNDING]
 
 
-def test_a_learner_that_reward_puts_off_gets_a_warning():
+def test_a_subclass_that_reward_puts_off_is_previewed_rightly_and_gets_a_warning():
     class Contrary(QLearner):
-        knots = Learner.knots
-        outlook = Learner.outlook
-
         def learn(self, mind, move, feedback):
             return super().learn(mind, move, -feedback)
 
