@@ -11,8 +11,8 @@ const TROUBLE = {
   unsaved: "Still saving your feedback… There is no need to give it again.",
 };
 const LONG_TROUBLE =
-  "The study cannot be reached just now, and this page will keep trying. Your progress is " +
-  "saved, so you can also come back to this page’s address later.";
+  "The study cannot be reached just now. Your progress is saved. Please leave this page open, " +
+  "and it will carry on by itself.";
 
 export class Banner {
   #element;

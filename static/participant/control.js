@@ -10,6 +10,11 @@ const BOUNCE_MS = 350;
 /** @type {Record<string, number | undefined>} */
 const ARROW_KEYS = { ArrowLeft: -1, ArrowDown: -1, ArrowRight: 1, ArrowUp: 1 };
 
+/** @param {number} position */
+function nearestNotch(position) {
+  return Math.max(-NOTCHES, Math.min(Math.round(position), NOTCHES));
+}
+
 /** A button that appears under the pointer, and so must ignore the end of a double click. */
 export class GuardedButton {
   #timer = 0;
@@ -65,12 +70,10 @@ export class Control {
     this.#nothing = new GuardedButton(find("#nothing", form), () => this.#answer(null));
 
     for (const input of this.#inputs) {
-      const choose = () => this.#choose(Math.round(Number(input.value) * NOTCHES));
-      input.addEventListener("input", choose);
-      // Pressing the handle without moving it chooses zero, which fires no input event.
-      if (input === this.#slider) input.addEventListener("pointerup", choose);
+      input.addEventListener("input", () => this.#choose(Number(input.value) * NOTCHES));
       input.addEventListener("keydown", (event) => this.#press(event));
     }
+    if (this.#slider) this.#follow(this.#slider);
     form.addEventListener("submit", (event) => {
       event.preventDefault();
       this.#give();
@@ -94,6 +97,23 @@ export class Control {
     this.#inputs[0].focus({ preventScroll: true });
   }
 
+  /** @param {HTMLInputElement} slider */
+  #follow(slider) {
+    // Pressing the handle without moving it chooses zero, which fires no input event.
+    slider.addEventListener("click", () => this.#choose(slider.valueAsNumber * NOTCHES));
+    // Browsers ignore a finger's first few pixels, which would put gentle feedback out of reach.
+    /** @param {TouchEvent} event */
+    const touch = (event) => {
+      event.preventDefault();
+      const { x, width } = slider.getBoundingClientRect();
+      const handle = Number.parseFloat(getComputedStyle(slider).getPropertyValue("--handle"));
+      const offset = event.targetTouches[0].clientX - (x + width / 2);
+      this.#choose((offset / ((width - handle) / 2)) * NOTCHES);
+    };
+    slider.addEventListener("touchstart", touch, { passive: false });
+    slider.addEventListener("touchmove", touch, { passive: false });
+  }
+
   /** @param {KeyboardEvent} event */
   #press(event) {
     const way = ARROW_KEYS[event.key];
@@ -102,14 +122,13 @@ export class Control {
       if (!event.repeat) this.#give();
     } else if (this.#slider && way && event.shiftKey) {
       event.preventDefault();
-      const position = (this.#position ?? 0) + way * LONG_STRIDE;
-      this.#choose(Math.max(-NOTCHES, Math.min(position, NOTCHES)));
+      this.#choose((this.#position ?? 0) + way * LONG_STRIDE);
     }
   }
 
   /** @param {number | null} position */
   #choose(position) {
-    if (this.#open) this.#position = position;
+    if (this.#open) this.#position = position === null ? null : nearestNotch(position);
     this.#form.classList.remove("reminded");
     find("#reminder", this.#form).textContent = "";
     this.#draw(this.#listener.onChoose(this.#position));

@@ -58,12 +58,12 @@ function key(element, examples) {
   }
 }
 
-const SLIDER = `<path d="M30 22h260" stroke="#d5cbb6" stroke-width="8" stroke-linecap="round"/>
+const SLIDER = `<path d="M30 22h260" stroke="#a1957a" stroke-width="8" stroke-linecap="round"/>
   <circle cx="160" cy="22" r="12" fill="#fff" stroke="#14636b" stroke-width="3"/>
   <text x="24" y="54">−1 Punish</text><text x="160" y="54" text-anchor="middle">0</text>
   <text x="296" y="54" text-anchor="end">Reward +1</text>`;
 
-const BUTTONS = ["−1 Punish", "Reward +1"]
+const BUTTONS = ["−1 Punish", "+1 Reward"]
   .map(
     (label, index) => `<rect x="${24 + index * 142}" y="12" width="130" height="40" rx="10"
       fill="#fff" stroke="#14636b" stroke-width="2"/>

@@ -3,15 +3,29 @@
 /** Keyboard helpers act through script, but always just after a real key. */
 const AFTER_KEY_MS = 1000;
 
+const BATCH_MS = 300;
+
+/** @type {Map<string, number>} */
+const unsent = new Map();
+
 /** @param {Record<string, number>} increments */
 export function count(increments) {
+  if (!unsent.size) setTimeout(send, BATCH_MS);
+  for (const [name, amount] of Object.entries(increments)) {
+    unsent.set(name, (unsent.get(name) ?? 0) + amount);
+  }
+}
+
+function send() {
   // The address is there only once the person has consented.
   const address = document.body.dataset.signals;
-  const fields = Object.entries(increments).map(([name, amount]) => [name, String(amount)]);
-  if (address) navigator.sendBeacon(address, new URLSearchParams(fields));
+  const fields = [...unsent].map(([name, amount]) => [name, String(amount)]);
+  if (address && fields.length) navigator.sendBeacon(address, new URLSearchParams(fields));
+  unsent.clear();
 }
 
 export function startCounting() {
+  addEventListener("pagehide", send);
   if (navigator.webdriver) count({ webdriver: 1 });
   countAbsences();
   countPastes();

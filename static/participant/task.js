@@ -135,6 +135,11 @@ function leave() {
   location.reload();
 }
 
+// The panel and the page's frame line up with the scene, whose width follows the window's height.
+new ResizeObserver(([{ contentRect }]) => {
+  document.body.style.setProperty("--scene-width", `${contentRect.width}px`);
+}).observe(find(".scene-frame"));
+
 otherTabs.addEventListener("message", (/** @type {MessageEvent<State>} */ { data: state }) => {
   // Feedback in flight gets its own answer from the server.
   if (root.dataset.phase === "saving") return;

@@ -3,7 +3,7 @@
 /** @import { Garden, Move, Point } from "./types" */
 
 import { DOG, dogNumbered, SQUIRREL } from "./animals.js";
-import { ANGLES, at, canvas, DIRECTIONS, group, prefersStillness, TILE } from "./drawing.js";
+import { ANGLES, add, at, canvas, DIRECTIONS, group, prefersStillness, TILE } from "./drawing.js";
 import * as art from "./scenery.js";
 
 /** How long a move takes to watch. */
@@ -14,11 +14,17 @@ const ROW = 80;
 const MARGIN = { side: 30, top: 56, bottom: 14 };
 const FEET = 20;
 
+/** @type {Record<string, Point>} At the tile's edges, clear of the dog. */
+const SIGN_PLACES = { left: [-35, 23], right: [35, 23], up: [-35, -25], down: [0, 26] };
+
 /** @type {(cell: Point) => Point} */
 const centre = ([column, row]) => [(column + 0.5) * TILE, (row + 0.5) * ROW];
 
 /** @type {(point: Point) => string} */
 const translate = ([x, y]) => `translate(${x}px, ${y}px)`;
+
+/** @type {(viewBox: number[]) => number[]} */
+const widened = ([x, y, width, height]) => [x - 4 * TILE, y, width + 8 * TILE, height];
 
 export class GardenView {
   /**
@@ -35,8 +41,8 @@ export class GardenView {
       rows * ROW + MARGIN.top + MARGIN.bottom,
     ];
     this.garden = garden;
-    this.svg = canvas(parent, "garden", viewBox);
-    group(this.svg, "backdrop", art.backdrop(viewBox) + hedges(garden));
+    this.svg = canvas(add(parent, "div", "lawn"), "garden", viewBox);
+    group(this.svg, "backdrop", art.backdrop(widened(viewBox)) + hedges(garden));
     this.tiles = garden.cells.map((cell, tile) => {
       const ground = garden.flowers.includes(tile) ? art.FLOWER_BED : art.SLAB;
       return group(this.svg, "tile", at(centre(cell), ground));
@@ -63,9 +69,7 @@ export class GardenView {
    * @param {number} tile
    */
   rest(tile) {
-    for (const animation of this.svg.getAnimations({ subtree: true })) animation.cancel();
-    for (const layer of [this.tracks, this.squirrel, this.confetti]) layer.replaceChildren();
-    for (const each of this.tiles) each.classList.remove("current");
+    this.#tidy();
     this.house.classList.remove("open");
     this.dog.style.transform = translate(centre(this.garden.cells[tile]));
   }
@@ -85,7 +89,9 @@ export class GardenView {
     this.rest(move.tile);
     this.tiles[move.tile].classList.add("current");
     this.house.classList.toggle("open", move.went_home);
-    this.dog.style.transform = translate(to);
+    // At home the dog has stepped back into the doorway, and so looks smaller.
+    const end = translate(to) + (move.went_home ? " translate(2px, 11px) scale(0.68)" : "");
+    this.dog.style.transform = end;
     if (across) this.figure.setAttribute("transform", `scale(${across} 1)`);
     this.tracks.innerHTML = move.slipped
       ? at(from, art.PUDDLE)
@@ -95,19 +101,25 @@ export class GardenView {
     if (!animate || prefersStillness()) return;
     /** @type {Point} */
     const lunge = [from[0] + across * 24, from[1] + down * 20];
-    const path = blocked || move.slipped ? [from, lunge, to] : [from, to];
-    this.dog.animate({ transform: path.map(translate) }, { duration: MOVE_MS, easing: "ease" });
+    const path = blocked || move.slipped ? [from, lunge] : [from];
+    const transform = [...path.map(translate), end];
+    this.dog.animate({ transform }, { duration: MOVE_MS, easing: "ease" });
     this.#trot();
   }
 
   celebrate() {
-    this.tracks.replaceChildren();
-    this.squirrel.replaceChildren();
+    this.#tidy();
     const burst = group(this.confetti, "confetti", art.CONFETTI);
     if (prefersStillness()) return;
     burst.animate({ scale: [0.2, 1], opacity: [0, 1] }, { duration: 450, easing: "ease-out" });
     this.#swing(".trunk", { translate: ["0 0", "0 -12px", "0 0"] }, 420, 3);
     this.#swing(".tail", { rotate: ["0deg", "24deg", "0deg"] }, 200, 12);
+  }
+
+  #tidy() {
+    for (const animation of this.dog.getAnimations({ subtree: true })) animation.cancel();
+    for (const layer of [this.tracks, this.squirrel, this.confetti]) layer.replaceChildren();
+    for (const tile of this.tiles) tile.classList.remove("current");
   }
 
   /**
@@ -118,7 +130,7 @@ export class GardenView {
    */
   #showSquirrel([x, y], across, down) {
     /** @type {Point} */
-    const perch = [x + across * 59, y + FEET + (down < 0 ? -66 : down * 33)];
+    const perch = [x + across * 59 + down * 18, y + FEET + (down < 0 ? -66 : down * 32)];
     this.squirrel.innerHTML = at(perch, SQUIRREL, `scale(${across > 0 ? -1 : 1} 1)`);
   }
 
@@ -167,8 +179,8 @@ function hedges({ cells, door, size: [columns, rows] }) {
 function signs({ cells, targets, actions }) {
   /** @type {(tile: number, action: string) => string} */
   const sign = (tile, action) => {
-    const inward = DIRECTIONS[action][1] ? "translate(-8)" : "";
-    return at(centre(cells[tile]), art.SIGNPOST, `rotate(${ANGLES[action]}) ${inward}`);
+    const post = at(SIGN_PLACES[action], art.SIGNPOST, `rotate(${ANGLES[action]})`);
+    return at(centre(cells[tile]), post);
   };
   return targets.flatMap((wanted, tile) => wanted.map((way) => sign(tile, actions[way]))).join("");
 }

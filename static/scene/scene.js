@@ -82,6 +82,7 @@ export class Scene {
 
   celebrate() {
     this.#garden.celebrate();
+    this.#scanner?.highlight(null);
   }
 
   /** A garden too wide for the screen scrolls sideways, by keyboard too, and follows the dog. */

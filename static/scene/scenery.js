@@ -51,11 +51,12 @@ export const HOUSE = `
   </g>
   ${at([-30, 19], flower(BLOOMS[0]), "scale(.75)")}${at([30, 19], flower(BLOOMS[2]), "scale(.75)")}`;
 
-const PAW_PRINT = `<path d="M-5-3.5q2-2 4 1 3 2.5 0 5-2 3-4 1-1-3.5 0-7z"/>
-  <path fill="none" stroke-width="2.8" d="M1.5-4.6h.5M4-1.7h.6M4 1.7h.6M1.5 4.6h.5"/>`;
+const PAW_PRINT = `<path d="M-6-3q1-2.5 4-1 3 2 3 4t-3 4q-3 1.5-4-1 1-3 0-6z"/>
+  <circle cx="1.6" cy="-5.2" r="1.6"/><circle cx="4.6" cy="-2" r="1.7"/>
+  <circle cx="4.6" cy="2" r="1.7"/><circle cx="1.6" cy="5.2" r="1.6"/>`;
 
-export const PAW_PRINTS = `<g fill="#a9803f" stroke="#a9803f" stroke-width="0">
-  ${at([-14, 5], PAW_PRINT)}${at([1, -5], PAW_PRINT)}${at([16, 5], PAW_PRINT)}${at([31, -5], PAW_PRINT)}</g>`;
+export const PAW_PRINTS = `<g fill="#a9803f" stroke="#f6ead0" stroke-width="2.5" paint-order="stroke">
+  ${at([-19, 6], PAW_PRINT)}${at([1, -7], PAW_PRINT)}${at([21, 6], PAW_PRINT)}</g>`;
 
 export const PUDDLE = `
   <path fill="#8fd0ee" d="M-30 16c-3-9 12-11 22-9 12-5 38-3 37 6 7 9-12 15-26 12-12 4-36 1-33-9z"/>
@@ -63,8 +64,8 @@ export const PUDDLE = `
 
 export const BUMP = `<path stroke="#4a3428" stroke-width="2.2" d="m41-13 5-6M44 0h8M41 13l5 6"/>`;
 
-export const SIGNPOST = `<circle cx="33" r="9.5" fill="#1b6e3a" stroke="#fff" stroke-width="1.5"/>
-  <path d="M28 0h10m-4-4 4 4-4 4" fill="none" stroke="#fff" stroke-width="2.2"/>`;
+export const SIGNPOST = `<circle r="9.5" fill="#1b6e3a" stroke="#fff" stroke-width="1.5"/>
+  <path d="M-5 0H5m-4-4 4 4-4 4" fill="none" stroke="#fff" stroke-width="2.2"/>`;
 
 export const CONFETTI = [...Array(14).keys()]
   .map((index) => {

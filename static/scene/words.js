@@ -48,13 +48,12 @@ function placeBeside({ door: [column], size: [columns] }) {
  * @param {Move} move
  */
 export function describeMove({ action, squirrel, slipped, went_home, tile, next_tile }) {
-  const went = squirrel ? `chased a squirrel ${action}` : `went ${action}`;
+  const went = squirrel ? `saw a squirrel and ran ${action}` : `went ${action}`;
   if (slipped) {
-    const tried = squirrel ? `started ${action} after a squirrel` : `tried to go ${action}`;
-    return `${tried}, but slipped${went_home ? " and ended up home" : ""}.`;
+    return `${squirrel ? went : `tried to go ${action}`}, but ${went_home ? "slid home" : "slipped"}.`;
   }
-  if (went_home) return `${went} and got home.`;
-  return next_tile === tile ? `${went} and bumped into the hedge.` : `${went}.`;
+  if (went_home) return `${went}, and is home.`;
+  return next_tile === tile ? `${went}, into the hedge.` : `${went}.`;
 }
 
 /**

@@ -31,17 +31,20 @@ LOOPBACK_ONLY = [
 expect.set_options(timeout=PATIENCE_MS)
 
 
-def launch(playwright, **options):
+def launch_options(playwright):
     """Chromium from PATH, or else Playwright's own, which is installed on first use."""
     names = ("chromium", "chromium-browser", "google-chrome")
     found = next(filter(None, map(shutil.which, names)), None)
     if not found and not Path(playwright.chromium.executable_path).exists():
         subprocess.run([sys.executable, "-m", "playwright", "install", "chromium"], check=True)
-    return playwright.chromium.launch(
-        executable_path=found or playwright.chromium.executable_path,
-        args=[*LOOPBACK_ONLY, "--disable-gpu"],
-        **options,
-    )
+    return {
+        "executable_path": found or playwright.chromium.executable_path,
+        "args": [*LOOPBACK_ONLY, "--disable-gpu"],
+    }
+
+
+def launch(playwright):
+    return playwright.chromium.launch(**launch_options(playwright))
 
 
 @pytest.fixture(scope="module")
