@@ -23,6 +23,7 @@ _CELL_INCHES = 0.72
 _MARGIN = 0.42
 _LIST_COLUMN = 1.9
 _LIST_ROWS_PER_CELL = 4
+_LEAST_WIDTH = 7.5  # Room for the title and the key.
 _LANE = 0.125  # Where a lesson goes there and back, each arrow keeps to its right.
 _HEADER, _FOOTER = 0.55, 0.5
 
@@ -50,7 +51,7 @@ def draw_lesson(
     rows = taxi.size * _LIST_ROWS_PER_CELL
     pages = [steps[first : first + 2 * rows] for first in range(0, len(steps), 2 * rows)] or [[]]
     page_height = taxi.size + 2 * _MARGIN
-    width = page_height + 2 * _LIST_COLUMN + 0.1
+    width = max(page_height + (1 + (len(steps) > rows)) * _LIST_COLUMN + 0.1, _LEAST_WIDTH)
     height = _HEADER + len(pages) * page_height + _FOOTER
     figure = Figure(figsize=(width * _CELL_INCHES, height * _CELL_INCHES))
     for index, page in enumerate(pages):
@@ -59,12 +60,14 @@ def draw_lesson(
         edge = -0.5 - _MARGIN
         axes.set(xlim=(edge, edge + width), ylim=(edge, edge + page_height))
         axes.set_axis_off()
-        _grid(axes, taxi, page[0].step.state.cell if page else taxi.start.cell, first=index == 0)
+        _grid(axes, taxi, page[0].step.state.cell if page else taxi.start.cell)
         _route(axes, page)
         _list(axes, taxi, page, rows)
     left = _MARGIN / width
     figure.text(left, 1 - 0.42 / height, style.literal(title), weight="bold", fontsize=10)
-    key = "Circles are moves; a bar is a move into a wall. Boxes are pickups and dropoffs."
+    key = (
+        "The black square is the start. Bars are moves into a wall; boxes are pickups and dropoffs."
+    )
     if any(step.waste for step in steps):
         key += (
             "\nOrange steps were wasted: +2 means that the best possible lesson grew by two steps."
@@ -77,7 +80,7 @@ def _colour(steps: Sequence[_Numbered]) -> str:
     return style.VERMILION if any(step.waste for step in steps) else style.BLUE
 
 
-def _grid(axes: Axes, taxi: Taxi, start: Cell, *, first: bool) -> None:
+def _grid(axes: Axes, taxi: Taxi, start: Cell) -> None:
     far = taxi.size - 0.5
     inner = np.arange(0.5, far)
     axes.hlines(inner, -0.5, far, style.FAINT, linewidth=0.8, zorder=1)
@@ -87,11 +90,7 @@ def _grid(axes: Axes, taxi: Taxi, start: Cell, *, first: bool) -> None:
         axes.add_patch(Rectangle((x - 0.5, y - 0.5), 1, 1, color=style.ORANGE, alpha=0.2, lw=0))
         inward = 0.38 if (x, y) == (0, 0) else -0.38
         axes.text(x - inward, y - inward, name, ha="center", va="center", size=7, weight="bold")
-    x, y = start
-    axes.add_patch(Rectangle((x - 0.5, y - 0.5), 1, 1, color=style.FAINT, alpha=0.7, lw=0))
-    if first:
-        axes.text(x - 0.46, y - 0.44, "start", size=6.5, color=style.GREY, zorder=2)
-    axes.plot(x, y, "o", color=style.INK, markersize=4.5, zorder=3)
+    axes.plot(*start, "s", color=style.INK, markersize=6, zorder=3)
 
 
 def _route(axes: Axes, page: Sequence[_Numbered]) -> None:

@@ -17,6 +17,7 @@ from teaching.demonstration.concepts import ConceptClass
 from teaching.demonstration.limits import Budget, Progress, no_progress
 
 MAX_SEARCH_STEPS = 20_000_000
+MAX_STEPS_PER_CONCEPT = 2_000_000  # So that a hopeless class is refused early.
 ADVICE = "Use fewer concepts or instances."
 
 Example = TypeVar("Example", bound=Hashable)
@@ -70,7 +71,9 @@ def teaching_dimensions(
         progress(concept, len(rows))
         rules_out = [everyone ^ agreeing[example] for example in enumerate(labels)]
         examples = list(zip(concept_class.instances, labels, strict=True))
-        covers = _smallest_covers(everyone ^ 1 << concept, rules_out, budget)
+        share = Budget(MAX_STEPS_PER_CONCEPT, ADVICE)
+        covers = _smallest_covers(everyone ^ 1 << concept, rules_out, share)
+        budget.spend(share.spent)
         literal[name] = [tuple(examples[place] for place in cover) for cover in covers]
     order = {instance: place for place, instance in enumerate(concept_class.instances)}
     return reason_until_settled(literal, lambda sets: _shorten(sets, order, budget))

@@ -40,12 +40,13 @@ class Budget:
     """Stops a search whose input was within the size limits but turned out to be hard."""
 
     def __init__(self, steps: int, advice: str) -> None:
-        self._limit = self._left = steps
+        self.spent = 0
+        self._limit = steps
         self._advice = advice
 
     def spend(self, steps: int = 1) -> None:
-        self._left -= steps
-        if self._left < 0:
+        self.spent += steps
+        if self.spent > self._limit:
             raise InputError(
                 f"The exact search passed its limit of {self._limit:,} steps. {self._advice}"
             )

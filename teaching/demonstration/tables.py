@@ -1,12 +1,15 @@
 """Small tables as people save them: any usual separator, blank rows, a title above the header."""
 
 import csv
+import math
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from teaching.demonstration.concepts import ConceptClass
 from teaching.errors import InputError
+
+_MISSING = {"na", "n/a", "nan", "null", "?"}
 
 
 class Table(NamedTuple):
@@ -16,37 +19,45 @@ class Table(NamedTuple):
 
 def find_table(lines: Sequence[str], heading: str) -> Table | None:
     """The table whose header has this heading, in any letter case, if there is one."""
-    # A lone # before a separator heads a column of row numbers; otherwise it starts a comment.
-    kept = [pair for pair in enumerate(lines, 1) if not re.match(r"\s*#(?![,;\t|])", pair[1])]
-    for top, (number, line) in enumerate(kept):
+    # A comment needs the space: # alone heads row numbers, and #N/A is a cell.
+    lines = ["" if line.lstrip().startswith("# ") else line for line in lines]
+    for top, line in enumerate(lines):
         if heading not in line.lower():
             continue
         separator = max(",;\t|", key=line.count)
-        headings = _cells(line, separator, number)
-        if times := [name.lower() for name in headings].count(heading):
-            if times > 1:
-                raise InputError(f"Line {number} has two columns headed {heading!r}.")
-            rows = [(at, _cells(row, separator, at)) for at, row in kept[top + 1 :]]
-            return Table(headings, [(at, cells) for at, cells in rows if cells])
+        times = [cell.strip().strip('"').lower() for cell in line.split(separator)].count(heading)
+        if times > 1:
+            raise InputError(f"Line {top + 1} has two columns headed {heading!r}.")
+        if times:
+            (_, headings), *rows = _rows(lines[top:], separator, top + 1)
+            return Table(headings, rows) if heading in map(str.lower, headings) else None
     return None
 
 
-def _cells(line: str, separator: str, number: int) -> list[str]:
+def _rows(lines: Sequence[str], separator: str, first: int) -> Iterator[tuple[int, list[str]]]:
+    # Strict, or a stray quotation mark would swallow the rows below it.
+    reader = csv.reader(
+        map(str.rstrip, lines), delimiter=separator, skipinitialspace=True, strict=True
+    )
+    number = first
     try:
-        cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+        for row in reader:
+            cells = [cell.strip() for cell in row]
+            while cells and not cells[-1]:
+                cells.pop()
+            if cells:
+                yield number, cells
+            number = first + reader.line_num
     except csv.Error as error:
-        raise InputError(f"Line {number} is not a row of a table: {error}.") from None
-    cells = [cell.strip() for cell in cells]
-    while cells and not cells[-1]:
-        cells.pop()
-    return cells
+        raise InputError(f"Line {number}: check the quotation marks ({error}).") from None
 
 
 def as_number(cell: str) -> float | None:
     try:
-        return float(cell.replace(",", "."))
+        number = float(cell.replace(",", "."))
     except ValueError:
         return None
+    return number if math.isfinite(number) else None
 
 
 def parse_concepts(text: str) -> ConceptClass:
@@ -59,6 +70,7 @@ def parse_concepts(text: str) -> ConceptClass:
     # A column with no heading is a margin or a row count, not an instance.
     places = [place for place, name in enumerate(table.headings) if name and place != column]
     concepts: dict[str, list[str]] = {}
+    kinds: dict[bool, str] = {}  # The first label that is a word (True), and the first number.
     for number, cells in table.rows:
         if len(cells) != len(table.headings) or not all(cells[at] for at in (column, *places)):
             raise InputError(
@@ -67,7 +79,21 @@ def parse_concepts(text: str) -> ConceptClass:
             )
         if cells[column] in concepts:
             raise InputError(f"Line {number}: concept {cells[column]!r} is listed twice.")
-        concepts[cells[column]] = [_label(cells[place]) for place in places]
+        if cells[column].lower() in ("total", "totals", "sum"):
+            raise InputError(f"Line {number} looks like a row of totals. Remove or rename it.")
+        concepts[cells[column]] = labels = [_label(cells[place]) for place in places]
+        # Any odd cell would pass for a label of its own, and so for a very telling example.
+        for label in labels:
+            if label in _MISSING or label.startswith("#"):
+                raise InputError(
+                    f"Line {number}: {label[:40]!r} marks a missing label. Fill it in."
+                )
+            kinds.setdefault(as_number(label) is None, label[:40])
+        if len(kinds) > 1:
+            raise InputError(
+                f"Line {number}: the labels mix words ({kinds[True]!r}) and numbers "
+                f"({kinds[False]!r}). Use only one kind, and remove any column of notes."
+            )
     return ConceptClass([table.headings[place] for place in places], concepts)
 
 
@@ -79,7 +105,7 @@ def _label(cell: str) -> str:
     return {"true": "1", "false": "0"}.get(cell.lower(), cell.lower())
 
 
-def _bit_strings(lines: Sequence[str]) -> Iterable[str]:
+def _bit_strings(lines: Sequence[str]) -> Iterator[str]:
     for number, line in enumerate(lines, 1):
         cells = re.findall(r'[^\s,;|"]+', line.partition("#")[0])
         bits = "".join(cells)

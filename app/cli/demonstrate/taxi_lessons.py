@@ -87,6 +87,7 @@ def taxi(
             {
                 "exact": {teacher: len(at.exact) for teacher, at in found.items()},
                 "greedy": greedy,
+                "exams": {teacher: asdict(at.exam) for teacher, at in found.items()},
                 "lessons": {teacher: _spelled(at.exact) for teacher, at in found.items()},
             }
         )
@@ -99,6 +100,7 @@ def taxi(
     for name, teacher in TEACHER_OF.items():
         click.echo(f"\nA shortest lesson for a {name} learner ({teacher.upper()}):")
         _print_wrapped(" ".join(_spelled(found[teacher].exact)))
+        _print_wrapped(f"Its predictions afterwards: {found[teacher].exam}")
 
 
 @click.command()
@@ -177,10 +179,7 @@ def _print_verdict(learner: str, verdict: Verdict) -> None:
     wasted = [f"{number}(+{verdict.waste[number - 1]})" for number in verdict.wasted_steps]
     _print_wrapped(f"Wasted steps: {' '.join(wasted) or 'none'}")
     if not verdict.teaches:
-        exam = verdict.exam
-        _print_wrapped(
-            f"Its predictions: {exam.right} right, {exam.wrong} wrong, {exam.unsure} unsure"
-        )
+        _print_wrapped(f"Its predictions: {verdict.exam}")
         for claim, missing in groupby(verdict.untaught, lambda evidence: evidence.claim):
             _print_wrapped(f"Not shown: {claim} {'; '.join(each.condition for each in missing)}")
         _print_wrapped(

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 
 from teaching.demonstration.conjunctions import CooperativeLearner, LiteralLearner
 from teaching.demonstration.mdp import Step
-from teaching.demonstration.taxi.curriculum import action_names
+from teaching.demonstration.taxi.curriculum import Teacher, action_names
 from teaching.demonstration.taxi.domain import Taxi, TaxiAction, TaxiState, predicates
 
 TaxiStep = Step[TaxiState, TaxiAction]
 Learner = type[LiteralLearner[str]] | type[CooperativeLearner[str]]
+LEARNERS: dict[Teacher, Learner] = {"td": LiteralLearner, "std": CooperativeLearner}
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,9 @@ class Exam:
     @property
     def passed(self) -> bool:
         return self.wrong == self.unsure == 0
+
+    def __str__(self) -> str:
+        return f"{self.right} right, {self.wrong} wrong, {self.unsure} unsure"
 
 
 def examine(kind: Learner, taxi: Taxi, lesson: Iterable[TaxiStep], actions: str = "all") -> Exam:

@@ -8,7 +8,7 @@ from teaching.demonstration.heuristic import READINGS, HeuristicTeacher, Reading
 from teaching.demonstration.limits import Progress, no_progress, require_between
 from teaching.demonstration.taxi.curriculum import TEACHERS, Teacher, taxi_curriculum
 from teaching.demonstration.taxi.domain import Taxi
-from teaching.demonstration.taxi.learners import TaxiStep
+from teaching.demonstration.taxi.learners import LEARNERS, Exam, TaxiStep, examine
 
 TIE_BREAKS = 200
 MAX_TIE_BREAKS = 2_000
@@ -30,6 +30,7 @@ class Spread:
 @dataclass(frozen=True)
 class Baseline:
     exact: list[TaxiStep]
+    exam: Exam  # Of a learner that was shown the exact lesson.
     greedy: dict[Reading, Spread]
 
 
@@ -59,5 +60,6 @@ def baselines(
                 lengths.append(len(heuristic.lesson(seed=tie_break)))
                 progress(done := done + 1, total)
             greedy[reading] = Spread(float(median(lengths)), min(lengths), max(lengths))
-        found[teacher] = Baseline(ExactSolver(curriculum).lesson(), greedy)
+        exact = ExactSolver(curriculum).lesson()
+        found[teacher] = Baseline(exact, examine(LEARNERS[teacher], taxi, exact, actions), greedy)
     return found

@@ -52,7 +52,7 @@ def parse_lesson(text: str) -> list[TaxiAction]:
     """Read a list of actions, or a table with an `action` column. `#` starts a comment."""
     actions = []
     for number, line in _action_lines(text.splitlines()):
-        for match in _ACTION.finditer(line.partition("#")[0]):
+        for match in _ACTION.finditer(line):
             try:
                 actions.append(parse_action(match[0]))
             except InputError as error:
@@ -70,7 +70,7 @@ def _action_lines(lines: list[str]) -> Iterator[tuple[int, str]]:
     lines = [re.sub(r"\([^()]*\)", _spaced, line) for line in lines]
     table = find_table(lines, "action")
     if table is None:
-        yield from enumerate(lines, 1)
+        yield from enumerate((line.partition("#")[0] for line in lines), 1)
         return
     headings = [heading.lower() for heading in table.headings]
     previous: dict[str, str] = {}
@@ -84,7 +84,7 @@ def _action_lines(lines: list[str]) -> Iterator[tuple[int, str]]:
                 "file, sorted by step."
             )
         previous = row
-        yield number, row["action"]
+        yield number, row["action"].partition(" #")[0]
 
 
 def _spaced(brackets: re.Match[str]) -> str:

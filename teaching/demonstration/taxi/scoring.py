@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import cast
 
-from teaching.demonstration.conjunctions import CooperativeLearner, LiteralLearner
 from teaching.demonstration.exact import ExactSolver
 from teaching.demonstration.taxi.curriculum import Evidence, Teacher, taxi_curriculum
 from teaching.demonstration.taxi.domain import Taxi, TaxiAction
-from teaching.demonstration.taxi.learners import Exam, Learner, TaxiStep, examine
+from teaching.demonstration.taxi.learners import LEARNERS, Exam, TaxiStep, examine
 from teaching.demonstration.taxi.notation import play
 
 
@@ -55,8 +54,8 @@ class Scorer:
 
     def __init__(self, taxi: Taxi, actions: str = "all") -> None:
         self._taxi = taxi
-        self._literal = _Judge(taxi, actions, "td", LiteralLearner)
-        self._cooperative = _Judge(taxi, actions, "std", CooperativeLearner)
+        self._literal = _Judge(taxi, actions, "td")
+        self._cooperative = _Judge(taxi, actions, "std")
 
     def score(self, actions: str | Iterable[str | TaxiAction]) -> Score:
         lesson = play(self._taxi, actions)
@@ -64,8 +63,8 @@ class Scorer:
 
 
 class _Judge:
-    def __init__(self, taxi: Taxi, actions: str, teacher: Teacher, learner: Learner) -> None:
-        self._taxi, self._actions, self._learner = taxi, actions, learner
+    def __init__(self, taxi: Taxi, actions: str, teacher: Teacher) -> None:
+        self._taxi, self._actions, self._learner = taxi, actions, LEARNERS[teacher]
         self._curriculum = taxi_curriculum(taxi, actions, teacher)
         self._solver = ExactSolver(self._curriculum)
 

@@ -9,11 +9,10 @@ from teaching.demonstration.mdp import Curriculum, Mdp
 from teaching.demonstration.taxi import Scorer, Taxi, baselines, exact_lesson, play
 from teaching.demonstration.taxi.curriculum import taxi_curriculum
 from teaching.demonstration.taxi.domain import ACTIONS
-from teaching.demonstration.taxi.learners import examine
+from teaching.demonstration.taxi.learners import LEARNERS, examine
 from teaching.errors import InputError
 
 TAXI = Taxi()
-LEARNERS = {"td": LiteralLearner, "std": CooperativeLearner}
 EXACT = {
     "pickup": {"td": 27, "std": 15},
     "pickup-dropoff": {"td": 31, "std": 17},
@@ -47,7 +46,7 @@ def test_the_papers_grid_has_75_states():
 def test_table_one_has_its_known_values_and_every_step_of_an_exact_lesson_is_needed(actions):
     for teacher, found in baselines(TAXI, actions).items():
         assert len(found.exact) == EXACT[actions][teacher]
-        assert examine(LEARNERS[teacher], TAXI, found.exact, actions).passed
+        assert found.exam.passed
         assert not examine(LEARNERS[teacher], TAXI, found.exact[:-1], actions).passed
         medians = [found.greedy[reading].median for reading in READINGS]
         # Two medians of 200 lessons, whose SD is up to 7 steps, differ by up to about 2.
