@@ -16,6 +16,9 @@ _DESKTOP_LITTER = {".DS_Store", "Thumbs.db"}
 def staged(out: Path, replace: bool) -> Iterator[Path]:
     """Yield an empty folder, whose contents become `out` if the block ends without an error."""
     _require_free(out, replace)
+    # It may hold private rows, which must not be shared along with a public export.
+    if left := next(out.glob(UNFINISHED + "*"), None):
+        raise InputError(f"{left} is an unfinished export. If none is running, delete it.")
     # An existing folder may be a mount or the working directory, so it is filled in place.
     existed = out.exists()
     beside = out if existed else out.parent

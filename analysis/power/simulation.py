@@ -110,7 +110,8 @@ def analyse_power(
     def share(value: float) -> Share:
         return Share(float(value), math.sqrt(value * (1 - value) / simulations))
 
-    ladder, points = _ladder(design, participants), []
+    ladder = _ladder(design, participants)
+    points: list[Floats] = []
     for size in ladder:
         progress(len(points), len(ladder))
         points.append(simulate(design, size))
@@ -156,7 +157,7 @@ def _ladder(design: Design, participants: int) -> list[int]:
     while sizes[-1] < MAX_PARTICIPANTS:
         sizes.append(min(_round_up(sizes[-1] * GROWTH, design.block), MAX_PARTICIPANTS))
     apart = (size for size in sizes if max(size / participants, participants / size) ** 2 > GROWTH)
-    return sorted([participants, *apart])
+    return sorted({participants, *apart, MAX_PARTICIPANTS})
 
 
 def _round_up(size: float, block: int) -> int:

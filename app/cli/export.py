@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 import click
 
 from app.cli.common import data_option, json_option, print_json, progress_bar
+from teaching.errors import InputError
 
 if TYPE_CHECKING:
     from analysis.dataset.manifest import Manifest
@@ -38,22 +39,32 @@ def export(
     progress_lines: bool,
 ) -> None:
     """Write the data set to the folder OUT. It is safe to run while the study is live."""
+    from sqlalchemy.exc import DBAPIError
+
     from app.config import Config
     from app.storage.database import open_database
     from app.storage.export import export_dataset
 
     database = open_database(Config.from_environment(data_dir))
     with closing(database), ending_cleanly(), progress_bar("Exporting") as bar:
-        manifest = export_dataset(
-            database,
-            out,
-            include_tests=include_tests,
-            public=public,
-            replace=replace,
-            progress=(lambda done, total: click.echo(f"{done} {total}")) if progress_lines else bar,
-        )
+        try:
+            manifest = export_dataset(
+                database,
+                out,
+                include_tests=include_tests,
+                public=public,
+                replace=replace,
+                progress=_print_progress if progress_lines else bar,
+            )
+        except DBAPIError as error:
+            cause = str(error.orig).strip().partition("\n")[0]
+            raise InputError(f"Nothing was exported, as the database failed: {cause}") from error
     if not progress_lines:
         print_written(out, manifest, as_json)
+
+
+def _print_progress(done: int, total: int) -> None:
+    click.echo(f"{done} {total}")
 
 
 @contextmanager

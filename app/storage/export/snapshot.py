@@ -25,7 +25,7 @@ BATCH_TRIALS = 10_000
 BATCH_PEOPLE = 500
 
 
-def _trials_query(connection: Connection) -> Select[Any]:
+def _trials_query(connection: Connection) -> Select[int, str, str, str]:
     """The database spells the cells, several times faster than making objects of them would."""
     stored = [trials.c[name] for name in TRIALS.names if name in trials.c and name != "recorded_at"]
     plain = [cast(each, Integer) if isinstance(each.type, Boolean) else each for each in stored]

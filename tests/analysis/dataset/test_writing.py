@@ -143,3 +143,10 @@ def test_other_files_are_never_written_over(tmp_path, out, message):
         write_dataset(tmp_path / out, contents(), replace=True)
 
     assert files_in(tmp_path) == {"thesis.tex": b"mine"}
+
+
+def test_the_remains_of_a_killed_export_never_hide_inside_another(tmp_path):
+    (tmp_path / ".pawlab-unfinished-abc").mkdir()
+
+    with pytest.raises(InputError, match="unfinished export"):
+        write_dataset(tmp_path, contents())

@@ -228,3 +228,17 @@ def test_a_terminated_export_leaves_nothing_behind(tmp_path):
 
     assert (done.returncode, done.stdout, done.stderr) == (143, "0 1\n", "")
     assert [path.name for path in tmp_path.iterdir()] == ["data"]
+
+
+def test_a_database_that_fails_midway_is_one_clear_line(
+    config, database, study, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("DATABASE_URL", config.database_url or "")
+    play(database, study, stop_after=1)
+    database.write(dogs.drop)
+
+    result = pawlab("export", tmp_path / "out", "--data", config.data_dir)
+
+    assert result.stderr.startswith("Error: Nothing was exported")
+    assert result.stderr.count("\n") == 1
+    assert not (tmp_path / "out").exists()

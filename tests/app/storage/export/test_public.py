@@ -7,6 +7,7 @@ import pytest
 
 from analysis.dataset.reading import read_dataset
 from analysis.dataset.verify import verify_dataset
+from analysis.results.compute import analyze
 from app.config import Config
 from app.storage import audit
 from app.storage.database import open_database
@@ -96,3 +97,25 @@ def test_it_verifies(copies):
 
     assert (verification.problems, verification.trials) == ([], len(dataset.trials))
     assert len(dataset.dogs) == 60
+
+
+def leaves(found, path=""):
+    if isinstance(found, dict | list | tuple):
+        for key, value in found.items() if isinstance(found, dict) else enumerate(found):
+            yield from leaves(value, f"{path}/{key}")
+    else:
+        yield path, found
+
+
+def test_it_gives_the_same_statistics(copies):
+    # The survey's demographics are coarser by design.
+    private, public = (
+        dict(leaves(analyze(copy).to_json() | {"survey": None}))
+        for copy in (copies.private, copies.public)
+    )
+
+    assert private["/success/lrt/chi2"] > 0
+    assert public == {
+        path: pytest.approx(value) if isinstance(value, float) else value
+        for path, value in private.items()
+    }
