@@ -28,6 +28,8 @@ settings.load_profile("seeded")
 def no_real_database(monkeypatch):
     monkeypatch.delenv("DATABASE_URL", raising=False)
     monkeypatch.delenv("PAWLAB_DATA", raising=False)
+    for name in ("PROLIFIC_API_TOKEN", "SONA_CREDIT_URL", "CONNECT_COMPLETION_URL"):
+        monkeypatch.delenv(name, raising=False)
 
 
 @pytest.fixture(scope="session")

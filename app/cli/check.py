@@ -32,7 +32,7 @@ def _print(summary: Summary) -> None:
         click.echo(f"\n{condition['name']} (weight {condition['weight']})")
         for key in ("learner", "garden", "display", "questions", "baseline"):
             click.echo(f"  {key.title():<12}  {condition[key]}")
-    for line in summary["pay"]:
-        click.echo(line)
+    if summary["pay"]:
+        click.echo("\n" + "\n".join(summary["pay"]))
     for warning in summary["warnings"]:
         click.echo(f"\nWarning: {warning}")

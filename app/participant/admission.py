@@ -8,8 +8,8 @@ from sqlalchemy import Connection
 
 from app.lab import Lab
 from app.recruiters.base import Arrival
-from app.storage import assignment, identities, people, studies
-from app.storage.people import Participant
+from app.storage import assignment, identities, payees, people, studies
+from app.storage.people import Participant, Stage
 from app.storage.studies import Wave
 
 
@@ -43,7 +43,9 @@ def screen(
         return known
     if wave.entry != "open":
         return Refusal(wave.entry)
-    return None if assignment.has_room(connection, lab.study, wave) else Refusal.FULL
+    if assignment.has_room(connection, lab.study, wave):
+        return None
+    return None if _replaces_a_dropout(connection, lab, wave, visitor) else Refusal.FULL
 
 
 def admit(
@@ -82,8 +84,24 @@ def _recognise(connection: Connection, lab: Lab, visitor: Visitor) -> Participan
     if owner is None:
         return Refusal.REPEATER if identities.is_blocked(connection, id_hash) else None
     session = identities.arrival_of(connection, owner.id).session_id
-    proven = same_secret(visitor.cookie, owner.token) or same_secret(arrival.session_id, session)
+    if same_secret(arrival.session_id, session):
+        return owner
+    # A new assignment must not lead back to an old run's completion code, and a second reward.
+    is_over = owner.stage == Stage.COMPLETE or owner.wave != lab.study.wave
+    if arrival.session_id and is_over:
+        return Refusal.REPEATER
+    proven = arrival.verified or same_secret(visitor.cookie, owner.token)
     return owner if proven else Refusal.STARTED
+
+
+def _replaces_a_dropout(connection: Connection, lab: Lab, wave: Wave, visitor: Visitor) -> bool:
+    """A service gives away a returned place at once, while we hold it until its owner is idle."""
+    return (
+        visitor.arrival.verified
+        and lab.study.assignment.method == "least-filled"
+        and bool(assignment.open_conditions(lab.study, wave))
+        and payees.count_included(connection, wave.name) < (wave.target or 0)
+    )
 
 
 def same_secret(given: str | None, known: str | None) -> bool:

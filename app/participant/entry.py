@@ -13,7 +13,7 @@ from app.participant.admission import Refusal, Visitor, admit, same_secret, scre
 from app.participant.layout import render_page
 from app.recruiters.base import Arrival, BadLinkError, Ending
 from app.storage import identities, studies
-from app.storage.people import Participant, Stage
+from app.storage.people import Participant
 from app.storage.studies import Visit
 from app.study.rendering import consent_form
 
@@ -37,8 +37,11 @@ def join() -> ResponseReturnValue:
     visitor = _read_link(lab)
     if visitor.arrival.preview:
         return _consent_page(lab, visitor)
-    with lab.database.read() as connection:
-        verdict = screen(connection, lab, studies.load_wave(connection, lab.study.wave), visitor)
+    verdict = _screen(lab, visitor)
+    if verdict in (Refusal.STARTED, Refusal.FULL):
+        # The service may vouch that the run, or a place, is theirs.
+        visitor = replace(visitor, arrival=lab.recruiter().verify(visitor.arrival))
+        verdict = _screen(lab, visitor) if visitor.arrival.verified else verdict
     if isinstance(verdict, Participant):
         return _resume(lab, visitor, verdict)
     if verdict:
@@ -95,6 +98,11 @@ def _read_link(lab: Lab) -> Visitor:
     return Visitor(arrival, cookie=request.cookies.get(COOKIE))
 
 
+def _screen(lab: Lab, visitor: Visitor) -> Participant | Refusal | None:
+    with lab.database.read() as connection:
+        return screen(connection, lab, studies.load_wave(connection, lab.study.wave), visitor)
+
+
 def _consent_page(lab: Lab, visitor: Visitor, *, changed: bool = False) -> str:
     return render_page(
         "consent",
@@ -110,9 +118,7 @@ def _consent_page(lab: Lab, visitor: Visitor, *, changed: bool = False) -> str:
 def _resume(lab: Lab, visitor: Visitor, person: Participant) -> ResponseReturnValue:
     with lab.database.read() as connection:
         known = identities.arrival_of(connection, person.id)
-    retaken = visitor.arrival.session_id not in (None, known.session_id)
-    # Once the study is complete its assignment is settled, or one run could be paid twice.
-    if retaken and person.stage != Stage.COMPLETE:
+    if visitor.arrival.session_id not in (None, known.session_id):
         arrival = lab.recruiter().verify(visitor.arrival)
         lab.database.write(lambda connection: identities.renew(connection, person.id, arrival))
     return _go_to_run(person)

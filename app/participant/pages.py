@@ -171,8 +171,15 @@ def _last_page(person: Participant, study: Study, ending: Ending) -> str:
     with lab.database.read() as connection:
         arrival = identities.arrival_of(connection, person.id)
         dogs = steps.finished_dogs(connection, person.id)
-    way_out = lab.recruiter(study, is_test=person.is_test).leave(ending, arrival, person)
+    # Withdrawing after the end takes back the data, and not the pay.
+    paid_as = Ending.COMPLETE if person.stage == Stage.COMPLETE else ending
+    way_out = lab.recruiter(study, is_test=person.is_test).leave(paid_as, arrival, person)
     if ending is Ending.COMPLETE:
         debrief = pages(study, person.condition).debrief
-        return render_page("complete", study, person, debrief=debrief, dogs=dogs, exit=way_out)
+        limit = study.condition(person.condition).max_steps
+        saved = [limit - dog.steps for dog in dogs if dog.success]
+        bonus = study.bonus and study.bonus.earned(len(saved), sum(saved))
+        return render_page(
+            "complete", study, person, debrief=debrief, dogs=dogs, bonus=bonus, exit=way_out
+        )
     return render_page("left", study, person, ending=ending, exit=way_out)

@@ -12,7 +12,7 @@ SYMBOLS = {"USD": "$", "GBP": "£", "EUR": "€", "CAD": "CA$", "AUD": "A$", "CH
 _TYPED = re.compile(r"[0-9]{1,7}([.,][0-9]{1,2})?|[.,][0-9]{1,2}")
 
 
-def cents(amount: Decimal) -> int:
+def cents(amount: Decimal | int) -> int:
     return int(amount * 100)
 
 

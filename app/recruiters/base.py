@@ -7,6 +7,7 @@ from enum import StrEnum
 from hashlib import sha256
 from typing import TYPE_CHECKING, ClassVar
 
+from analysis.dataset.text import protect
 from app.payments.money import decimal
 from teaching.errors import InputError
 
@@ -99,7 +100,9 @@ class Recruiter(ABC):
 
     def sheet_row(self, payment: "Payment") -> tuple[str, ...] | None:
         """A payment as the service takes it, or `None` if the ID that it needs is gone."""
-        return payment.external_id or "", payment.completion_code, decimal(payment.amount)
+        # Anyone can type any ID into a plain link, and this sheet opens in a spreadsheet.
+        typed = protect(payment.external_id or "")
+        return typed, payment.completion_code, decimal(payment.amount)
 
     def shared_code(self, ending: Ending) -> str:
         """The code that a whole wave gets. Made from the secret, it is in no file or export."""

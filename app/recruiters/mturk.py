@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 LIVE, SANDBOX = "https://www.mturk.com", "https://workersandbox.mturk.com"
 PREVIEW = "ASSIGNMENT_ID_NOT_AVAILABLE"
+CLOSED = "Amazon closed MTurk for good on 30 September 2026. Choose another `recruiter`."
 
 
 class MTurk(Recruiter):
@@ -53,7 +54,7 @@ class MTurk(Recruiter):
         return Exit(message, code, "Submit the HIT", f"{site}/mturk/externalSubmit", fields)
 
     def warnings(self) -> list[str]:
-        return ["Amazon closed MTurk for good on 30 September 2026. Choose another `recruiter`."]
+        return [CLOSED]
 
     def sheet_row(self, payment: "Payment") -> tuple[str, ...] | None:
         if not (payment.external_id and payment.session_id):

@@ -104,8 +104,11 @@ def in_wave(connection: Connection, wave: str, *states: State) -> list[Payment]:
     return _load(connection, participants.c.wave == wave, *chosen)
 
 
-def of_person(connection: Connection, person_id: int) -> list[Payment]:
-    return _load(connection, payments.c.participant_id == person_id)
+def in_states(
+    connection: Connection, states: Collection[State], person_id: int | None = None
+) -> list[Payment]:
+    theirs = [] if person_id is None else [payments.c.participant_id == person_id]
+    return _load(connection, payments.c.state.in_(states), *theirs)
 
 
 def one_page(connection: Connection, wave: str, skip: int, size: int) -> list[Payment]:
@@ -152,6 +155,11 @@ def enter(connection: Connection, rows: Sequence[dict[str, Any]]) -> None:
     """Add payments. A person has at most one of each kind, so a repeat adds nothing."""
     if rows:
         insert_new(connection, payments, *rows)
+
+
+def remove_cancelled(connection: Connection, person_id: int, kind: str) -> None:
+    theirs = (payments.c.participant_id == person_id, payments.c.kind == kind)
+    connection.execute(payments.delete().where(*theirs, payments.c.state == State.CANCELLED))
 
 
 def move(connection: Connection, seen: Sequence[Payment], state: State, **changes: Any) -> None:

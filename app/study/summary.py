@@ -2,6 +2,7 @@
 
 from typing import TypedDict
 
+from app.payments.forecast import pay_lines, pay_warnings
 from app.study.rendering import pages
 from app.study.schema import Study
 from teaching.feedback.baselines import baseline
@@ -48,8 +49,8 @@ def summarise(study: Study) -> Summary:
         "assignment": study.assignment.method,
         "dogs": study.dogs,
         "conditions": [_summarise_condition(study, condition) for condition in study.conditions],
-        "pay": [],
-        "warnings": warnings,
+        "pay": pay_lines(study),
+        "warnings": warnings + pay_warnings(study),
     }
 
 

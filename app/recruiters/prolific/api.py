@@ -26,6 +26,7 @@ PAUSES = (0.5, 1, 2, 4, 8)
 """The seconds before each further try."""
 PAGE_SIZE = 100
 MAX_PAGES = 1000
+APPROVALS_AT_ONCE = 1000
 CLEAR_REFUSALS = (400, 401, 402, 403, 404, 422)
 
 Record = TypeVar("Record", bound=BaseModel)
@@ -114,8 +115,11 @@ class Api:
     def submission(self, submission_id: str) -> records.Submission:
         return _read(records.Submission, self._call("GET", f"submissions/{submission_id}/"))
 
-    def approve(self, submission_id: str) -> None:
-        self._call("POST", f"submissions/{submission_id}/transition/", {"action": "APPROVE"})
+    def approve(self, submission_ids: Sequence[str]) -> None:
+        """A submission is approved once, however often that is asked."""
+        for start in range(0, len(submission_ids), APPROVALS_AT_ONCE):
+            some = list(submission_ids[start : start + APPROVALS_AT_ONCE])
+            self._call("POST", "submissions/bulk-approve/", {"submission_ids": some})
 
     def quote_bonuses(self, study_id: str, amounts: Mapping[str, int]) -> records.Quote:
         """Set up bonuses by submission. This is the one place where Prolific takes decimals."""

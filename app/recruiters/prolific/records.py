@@ -34,7 +34,7 @@ class CompletionCode(BaseModel):
 
 class StudyInList(BaseModel):
     id: str
-    internal_name: str | None = None
+    internal_name: Annotated[str, BeforeValidator(lambda name: name or "")] = ""
 
 
 class RemoteStudy(StudyInList):

@@ -1,0 +1,109 @@
+"""What `recruit` and `pay` share: they show what they would do, and do it only if confirmed."""
+
+import getpass
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property, wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+from click.core import ParameterSource
+
+from app.cli.common import data_option, json_option, print_json
+from app.payments.proposal import Proposal, Table
+
+if TYPE_CHECKING:
+    from app.lab import Lab
+    from app.study.schema import Study
+
+ROWS_SHOWN = 30
+
+wave_option = click.option("--wave", help="The wave. The default is the one last served.")
+confirm_option = click.option("--confirm", is_flag=True, help="Do it. Without this, a dry run.")
+
+
+@dataclass(frozen=True)
+class Desk:
+    """The options of one command, and the lab that they name."""
+
+    data_dir: Path
+    wave: str | None
+    confirm: bool
+    as_json: bool
+
+    @cached_property
+    def lab(self) -> "Lab":
+        from app.lab import open_lab
+
+        lab = open_lab(self.data_dir)
+        click.get_current_context().call_on_close(lab.database.close)
+        return lab
+
+    @cached_property
+    def study(self) -> "Study":
+        from app.payments.budget import wave_study
+
+        return wave_study(self.lab, self.wave)
+
+    @property
+    def actor(self) -> str:
+        with suppress(KeyError, OSError):
+            return f"{getpass.getuser()} (command line)"
+        return "command line"
+
+    def offer(self, proposal: Proposal) -> bool:
+        """Show a proposal and, if it was confirmed, carry it out. Returns whether it was."""
+        if not self.as_json:
+            _print(proposal)
+        result = proposal.carry_out(self.actor) if proposal.carry_out and self.confirm else None
+        if self.as_json:
+            tables = {
+                table.caption: [dict(zip(table.columns, row, strict=True)) for row in table.rows]
+                for table in proposal.tables
+            }
+            outcome = {"done": result is not None, "result": result}
+            print_json({**proposal.figures, **outcome, "lines": proposal.lines, "tables": tables})
+        elif proposal.carry_out:
+            click.echo(f"\n{result or 'This was a dry run. Add --confirm to do it.'}")
+        return result is not None
+
+
+def with_desk(command: Callable[..., None]) -> Callable[..., None]:
+    """Add the shared options. They may stand before a subcommand's name or after it."""
+
+    @data_option
+    @wave_option
+    @confirm_option
+    @json_option
+    @wraps(command)
+    def run(**given: Any) -> None:
+        context = click.get_current_context()
+        shared = {name: given.pop(name) for name in ("data_dir", "wave", "confirm", "as_json")}
+        typed = {
+            name: value
+            for name, value in shared.items()
+            if context.get_parameter_source(name) is ParameterSource.COMMANDLINE
+        }
+        context.obj = replace(context.obj, **typed) if context.obj else Desk(**shared)
+        if context.invoked_subcommand is None:
+            command(context.obj, **given)
+
+    return run
+
+
+def _print(proposal: Proposal) -> None:
+    for table in proposal.tables:
+        if table.rows:
+            click.echo("\n".join(_lay_out(table)) + "\n")
+    click.echo("\n".join(proposal.lines))
+
+
+def _lay_out(table: Table) -> list[str]:
+    rows = [table.columns, *table.rows[:ROWS_SHOWN]]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = ["  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+    if (more := len(table.rows) - ROWS_SHOWN) > 0:
+        lines.append(f"  and {more:,} more (--json lists all)")
+    return [table.caption, *lines]

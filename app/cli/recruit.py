@@ -1,0 +1,136 @@
+"""`pawlab recruit`."""
+
+from typing import BinaryIO
+
+import click
+
+from app.cli.common import progress_bar
+from app.cli.proposals import Desk, with_desk
+from app.payments.proposal import Proposal, Table, counted
+from app.recruiters import credits, id_lists
+from app.recruiters.prolific import listing, submissions
+from app.recruiters.prolific.api import has_token, open_api
+from app.storage import listings, payees
+
+
+@click.group(invoke_without_command=True)
+@with_desk
+def recruit(desk: Desk) -> None:
+    """Show how recruiting stands. Each subcommand is a dry run unless confirmed."""
+    lab, study = desk.lab, desk.study
+    recruiter = lab.recruiter(study)
+    with lab.database.read() as connection:
+        listed = listings.find(connection, study.wave)
+        blocked = payees.count_blocked(connection)
+    link = recruiter.entry_link(f"{lab.config.public_url or 'https://YOUR-SERVER'}/join")
+    lines = [f"Wave {study.wave} recruits by: {recruiter.title}."]
+    figures: dict[str, int | str] = {"recruiter": study.recruiter, "link": link, "blocked": blocked}
+    if listed and has_token(lab):
+        with open_api(lab) as api:
+            listed, _ = listing.refresh(lab, study, api)
+    if listed:
+        lines.append(f"On Prolific it is {listed.status.lower()}, with {listed.places:,} places.")
+        figures |= {"study": listed.study_id, "status": listed.status, "places": listed.places}
+    lines.append(f"From earlier studies, {counted(blocked, 'ID')} kept out.")
+    lines += [f"Warning: {warning}" for warning in recruiter.warnings()]
+    setup = Table("To give out", ("What", "Value"), [("Link", link), *recruiter.setup().items()])
+    desk.offer(Proposal("Recruiting", lines, [setup], figures))
+
+
+@recruit.command()
+@with_desk
+def create(desk: Desk) -> None:
+    """Create or update the draft on Prolific, and show its cost."""
+    desk.offer(listing.propose_draft(desk.lab, desk.study))
+
+
+@recruit.command()
+@click.argument("study")
+@with_desk
+def attach(desk: Desk, study: str) -> None:
+    """Manage a STUDY (its ID or address) that was made on Prolific's site."""
+    desk.offer(listing.propose_attach(desk.lab, desk.study, study))
+
+
+@recruit.command()
+@with_desk
+def publish(desk: Desk) -> None:
+    """Publish the draft. This spends money."""
+    desk.offer(listing.propose_publish(desk.lab, desk.study))
+
+
+@recruit.command()
+@with_desk
+def pause(desk: Desk) -> None:
+    """Pause the study on Prolific."""
+    desk.offer(listing.propose_move(desk.lab, desk.study, "pause"))
+
+
+@recruit.command()
+@with_desk
+def resume(desk: Desk) -> None:
+    """Resume the study on Prolific."""
+    desk.offer(listing.propose_move(desk.lab, desk.study, "resume"))
+
+
+@recruit.command()
+@with_desk
+def stop(desk: Desk) -> None:
+    """Stop the study on Prolific."""
+    desk.offer(listing.propose_move(desk.lab, desk.study, "stop"))
+
+
+@recruit.command()
+@click.argument("total", type=click.IntRange(min=1), required=False)
+@with_desk
+def places(desk: Desk, total: int | None) -> None:
+    """Add places for excluded participants, or raise them to TOTAL."""
+    desk.offer(submissions.propose_refill(desk.lab, desk.study, total))
+
+
+@recruit.command()
+@with_desk
+def reconcile(desk: Desk) -> None:
+    """Compare Prolific's submissions with the records here."""
+    desk.offer(submissions.report(desk.lab, desk.study))
+
+
+@recruit.command()
+@with_desk
+def approve(desk: Desk) -> None:
+    """Approve everyone who finished."""
+    desk.offer(submissions.propose_approval(desk.lab, desk.study))
+
+
+@recruit.command()
+@click.option("--by-hand", is_flag=True, help="Record that you settled it on SONA's site.")
+@with_desk
+def credit(desk: Desk, by_hand: bool) -> None:
+    """Grant the SONA credit that is still outstanding."""
+    with progress_bar("Asking SONA") as progress:
+        desk.offer(credits.propose_credit(desk.lab, desk.study, by_hand, progress))
+
+
+@recruit.command()
+@click.argument("file", type=click.File("rb"))
+@with_desk
+def block(desk: Desk, file: BinaryIO) -> None:
+    """Keep out the IDs in FILE: a service's export or a bare list (- for standard input)."""
+    listed = id_lists.read_ids(file.read(id_lists.MAX_BYTES + 1), desk.study.recruiter)
+    desk.offer(
+        Proposal(
+            "Keep out",
+            [f"The list holds {listed.summary}."],
+            [Table("To keep out", ("ID",), [(each,) for each in sorted(listed.ids)])],
+            {"ids": len(listed.ids)},
+            carry_out=lambda actor: id_lists.keep_out(desk.lab, listed, actor),
+        )
+    )
+
+
+@recruit.command()
+@with_desk
+def unblock(desk: Desk) -> None:
+    """Empty the list of IDs that are kept out."""
+    lines = ["Everyone listed from earlier studies will be let in again."]
+    desk.offer(Proposal("Let in", lines, carry_out=lambda actor: id_lists.clear(desk.lab, actor)))

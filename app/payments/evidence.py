@@ -1,0 +1,139 @@
+"""What Prolific already shows as paid. It can only ever stop a payment, never cause one."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import timedelta
+from functools import partial
+
+from sqlalchemy import Connection
+
+from app.lab import Lab
+from app.payments import accrual
+from app.payments.money import money
+from app.payments.proposal import Progress
+from app.recruiters.prolific.api import Api, UncertainError
+from app.recruiters.prolific.listing import refresh
+from app.recruiters.prolific.records import RemoteStudy, Submission
+from app.recruiters.prolific.submissions import by_person
+from app.storage import audit, ledger, studies
+from app.storage.ledger import ChangedError, Payment, State
+from app.storage.listings import Listing
+from app.storage.tables.base import now
+from app.study.schema import Study
+
+READS_AT_ONCE = 6
+OVERDUE = timedelta(days=1)
+"""A bonus that Prolific took, and still does not show after this long, may have failed."""
+STAMP = re.compile(r" ?\[last paid (\w+)\]")
+"""The last batch, written into the study's internal name. Unlike the bonuses, it does not lag."""
+_FIRST_CLAIM = (State.PAID, State.SENT, State.ON_SHEET, State.SENDING, State.UNKNOWN, State.OWED)
+"""The order in which a person's payments account for the bonuses that Prolific shows."""
+
+
+@dataclass(frozen=True)
+class Checked:
+    """A payment that Prolific does not show."""
+
+    payment: Payment
+    submission: Submission | None
+    other_bonuses: list[int]
+    """What it shows for this person that the ledger does not account for."""
+
+
+def review(lab: Lab, study: Study, api: Api, progress: Progress) -> tuple[Listing, list[Checked]]:
+    """Record what Prolific shows, and return the payments that it leaves as they were."""
+    listing, remote = refresh(lab, study, api)
+    notice_other_copies(lab, study, remote)
+    accrual.bring_up_to_date(lab)
+    # The ledger is read first: a payment made from here on changes its row, and stops our claim.
+    with lab.database.read() as connection:
+        payments = ledger.in_wave(connection, study.wave, *_FIRST_CLAIM)
+    people: dict[str, list[Payment]] = {}
+    for payment in payments:
+        if lab.study_version(payment.study_version).recruiter == "prolific":
+            people.setdefault(payment.id_hash or "", []).append(payment)
+    people = {key: own for key, own in people.items() if any(p.state != State.PAID for p in own)}
+    listed = by_person(lab, api.submissions(listing.study_id)) if people else {}
+    shown = _bonuses(api, [each.id for key in people for each in listed.get(key, ())], progress)
+
+    checked, news = [], []
+    for key, own in people.items():
+        submissions = listed.get(key, [])
+        found, others = _account_for(own, [paid for each in submissions for paid in shown[each.id]])
+        for payment in own:
+            if change := _conclude(payment, payment.id in found, others):
+                news.append((payment, *change))
+            elif payment.id not in found:
+                checked.append(Checked(payment, next(iter(submissions), None), others))
+    if news:
+        lab.database.write(partial(_record, wave=study.wave, news=news))
+    return listing, checked
+
+
+def notice_other_copies(lab: Lab, study: Study, remote: RemoteStudy) -> bool:
+    """True if a batch that this database never made has been paid: it is an older or second copy.
+
+    That is so after a restore of any kind, even of a disk image, and it is treated as one.
+    """
+    stamp = STAMP.search(remote.internal_name)
+
+    def record(connection: Connection) -> bool:
+        studies.load_wave(connection, study.wave, lock=True)
+        if stamp is None or ledger.find_batch(connection, stamp[1]):
+            return False
+        ledger.new_batch(connection, study.wave, "elsewhere", "another copy", reference=stamp[1])
+        accrual.mark_restored(connection)
+        return True
+
+    return lab.database.write(record)
+
+
+def _bonuses(api: Api, submission_ids: Sequence[str], progress: Progress) -> dict[str, list[int]]:
+    shown = {}
+    readers = ThreadPoolExecutor(READS_AT_ONCE)
+    try:
+        for submission in readers.map(api.submission, submission_ids):
+            if "bonus_payments" not in submission.model_fields_set:
+                raise UncertainError("Prolific does not say what it has paid, so nothing is sent.")
+            shown[submission.id] = submission.bonus_payments or []
+            progress(len(shown), len(submission_ids))
+    finally:
+        readers.shutdown(cancel_futures=True)
+    return shown
+
+
+def _account_for(payments: Sequence[Payment], shown: Sequence[int]) -> tuple[set[int], list[int]]:
+    """Which of one person's payments are among their bonuses, and which bonuses are left over."""
+    unrelated: Counter[int] = Counter()
+    for payment in payments:
+        unrelated |= Counter(payment.unrelated)
+    left, found = Counter(shown) - unrelated, set()
+    for payment in sorted(payments, key=lambda each: _FIRST_CLAIM.index(State(each.state))):
+        if left[payment.amount]:
+            left[payment.amount] -= 1
+            found.add(payment.id)
+    return found, sorted(left.elements())
+
+
+def _conclude(payment: Payment, found: bool, others: list[int]) -> tuple[State, str] | None:
+    if found and payment.state != State.PAID:
+        return State.PAID, "Prolific already showed it." if payment.state == State.OWED else ""
+    if others and payment.state == State.OWED:
+        amounts = " and ".join(money(amount, payment.currency) for amount in others)
+        return State.UNKNOWN, f"Prolific shows {amounts} for them, which the ledger does not."
+    if payment.state == State.SENT and now() - payment.changed_at > OVERDUE:
+        return State.UNKNOWN, "Prolific took this over a day ago, and does not show it."
+    return None
+
+
+def _record(connection: Connection, wave: str, news: list[tuple[Payment, State, str]]) -> None:
+    for payment, state, note in news:
+        with suppress(ChangedError):
+            ledger.move(connection, [payment], state, note=note)
+    tally = Counter(state.value for _, state, _ in news)
+    detail = ", ".join(f"{number} {state}" for state, number in tally.items())
+    audit.record(connection, "Prolific", "payment", "reconcile", wave, detail)

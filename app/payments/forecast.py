@@ -1,0 +1,118 @@
+"""What a study file would pay: by the hour, and in each condition."""
+
+import math
+import random
+from statistics import fmean
+
+from app.payments.money import cents
+from app.recruiters import RECRUITERS
+from app.recruiters.mturk import CLOSED
+from app.study.recruiting import Bonus
+from app.study.schema import Study
+from teaching.feedback.settings import Condition
+
+SIMULATED_STEPS = 15_000
+"""Spent on each condition that the paper did not run."""
+
+
+def low_pay(study: Study) -> str | None:
+    """Why the service would not take this reward. Bonuses do not count towards its minimum."""
+    service = RECRUITERS[study.recruiter]
+    if not service.hourly_minimum or not (study.pay.reward or study.bonus):
+        return None
+    if (least := service.hourly_minimum.get(study.pay.currency)) is None:
+        currencies = " or ".join(service.hourly_minimum)
+        return f"{service.title} pays in {currencies}. Change `currency` under [pay]."
+    needed = math.ceil(least * study.minutes / 60)
+    if study.pay.reward is None or cents(study.pay.reward) >= needed:
+        return None
+    return (
+        f"{service.title} requires {study.money(least)} an hour before any bonus. "
+        f"For {study.minutes} minutes, raise `reward` to {study.money(needed)}."
+    )
+
+
+def pay_lines(study: Study) -> list[str]:
+    """What `pawlab check` says about pay."""
+    lines = []
+    if study.pay.reward:
+        reward = cents(study.pay.reward)
+        hourly = study.money(round(reward * 60 / study.minutes))
+        lines.append(
+            f"Reward: {study.money(reward)} for {study.minutes} minutes, {hourly} an hour."
+        )
+        if study.participants:
+            rewards = study.money(reward * study.participants)
+            lines.append(f"Rewards for {study.participants:,} come to {rewards} before fees.")
+    if study.bonus:
+        lines += _bonus_lines(study, study.bonus)
+    if lines:
+        lines.append(f"Spending cap: {study.money(cents(study.pay.spending_cap))}.")
+    return lines
+
+
+def pay_warnings(study: Study) -> list[str]:
+    warnings = [low_pay(study)]
+    if study.recruiter == "mturk":
+        warnings.append(CLOSED)
+    if study.bonus and "bonus" not in study.texts.instructions:
+        warnings.append("The instructions never explain the bonus. Add {{ bonus }} to them.")
+    rewards = cents(study.pay.reward or 0) * (study.participants or 0)
+    if study.recruiter == "prolific" and rewards > cents(study.pay.spending_cap):
+        warnings.append("The rewards alone pass `spending_cap`, so publishing would be refused.")
+    return [warning for warning in warnings if warning]
+
+
+def _bonus_lines(study: Study, bonus: Bonus) -> list[str]:
+    # The teachers need numpy, which the server does not load.
+    from teaching.feedback.published import CITATION, human_result
+
+    results = [human_result(condition) for condition in study.conditions]
+    if all(results):
+        basis = f"if people do as well as in {CITATION}"
+        means = [
+            _mean_from_results(study, bonus, result.success, condition.max_steps - result.steps)
+            for condition, result in zip(study.conditions, results, strict=True)
+            if result
+        ]
+    else:
+        basis = "for a simulated mix of teachers, who are only a rough guide to people"
+        means = [_simulated_mean(study, bonus, condition) for condition in study.conditions]
+    amounts = {each.name: round(mean) for each, mean in zip(study.conditions, means, strict=True)}
+    lines = [f"Bonus: “{bonus.explain(study.pay.currency)}”", f"Mean bonus, {basis}:"]
+    lines += [f"  {name:<12}  {study.money(amount)}" for name, amount in amounts.items()]
+    if gap := max(amounts.values()) - min(amounts.values()):
+        best, worst = max(amounts, key=amounts.__getitem__), min(amounts, key=amounts.__getitem__)
+        lines.append(
+            f"By the luck of assignment, {best} pays about {study.money(gap)} more than {worst}."
+        )
+    return lines
+
+
+def _mean_from_results(study: Study, bonus: Bonus, success: float, steps_saved: float) -> float:
+    """With each dog trained independently, in the mean number of steps."""
+    return sum(
+        math.comb(study.dogs, trained)
+        * success**trained
+        * (1 - success) ** (study.dogs - trained)
+        * bonus.earned(trained, round(trained * steps_saved))
+        for trained in range(study.dogs + 1)
+    )
+
+
+def _simulated_mean(study: Study, bonus: Bonus, condition: Condition) -> float:
+    from teaching.feedback.simulation import train
+    from teaching.feedback.teachers import make_teacher
+
+    task = study.tasks[condition.name]
+    earned: list[int] = []
+    steps = 0
+    while steps < SIMULATED_STEPS:
+        # Every condition gets the same people, so that a difference is the condition's.
+        seed = len(earned)
+        teacher = make_teacher("mixed", task, random.Random(seed))
+        dogs = [train(task, teacher, seed, number + 1) for number in range(study.dogs)]
+        saved = [task.max_steps - dog.steps for dog in dogs if dog.trained]
+        earned.append(bonus.earned(len(saved), sum(saved)))
+        steps += sum(dog.steps for dog in dogs)
+    return fmean(earned)

@@ -1,0 +1,42 @@
+"""What erasing a person, or purging the IDs, means for the ledger."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from sqlalchemy import Connection
+
+from app.payments import accrual
+from app.payments.money import money
+from app.payments.proposal import counted
+from app.storage import credit, ledger
+from app.storage.ledger import UNSETTLED, Payment, State, Sum
+
+
+def total(payments: Iterable[Payment | Sum | accrual.Entry], currency: str = "USD") -> str:
+    """Their sum in each currency. `currency` is that of an empty sum."""
+    amounts: Counter[str] = Counter()
+    for payment in payments:
+        amounts[payment.currency] += payment.amount
+    return " + ".join(money(amount, each) for each, amount in amounts.items()) or money(0, currency)
+
+
+def outstanding(connection: Connection, person_id: int | None = None) -> str | None:
+    """A sentence on what is unsettled for one person, or for anybody, if anything is."""
+    entered = ledger.in_states(connection, UNSETTLED, person_id)
+    earned = [e for e in accrual.new_bonuses(connection) if person_id in (None, e.participant_id)]
+    uncredited = [w for w in credit.waiting(connection) if person_id in (None, w.person_id)]
+    debts = []
+    if entered or earned:
+        number = counted(len(entered) + len(earned), "payment")
+        debts.append(f"{number} ({total([*entered, *earned])}) on the Payments page")
+    if uncredited:
+        debts.append(f"{counted(len(uncredited), 'SONA credit')} on the Recruiting page")
+    return f"Not yet settled: {' and '.join(debts)}." if debts else None
+
+
+def before_erasing(connection: Connection, person_id: int) -> None:
+    """Keep the amount that someone earned, and write off whatever can no longer reach them."""
+    earned = [each for each in accrual.new_bonuses(connection) if each.participant_id == person_id]
+    accrual.enter(connection, earned)
+    owed = ledger.in_states(connection, [State.OWED], person_id)
+    ledger.move(connection, owed, State.CANCELLED, note="They were erased before it was paid.")

@@ -1,0 +1,147 @@
+"""IDs from earlier studies, as a service exports them or as a person pastes them."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from sqlalchemy import Connection
+
+from app.lab import Lab
+from app.payments.proposal import counted
+from app.storage import audit, payees
+from teaching.errors import InputError
+
+MAX_BYTES = 20_000_000
+MAX_IDS = 200_000
+SEPARATORS = ",;\t|"
+HEADER_WITHIN_ROWS = 50
+# Best first. An export also has a submission's or an assignment's ID, which keeps nobody out.
+HEADINGS = (
+    *("prolificpid", "prolificid", "workerid", "participantid", "connectid", "surveycode"),
+    *("participant", "worker", "pid", "id"),
+)
+SHAPES = {
+    "prolific": re.compile(r"[0-9a-f]{24}", re.IGNORECASE),
+    "mturk": re.compile(r"A[0-9A-Z]{7,24}", re.IGNORECASE),
+    "connect": re.compile(r"[0-9a-f-]{24,36}", re.IGNORECASE),
+    "sona": re.compile(r"[0-9]{2,9}"),
+    "link": re.compile(r"[^\x00-\x1f]{1,200}"),
+}
+
+Row = tuple[int, list[str]]
+"""A line's number and its cells."""
+
+
+class IdList(NamedTuple):
+    ids: set[str]
+    column: str | None
+
+    @property
+    def summary(self) -> str:
+        return counted(len(self.ids), "ID") + (f" from “{self.column}”" if self.column else "")
+
+
+def read_ids(content: bytes, recruiter: str) -> IdList:
+    """A table's ID column, or all of a bare list. Whatever is not clearly an ID is refused."""
+    text = _decode(content)
+    try:
+        column, cells = _find_column(text) or (None, _bare_list(text, recruiter))
+        ids = {_require_id(line, cell, recruiter) for line, cell in cells if cell}
+    except csv.Error as error:
+        raise InputError(f"The list cannot be read as CSV: {error}.") from error
+    if not 0 < len(ids) <= MAX_IDS:
+        raise InputError(f"A list must hold from 1 to {MAX_IDS:,} IDs, not {len(ids):,}.")
+    return IdList(ids, column)
+
+
+def keep_out(lab: Lab, listed: IdList, actor: str) -> str:
+    """Only keyed hashes are stored, so the list cannot be read back."""
+    hashes = set(map(lab.id_hash, listed.ids))
+
+    def record(connection: Connection) -> int:
+        new = payees.block(connection, hashes)
+        audit.record(connection, actor, "change", "keep out", lab.study.wave, counted(new, "ID"))
+        return new
+
+    return f"Read {listed.summary}, of which {lab.database.write(record):,} new. They are kept out."
+
+
+def clear(lab: Lab, actor: str) -> str:
+    def record(connection: Connection) -> None:
+        payees.unblock_all(connection)
+        audit.record(connection, actor, "change", "let in", lab.study.wave, "every listed ID")
+
+    lab.database.write(record)
+    return "The list is empty. People who have taken part here are still kept out."
+
+
+def _decode(content: bytes) -> str:
+    if len(content) > MAX_BYTES:
+        raise InputError(f"A list can be at most {MAX_BYTES // 10**6} MB. Keep only the ID column.")
+    # IDs are ASCII, so an accent in some other column, however encoded, does not matter.
+    text = content.decode("utf-8-sig", errors="replace")
+    if "\0" in text:
+        raise InputError('This is not UTF-8 text. In a spreadsheet, save it as "CSV UTF-8".')
+    return text
+
+
+def _rows(text: str, separator: str) -> Iterator[Row]:
+    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+    for cells in reader:
+        yield reader.line_num, [cell.strip().strip("'\"\u200b\ufeff").strip() for cell in cells]
+
+
+def _heading(cell: str) -> str:
+    return re.sub(r"[\W_]", "", cell.casefold()).removesuffix("s")
+
+
+def _find_column(text: str) -> tuple[str, Iterator[tuple[int, str]]] | None:
+    """The best heading near the top, under whichever separator reveals it."""
+    found = [
+        (HEADINGS.index(_heading(cell)), -len(cells), line, place, separator, cell)
+        for separator in SEPARATORS
+        for line, cells in islice(_rows(text[:100_000], separator), HEADER_WITHIN_ROWS)
+        for place, cell in enumerate(cells)
+        if _heading(cell) in HEADINGS
+    ]
+    if not found:
+        return None
+    *_, header_line, place, separator, heading = min(found)
+    below = (row for row in _rows(text, separator) if row[0] > header_line and any(row[1]))
+    return heading, _column(below, place, heading)
+
+
+def _column(rows: Iterator[Row], place: int, heading: str) -> Iterator[tuple[int, str]]:
+    for line, cells in rows:
+        if len(cells) <= place:
+            raise InputError(f"Line {line} ends before the column “{heading}”. Is it cut short?")
+        # Joining two exports repeats the header.
+        if _heading(cells[place]) != _heading(heading):
+            yield line, cells[place]
+
+
+def _bare_list(text: str, recruiter: str) -> Iterator[tuple[int, str]]:
+    # An ID of the plain link may have a space in it, and a service's cannot.
+    between = f"[{SEPARATORS}]" if recruiter == "link" else rf"[{SEPARATORS}\s]"
+    for line, written in enumerate(text.splitlines(), 1):
+        for cell in re.split(between, written):
+            yield line, cell.strip().strip("'\"\u200b\ufeff")
+
+
+def _require_id(line: int, cell: str, recruiter: str) -> str:
+    if re.fullmatch(r"\d[.,]\d+E\+\d+", cell, re.IGNORECASE):
+        raise InputError(
+            f"Line {line}: a spreadsheet has turned an ID into the number {cell}. "
+            "Use the file as the service gave it."
+        )
+    if "\ufffd" in cell:
+        raise InputError(f'Line {line} is not UTF-8 text. Save the list as "CSV UTF-8".')
+    if not SHAPES[recruiter].fullmatch(cell):
+        raise InputError(
+            f"Line {line}: {cell[:30]!r} is not an ID from this study's recruiter ({recruiter}). "
+            "Give IDs alone, or a table with a column headed “Participant id”."
+        )
+    return cell.casefold()

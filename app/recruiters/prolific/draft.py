@@ -1,0 +1,98 @@
+"""The study as Prolific is told of it, and Prolific's rules for publishing it."""
+
+from app.lab import Lab
+from app.payments.forecast import low_pay
+from app.payments.money import cents
+from app.recruiters.base import Ending
+from app.recruiters.prolific.records import RemoteStudy
+from app.recruiters.prolific.recruiter import CODES, Prolific
+from app.study.schema import Study
+
+NEVER_PUBLIC = ("https://localhost", "https://127.", "https://[::1]", "https://0.0.0.0")
+
+
+def tag(lab: Lab, study: Study) -> str:
+    """Part of the internal name. It finds a draft again if its reply, or the database, was lost."""
+    return f"[pawlab {lab.sign('listing', study.wave)[:10]}]"
+
+
+def study_link(lab: Lab, study: Study) -> str:
+    return Prolific(lab, study).entry_link(f"{lab.config.public_url}/join")
+
+
+def describe(lab: Lab, study: Study, places: int) -> dict[str, object]:
+    draft: dict[str, object] = {
+        "name": study.name,
+        "description": description(study),
+        "external_study_url": study_link(lab, study),
+        "prolific_id_option": "url_parameters",
+        "total_available_places": places,
+        "estimated_completion_time": study.minutes,
+        "reward": cents(study.pay.reward or 0),
+        "device_compatibility": ["desktop", *([] if study.desktop_only else ["tablet", "mobile"])],
+        "completion_codes": [_completion_code(lab, study, ending) for ending in CODES],
+    }
+    # Left out, the filters that were chosen on Prolific's own site stay as they are.
+    if study.prolific.filters is not None:
+        draft["filters"] = list(study.prolific.filters)
+    return draft
+
+
+def description(study: Study) -> str:
+    opening = study.prolific.description or (
+        "Train a simulated dog by rewarding and punishing its moves. "
+        f"It takes about {study.minutes} minutes."
+    )
+    quiz = (
+        "A quiz on the instructions comes first. You can reread them and try as often as you like."
+    )
+    parts = [opening, quiz if study.quiz else None, study.pay_facts()["bonus"]]
+    return " ".join(str(part) for part in parts if part)
+
+
+def gaps(lab: Lab, study: Study, places: int | None) -> list[str]:
+    """What a draft cannot be made without."""
+    faults = {
+        "Set `reward` under [pay] in the study file.": not study.pay.reward,
+        "Set `participants` in the study file, or a target on the dashboard.": not places,
+        "Set PAWLAB_PUBLIC_URL to the address that participants will use.": (
+            not lab.config.public_url
+        ),
+    }
+    return [fault for fault, found in faults.items() if found]
+
+
+def obstacles(lab: Lab, study: Study) -> list[str]:
+    """Why the study may not be published, whatever is on Prolific."""
+    faults = []
+    if study.blanks:
+        blanks = "; ".join(dict.fromkeys(study.blanks))
+        faults.append(f"Fill in the template's blanks, then restart the server: {blanks}.")
+    url = lab.config.public_url or ""
+    if not url.startswith("https://") or url.startswith(NEVER_PUBLIC):
+        faults.append("PAWLAB_PUBLIC_URL must be a public address that starts with https://.")
+    return faults + list(filter(None, [low_pay(study)]))
+
+
+def differences(lab: Lab, study: Study, remote: RemoteStudy) -> list[str]:
+    """Where the study on Prolific would fail this server's participants."""
+    codes = {each.code for each in remote.completion_codes}
+    agrees = {
+        "link": remote.external_study_url == study_link(lab, study),
+        "reward": remote.reward == cents(study.pay.reward or 0),
+        "length": remote.estimated_completion_time == study.minutes,
+        "completion codes": all(Prolific(lab, study).shared_code(e) in codes for e in CODES),
+    }
+    return [what for what, same in agrees.items() if not same]
+
+
+def _completion_code(lab: Lab, study: Study, ending: Ending) -> dict[str, object]:
+    code = CODES[ending]
+    # One code serves everyone and can be passed on, so it approves nobody by itself.
+    action = (
+        {"action": "REQUEST_RETURN", "return_reason": code.return_reason}
+        if code.return_reason
+        else {"action": "MANUALLY_REVIEW"}
+    )
+    shared = Prolific(lab, study).shared_code(ending)
+    return {"code": shared, "code_type": code.kind, "actions": [action]}

@@ -1,0 +1,230 @@
+"""Prolific's submissions beside our own records: who is approved, and how many places are short."""
+
+from collections import Counter
+from dataclasses import dataclass
+from enum import Enum
+from statistics import median
+
+from app.lab import Lab
+from app.payments.proposal import Proposal, Table, counted
+from app.recruiters.base import Ending
+from app.recruiters.prolific import listing as listed
+from app.recruiters.prolific import records
+from app.recruiters.prolific.api import open_api
+from app.recruiters.prolific.records import Submission
+from app.recruiters.prolific.recruiter import CODES, Prolific
+from app.storage import audit, payees, studies
+from app.storage.listings import Listing
+from app.storage.payees import Payee
+from app.study.schema import Study
+from teaching.errors import InputError
+
+
+class Finding(Enum):
+    """Each has a label and, if it needs a person, advice."""
+
+    APPROVED = "Finished and approved", ""
+    READY = "Finished, ready to approve", ""
+    NO_CODE = "Finished without the code, ready to approve", ""
+    UNDER_WAY = "Under way", ""
+    RETURNED = "Returned", ""
+    TIMED_OUT = "Timed out", ""
+    REFUSED = "Rejected or screened out", ""
+    ASKED_TO_RETURN = "Asked to return", "If they do not, message them: Prolific approves in time."
+    NO_DATA = "Submitted, but not finished here", "Ask them what happened, or to return it."
+    APPROVED_NO_DATA = "Approved, but not finished here", "They have the reward. Add a place."
+    UNREWARDED = "Finished, but not rewarded", "Approve them on Prolific, or add a part payment."
+    PART_PAID = "Finished, but has a part payment", "Approving would pay twice. Settle it by hand."
+    COMPENSATED = "Finished, and given a part payment for the reward", ""
+    SECOND = "A second submission", "Their run is paid once. Ask them to return this one."
+    ABSENT = "Not on Prolific", "Their link did not come from this study, so they are not paid."
+    UNFAMILIAR = "A status that Pawlab does not know", "Look at it on Prolific."
+
+    def __init__(self, label: str, advice: str) -> None:
+        self.label, self.advice = label, advice
+
+
+@dataclass(frozen=True)
+class Match:
+    finding: Finding
+    person: Payee | None
+    submission: Submission | None
+
+    @property
+    def row(self) -> tuple[str, ...]:
+        theirs = self.submission
+        return (
+            self.person.pseudonym if self.person else "",
+            theirs.id if theirs else "",
+            theirs.status.lower() if theirs else "",
+            f"{self.finding.label}. {self.finding.advice}",
+        )
+
+
+def by_person(lab: Lab, submissions: list[Submission]) -> dict[str, list[Submission]]:
+    """Keyed by the ID's hash, which outlasts a purge. The one that counts comes first."""
+    precedence = (*records.APPROVED, records.AWAITING_REVIEW, *records.UNDER_WAY)
+    rank = {status: place for place, status in enumerate(precedence)}
+    grouped: dict[str, list[Submission]] = {}
+    for submission in sorted(submissions, key=lambda each: rank.get(each.status, len(rank))):
+        grouped.setdefault(lab.id_hash(submission.participant), []).append(submission)
+    return grouped
+
+
+def compare(lab: Lab, study: Study) -> tuple[Listing, list[Match]]:
+    with open_api(lab) as api:
+        listing, _ = listed.refresh(lab, study, api)
+        grouped = by_person(lab, api.submissions(listing.study_id))
+    # Read after Prolific's list, so that whoever has submitted there has finished here.
+    with lab.database.read() as connection:
+        people = {each.id_hash: each for each in payees.in_wave(connection, study.wave)}
+        part_paid = payees.with_part_payment(connection)
+    codes = {Prolific(lab, study).shared_code(ending): ending for ending in CODES}
+    matches = []
+    for id_hash, (first, *others) in grouped.items():
+        person = people.get(id_hash)
+        finding = _judge(first, person, codes.get(first.code or ""))
+        if person and person.id in part_paid:
+            finding = _AFTER_PART_PAYMENT.get(finding, finding)
+        matches.append(Match(finding, person, first))
+        for other in others:
+            finding = _judge(other, None, None)
+            is_second = finding in (Finding.NO_DATA, Finding.APPROVED_NO_DATA)
+            matches.append(Match(Finding.SECOND if is_second else finding, person, other))
+    absent = (each for id_hash, each in people.items() if id_hash and id_hash not in grouped)
+    return listing, matches + [Match(Finding.ABSENT, person, None) for person in absent]
+
+
+def report(lab: Lab, study: Study) -> Proposal:
+    listing, matches = compare(lab, study)
+    lines = [
+        f"The study is {listing.status.lower()} on Prolific, with "
+        f"{counted(listing.places, 'place')}.",
+        *_hourly_pay(study, listing, matches),
+    ]
+    return Proposal("Submissions", lines, _tables(matches), _figures(matches))
+
+
+def propose_approval(lab: Lab, study: Study) -> Proposal:
+    """Everyone who finished is approved, whether or not the analysis includes them."""
+    listing, matches = compare(lab, study)
+    ready = [
+        match.submission.id
+        for match in matches
+        if match.submission and match.finding in (Finding.READY, Finding.NO_CODE)
+    ]
+    if not ready:
+        lines = ["No submission is ready to approve."]
+        return Proposal("Approve", lines, _tables(matches), _figures(matches))
+    number, rewards = counted(len(ready), "submission"), study.money(len(ready) * listing.reward)
+
+    def carry_out(actor: str) -> str:
+        lab.database.write(
+            lambda connection: audit.record(
+                connection, actor, "payment", "approve", study.wave, f"{number}, {rewards}"
+            )
+        )
+        with open_api(lab) as api:
+            api.approve(ready)
+        return f"Prolific is approving {number}. That can take a few minutes to show."
+
+    lines = [f"Approving {number} pays {rewards} from the places bought. It cannot be undone."]
+    # Only what bears on the approval, so that a confirmation outlasts other people's arrivals.
+    shown = [match for match in matches if match.finding.advice]
+    figures = _figures(matches) | {"approving": len(ready), "amount": len(ready) * listing.reward}
+    return Proposal("Approve", lines, _tables(shown)[1:], figures, f"Approve {number}", carry_out)
+
+
+def propose_refill(lab: Lab, study: Study, total: int | None = None) -> Proposal:
+    """Without a `total`, add a place for each that went to someone who is not included."""
+    listing, matches = compare(lab, study)
+    if listing.status == records.DRAFT:
+        raise InputError("The study is still a draft. Change the target and update the draft.")
+    with lab.database.read() as connection:
+        target = studies.load_wave(connection, study.wave).target or listing.places
+    used = [each for each in matches if _uses_place(each)]
+    included = {each.person.id for each in matches if each.person and each.person.included}
+    placed = {each.person.id for each in matches if each.person and _has_place(each)}
+    lost = len(used) - len(included & {each.person.id for each in used if each.person})
+    # Permuted blocks are never refilled.
+    needed = target + (0 if study.assignment.method == "blocks" else lost - len(included - placed))
+    why = (
+        f"The target is {target:,}. {len(included):,} are included, and "
+        f"{counted(lost, 'place')} went to people who are not."
+    )
+    if total is not None and total > needed:
+        raise InputError(
+            f"{why} With more than {needed:,} places, people would be turned away here. "
+            "Raise the target first."
+        )
+    return listed.propose_places(lab, study, listing, needed if total is None else total, why)
+
+
+_AFTER_PART_PAYMENT = {
+    Finding.READY: Finding.PART_PAID,
+    Finding.NO_CODE: Finding.PART_PAID,
+    Finding.UNREWARDED: Finding.COMPENSATED,
+}
+
+
+def _judge(submission: Submission, person: Payee | None, ending: Ending | None) -> Finding:
+    status, finished = submission.status, bool(person and person.finished)
+    if status in records.UNDER_WAY:
+        return Finding.UNDER_WAY
+    if status in records.APPROVED:
+        return Finding.APPROVED if finished else Finding.APPROVED_NO_DATA
+    if status == records.AWAITING_REVIEW:
+        if finished:
+            return Finding.READY if ending is Ending.COMPLETE else Finding.NO_CODE
+        left_early = submission.return_requested or ending not in (None, Ending.COMPLETE)
+        return Finding.ASKED_TO_RETURN if left_early else Finding.NO_DATA
+    if status not in records.OVER:
+        return Finding.UNFAMILIAR
+    over = {"RETURNED": Finding.RETURNED, "TIMED-OUT": Finding.TIMED_OUT}
+    return Finding.UNREWARDED if finished else over.get(status, Finding.REFUSED)
+
+
+def _uses_place(match: Match) -> bool:
+    """For good. A place that is returned goes to someone else by itself."""
+    spent = (Finding.APPROVED, Finding.APPROVED_NO_DATA, Finding.READY, Finding.NO_CODE)
+    return match.finding in spent
+
+
+def _has_place(match: Match) -> bool:
+    holding = (*records.UNDER_WAY, records.AWAITING_REVIEW, *records.APPROVED)
+    return match.submission is not None and match.submission.status in holding
+
+
+def _figures(matches: list[Match]) -> dict[str, int | str]:
+    found = Counter(match.finding for match in matches)
+    return {finding.name.lower(): found[finding] for finding in Finding}
+
+
+def _tables(matches: list[Match]) -> list[Table]:
+    found = Counter(match.finding for match in matches)
+    counts = [(finding.label, f"{found[finding]:,}") for finding in Finding if found[finding]]
+    needy = [match.row for match in matches if match.finding.advice]
+    return [
+        Table("How they stand", ("Finding", "Number"), counts),
+        Table("These need you", ("Participant", "Submission", "On Prolific", "Why"), needy),
+    ]
+
+
+def _hourly_pay(study: Study, listing: Listing, matches: list[Match]) -> list[str]:
+    """Prolific judges pay by the median time that people really take."""
+    finished = [each.submission for each in matches if each.person and each.person.finished]
+    seconds = [
+        (each.completed_at - each.started_at).total_seconds()
+        for each in finished
+        if each and each.started_at and each.completed_at
+    ]
+    if not seconds or (typical := median(seconds)) <= 0:
+        return []
+    hourly = round(listing.reward * 3600 / typical)
+    lines = [f"The median time is {typical / 60:.1f} minutes: {study.money(hourly)} an hour."]
+    if hourly < (least := Prolific.hourly_minimum.get(listing.currency, 0)):
+        lines.append(
+            f"That is under Prolific's minimum of {study.money(least)}. Pause the study, and "
+            "raise the reward on Prolific's site."
+        )
+    return lines

@@ -1,0 +1,78 @@
+"""Real participants, as recruiting and pay need to know them."""
+
+from datetime import datetime
+from typing import NamedTuple
+
+from sqlalchemy import Connection, func, or_, select
+
+from app.storage.ledger import SPENT
+from app.storage.people import INCLUDED, Stage
+from app.storage.statements import insert_new
+from app.storage.tables.payments import payments
+from app.storage.tables.people import blocked_ids, identities, participants
+
+
+class Payee(NamedTuple):
+    id: int
+    pseudonym: str
+    wave: str
+    study_version: str
+    stage: str
+    is_test: bool
+    consented_at: datetime
+    erased_at: datetime | None
+    included: bool
+    id_hash: str | None
+    session_id: str | None
+
+    @property
+    def finished(self) -> bool:
+        return self.stage == Stage.COMPLETE
+
+
+_PAYEES = select(
+    *participants.c["id", "pseudonym", "wave", "study_version", "stage", "is_test"],
+    *participants.c["consented_at", "erased_at"],
+    INCLUDED,
+    *identities.c["id_hash", "session_id"],
+).outerjoin_from(participants, identities)
+
+
+def in_wave(connection: Connection, wave: str) -> list[Payee]:
+    query = _PAYEES.where(participants.c.wave == wave, ~participants.c.is_test)
+    return [Payee(*row) for row in connection.execute(query.order_by(participants.c.id))]
+
+
+def find(connection: Connection, pseudonym: str, id_hash: str) -> Payee | None:
+    query = _PAYEES.where(
+        or_(participants.c.pseudonym == pseudonym, identities.c.id_hash == id_hash)
+    )
+    # The plain link takes any ID, even one that spells someone else's pseudonym.
+    row = connection.execute(query.order_by(participants.c.pseudonym != pseudonym)).first()
+    return Payee(*row) if row else None
+
+
+def with_part_payment(connection: Connection) -> set[int]:
+    """Who has had a part payment, or may have."""
+    given = (payments.c.kind == "part", payments.c.state.in_(SPENT))
+    return set(connection.scalars(select(payments.c.participant_id).where(*given)))
+
+
+def count_included(connection: Connection, wave: str) -> int:
+    query = select(func.count()).where(participants.c.wave == wave, ~participants.c.is_test)
+    return connection.execute(query.where(INCLUDED)).scalar_one()
+
+
+def count_blocked(connection: Connection) -> int:
+    return connection.execute(select(func.count()).select_from(blocked_ids)).scalar_one()
+
+
+def block(connection: Connection, id_hashes: set[str]) -> int:
+    """Keep these people out, and return how many of them were not kept out already."""
+    before = count_blocked(connection)
+    insert_new(connection, blocked_ids, *({"id_hash": id_hash} for id_hash in id_hashes))
+    return count_blocked(connection) - before
+
+
+def unblock_all(connection: Connection) -> None:
+    connection.execute(blocked_ids.delete())
