@@ -34,11 +34,16 @@ def migrate(database: "Database", *, create: bool) -> None:
             f"The database is from a newer Pawlab (schema {revision}). Upgrade Pawlab to open it."
         )
     if revision != scripts.get_current_head():
-        database.write(_upgrade)
+        database.write(upgrade)
 
 
-def _upgrade(connection: Connection) -> None:
+def upgrade(connection: Connection) -> None:
     # Of instances that start together, one migrates and the others then find nothing to do.
+    lock_schema(connection)
+    command.upgrade(alembic_config(connection), "head")
+
+
+def lock_schema(connection: Connection) -> None:
+    """Until the transaction ends. On SQLite, any transaction that writes has this already."""
     if connection.dialect.name == "postgresql":
         connection.execute(select(func.pg_advisory_xact_lock(MIGRATION_LOCK)))
-    command.upgrade(alembic_config(connection), "head")

@@ -1,0 +1,31 @@
+"""`pawlab restore`."""
+
+from dataclasses import asdict
+from pathlib import Path
+
+import click
+
+from app.cli.common import data_option, json_option, print_json, progress_bar
+from app.cli.export import ending_cleanly
+
+
+@click.command()
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@data_option
+@json_option
+def restore(file: Path, data_dir: Path, as_json: bool) -> None:
+    """Load the backup FILE into a new data folder, or the empty database at DATABASE_URL."""
+    from app.config import Config
+    from app.storage.backup import restore_backup
+
+    with ending_cleanly(), progress_bar("Restoring") as progress:
+        manifest, unknown = restore_backup(file, Config.from_environment(data_dir), progress)
+    if as_json:
+        print_json(asdict(manifest) | {"unknown_payments": unknown})
+        return
+    click.echo(f"Restored {manifest.summary}, as they were at {manifest.made_at}.")
+    if unknown:
+        click.echo(
+            f"{unknown:,} unpaid payments may have been made since, and are now marked unknown. "
+            "None is sent until it has been reconciled: see `pawlab pay --help`."
+        )
