@@ -9,17 +9,12 @@ from pathlib import Path
 
 import psycopg
 
+from scripts.test_tools import POSTGRESQL
 from tests.support.servers import free_port
 
 
 def program_folder():
-    """Debian keeps the server's programs off PATH; `make test` installs a copy in .tools."""
-    debian = sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True)
-    installed = Path(__file__).parents[2] / ".tools" / "bin"
-    search = os.pathsep.join([*map(str, debian), os.environ["PATH"], str(installed)])
-    initdb = shutil.which("initdb", path=search)
-    assert initdb, "PostgreSQL is not installed. `make test` installs it."
-    return Path(initdb).resolve().parent
+    return POSTGRESQL.require().resolve().parent
 
 
 class Postgres:
