@@ -1,6 +1,8 @@
 """The real `pawlab serve`, as a process on loopback."""
 
+import json
 import os
+import random
 import re
 import signal
 import socket
@@ -11,6 +13,7 @@ from contextlib import suppress
 from functools import cached_property
 
 import httpx
+import psutil
 from sqlalchemy import text
 
 from app.config import Config
@@ -21,8 +24,16 @@ PAWLAB = [sys.executable, "-m", "app"]
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+    """From below the range that the system hands out, so no connection takes it in a restart."""
+    while True:
+        port = random.SystemRandom().randrange(10_000, 32_000)
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
+
+
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
 def wait_until(condition, seconds=60):
@@ -44,7 +55,8 @@ def clean_environment(**settings):
 class Server:
     """Serves `study`, the text of a study file, from `folder`."""
 
-    def __init__(self, folder, study="", database_url=None, environment=None):
+    def __init__(self, folder, study="", database_url=None, environment=None, program=PAWLAB):
+        self.program = program
         folder.mkdir(parents=True, exist_ok=True)
         self.folder = folder
         self.data_dir = folder / "data"
@@ -59,16 +71,22 @@ class Server:
         self.process = None
 
     def start(self):
+        return self.launch().wait_until_ready()
+
+    def launch(self):
         arguments = ["--study", self.study_file, "--data", self.data_dir, "--port", str(self.port)]
         with self.log_file.open("a") as log:
             self.process = subprocess.Popen(
-                [*PAWLAB, "serve", *arguments],
+                [*self.program, "serve", *arguments],
                 env=self.environment,
                 stdout=log,
                 stderr=log,
                 start_new_session=True,
             )
-        wait_until(self._is_ready)
+        return self
+
+    def wait_until_ready(self):
+        wait_until(self._is_ready, 180)
         return self
 
     def stop(self):
@@ -80,7 +98,17 @@ class Server:
         with suppress(ProcessLookupError):
             os.killpg(self.process.pid, signal.SIGKILL)
         self.process.wait()
-        wait_until(self._port_is_free)
+        wait_until(lambda: not is_listening(self.port))
+
+    def kill_worker(self):
+        """`kill -9` of the worker alone, which gunicorn then replaces."""
+        victim = self.worker
+        victim.kill()
+        wait_until(lambda: not victim.is_running())
+
+    @property
+    def worker(self):
+        return wait_until(psutil.Process(self.process.pid).children)[0]
 
     def command(self, *arguments):
         """Run a `pawlab` command against this server's data."""
@@ -105,6 +133,11 @@ class Server:
         return self.log_file.read_text()
 
     @property
+    def events(self):
+        """The log's lines, without what `serve` prints for people."""
+        return [json.loads(line) for line in self.log.splitlines() if line.startswith("{")]
+
+    @property
     def test_link(self):
         return self.url + re.search(r"/join\?test=\S+", self.log).group()
 
@@ -120,7 +153,3 @@ class Server:
         assert self.process.poll() is None, self.log
         with suppress(httpx.TransportError):
             return httpx.get(f"{self.url}/healthz", verify=False, trust_env=False).is_success
-
-    def _port_is_free(self):
-        with socket.socket() as probe:
-            return probe.connect_ex(("127.0.0.1", self.port)) != 0

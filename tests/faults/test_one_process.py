@@ -1,0 +1,118 @@
+"""Faults of the default set-up, one process on SQLite, each while bots play."""
+
+import signal
+import sqlite3
+import sys
+from contextlib import closing
+
+import httpx
+
+from tests.support.faults import STUDY, Crowd, assert_no_harm, kill_repeatedly
+from tests.support.network import CUTS, BadNetwork
+from tests.support.servers import is_listening, wait_until
+from tests.support.visitor import Visitor
+
+# With a file size limit of nothing, every write to a file fails, the log's included.
+WITH_A_DISK_THAT_FILLS = """
+import resource, signal
+from app.cli import main
+
+def fill_or_free(*_):
+    now, most = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (0 if now else most, most))
+
+signal.signal(signal.SIGURG, fill_or_free)
+main()
+"""
+AS_ON_WINDOWS = """
+from gevent import monkey
+monkey.patch_all()
+import sys
+sys.modules["gunicorn"] = sys.modules["resource"] = None
+from app.cli import main
+from app.server import running
+running.run_on_gunicorn = running.run_on_gevent
+main()
+"""
+
+
+def health(server):
+    return httpx.get(f"{server.url}/healthz", trust_env=False, timeout=60).status_code
+
+
+def test_killing_the_worker_or_the_whole_server_loses_nothing(serve):
+    server = serve(STUDY)
+    with Crowd(server.link, server.study) as crowd:
+        kill_repeatedly(server, crowd, kills=5, seed=1)
+    assert_no_harm(server, crowd)
+    assert server.rows("SELECT count(*) FROM participants") == [(len(crowd.bots),)]
+
+
+def test_a_worker_that_loses_its_parent_frees_the_port(serve):
+    server = serve(STUDY)
+    with Crowd(server.link, server.study) as crowd:
+        server.process.kill()
+        wait_until(lambda: not is_listening(server.port))
+        server.start()
+        crowd.play_on()
+    assert_no_harm(server, crowd)
+
+
+def test_a_full_disk_acknowledges_nothing_and_play_resumes_when_there_is_room(serve):
+    server = serve(STUDY, program=[sys.executable, "-c", WITH_A_DISK_THAT_FILLS])
+    with (
+        Crowd(server.link, server.study) as crowd,
+        Visitor(server.url).reach_task().socket() as socket,
+    ):
+        server.worker.send_signal(signal.SIGURG)
+        wait_until(lambda: health(server) == 503)
+        refusal = socket.give(0.5)
+        arrival = Visitor(server.url).open().response
+        server.worker.send_signal(signal.SIGURG)
+        crowd.play_on()
+        assert socket.give(0.5)["step"] == 2
+    assert refusal["retry"] is True
+    assert (arrival.status_code, arrival.headers["Retry-After"]) == (503, "2")
+    assert "Nothing is lost" in arrival.text
+    assert health(server) == 200
+    assert_no_harm(server, crowd)
+
+
+def test_a_locked_database_file_holds_steps_back_but_not_pages(serve):
+    server = serve(STUDY)
+    with Crowd(server.link, server.study) as crowd:
+        visitor = Visitor(server.url).reach_task()
+        with visitor.socket() as socket:
+            file = server.data_dir / "pawlab.sqlite3"
+            with closing(sqlite3.connect(file, timeout=60)) as other_program:
+                other_program.execute("BEGIN IMMEDIATE")
+                socket.send(socket.message(0.5))
+                assert visitor.reload().kind == "task"
+                assert socket.receive()["retry"] is True
+            assert socket.give(0.5)["step"] == 2
+        crowd.play_on()
+    assert any("database is locked" in event["message"] for event in server.events)
+    assert_no_harm(server, crowd)
+
+
+def test_a_proxy_that_cuts_before_and_after_the_commit_loses_and_doubles_nothing(serve):
+    server = serve(STUDY.replace("quiz = []", ""))
+    every_cut = [(kind, cut) for kind in ("page", "socket") for cut in CUTS]
+    with (
+        BadNetwork(server.url, cut_rate=0.1) as network,
+        Crowd(network.link, server.study, at_once=12) as crowd,
+    ):
+        wait_until(lambda: all(network.done[each] >= 3 for each in every_cut), 120)
+    assert_no_harm(server, crowd)
+    assert server.rows("SELECT count(*) FROM participants") == [(len(crowd.bots),)]
+
+
+def test_the_server_for_windows_carries_people_through_a_restart(serve):
+    server = serve(STUDY, program=[sys.executable, "-c", AS_ON_WINDOWS])
+    with Crowd(server.link, server.study) as crowd:
+        server.stop()
+        assert server.process.returncode == 0
+        server.start()
+        crowd.play_on()
+    assert_no_harm(server, crowd)
+    assert not any(bot.token in server.log for bot in crowd.bots)
