@@ -1,5 +1,6 @@
 """Teachers that go by the map, for tasks that have no exact solution."""
 
+import math
 from collections.abc import Collection
 from functools import cache
 from typing import Any
@@ -26,8 +27,9 @@ def steering_teacher(task: Task, spacing: int, near: int) -> Teacher:
     A tile on the dog's way to that goal points to the goal. In case the dog strays, so does one
     tile in every `spacing` behind it, until it is less than `near` moves from the goal.
     """
-    garden, reach, routes = task.garden, Reach(task), Routes(task.garden)
-    detours = {tile: routes.detours(tile) for tile in garden.tiles if garden.targets[tile]}
+    garden, reach = task.garden, Reach(task)
+    detours = Routes(garden, {}).detours()
+    routes = Routes(garden, detours)
     lessons = sorted(detours, key=lambda tile: (-detours[tile], len(routes(garden.start, tile))))
 
     def wanted(mind: Any, move: Move) -> Collection[int]:
@@ -63,10 +65,13 @@ def _favour(reach: Reach, mind: Any, move: Move, wanted: Collection[int]) -> flo
 
 
 class Routes:
-    """The cheapest ways through a garden, where a move against a target counts double."""
+    """The cheapest ways through a garden, where a move against a target counts double.
 
-    def __init__(self, garden: Garden) -> None:
-        self.garden = garden
+    A tile as `remote` as the goal is taught before it, so a route avoids undoing that lesson.
+    """
+
+    def __init__(self, garden: Garden, remote: dict[int, int]) -> None:
+        self.garden, self.remote = garden, remote
         self._route = cache(self._find_route)
         self._costs = cache(self._find_costs)
 
@@ -74,10 +79,14 @@ class Routes:
         """Each tile on the way, with the actions that lead on from it."""
         return self._route(source, goal)
 
-    def detours(self, goal: int) -> int:
-        """How many tiles must be mistaught to lead the dog from the start to this one."""
-        route = self(self.garden.start, goal)
-        return sum(not self.garden.is_taught(tile, onward[:1]) for tile, onward in route.items())
+    def detours(self) -> dict[int, int]:
+        """How many tiles must be mistaught to lead the dog from the start to each target."""
+        garden = self.garden
+        routes = {goal: self(garden.start, goal) for goal in garden.tiles if garden.targets[goal]}
+        return {
+            goal: sum(not garden.is_taught(tile, onward[:1]) for tile, onward in route.items())
+            for goal, route in routes.items()
+        }
 
     def _find_route(self, tile: int, goal: int) -> dict[int, tuple[int, ...]]:
         route = {}
@@ -88,16 +97,22 @@ class Routes:
 
     def _find_costs(self, goal: int) -> list[list[float]]:
         garden = self.garden
-        left = [0 if tile == goal else float("inf") for tile in garden.tiles]
+        left = [0 if tile == goal else math.inf for tile in garden.tiles]
+        tolls = [
+            [self._toll(tile, action, goal) for action in range(len(garden.actions))]
+            for tile in garden.tiles
+        ]
         while True:
             costs = [
-                [
-                    (1 if garden.is_taught(tile, [action]) else 2) + left[garden.standing(landed)]
-                    for action, landed in enumerate(garden.moves[tile])
-                ]
-                for tile in garden.tiles
+                [toll + left[garden.standing(to)] for toll, to in zip(row, moves, strict=True)]
+                for row, moves in zip(tolls, garden.moves, strict=True)
             ]
             improved = [min(known, *row) for known, row in zip(left, costs, strict=True)]
             if improved == left:
                 return costs
             left = improved
+
+    def _toll(self, tile: int, action: int, goal: int) -> int:
+        if self.garden.is_taught(tile, [action]):
+            return 1
+        return 2 * MAX_TILES if self.remote.get(tile, -1) >= self.remote.get(goal, 0) else 2

@@ -4,7 +4,7 @@ import pytest
 from scipy.stats import binomtest
 
 from teaching.feedback.baselines import baseline
-from teaching.feedback.garden import corridor
+from teaching.feedback.garden import corridor, from_drawing
 from teaching.feedback.learners import ActionSignaling, Learner, QLearner
 from teaching.feedback.navigator import STYLES, steering_teacher
 from teaching.feedback.optimal import why_not_exact
@@ -68,6 +68,19 @@ def test_the_navigating_teacher_comes_within_a_third_of_the_optimum(garden):
     samples = [train_many(task, steering_teacher(task, *style), 1500) for style in STYLES]
     best = min(estimate_mean(sample) for sample in samples)
     assert best.low * 3 / 4 < solve(garden, 0.1).expected_steps < best.high
+
+
+def test_in_a_maze_the_navigating_teacher_never_undoes_one_remote_lesson_to_give_another():
+    maze = from_drawing("""
+        >  > > > > > > H
+        ^  # ^ < < # ^ ^
+        ^  < # ^ # > ^ ^
+        ^  ^ < ^ > ^ # ^
+        ^  # ^ < < # > ^
+        S^ < < < < > > ^
+    """)
+    task = Task(maze, ActionSignaling(), max_steps=1000)
+    assert None not in train_many(task, steering_teacher(task, 1, 0), budget=0, fewest=5)
 
 
 def test_a_step_limit_that_even_the_baseline_misses_gets_a_warning():
