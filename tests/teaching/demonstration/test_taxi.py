@@ -49,7 +49,7 @@ def test_table_one_has_its_known_values_and_every_step_of_an_exact_lesson_is_nee
         assert found.exam.passed
         assert not examine(LEARNERS[teacher], TAXI, found.exact[:-1], actions).passed
         medians = [found.greedy[reading].median for reading in READINGS]
-        # Two medians of 200 lessons, whose SD is up to 7 steps, differ by up to about 2.
+        # These are sampled medians, and Algorithm 1 leaves open how its ties are broken.
         assert medians == pytest.approx(MEDIANS[actions][teacher], abs=2)
         assert min(spread.least for spread in found.greedy.values()) >= len(found.exact)
 
