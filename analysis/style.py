@@ -120,8 +120,9 @@ def literal(text: str) -> str:
 
 
 @styled()
-def save_figure(figure: Figure, stem: Path, formats: tuple[str, ...] = FORMATS) -> list[Path]:
+def save_figure(figure: Figure, stem: Path | str, formats: tuple[str, ...] = FORMATS) -> list[Path]:
     """Write `stem` plus each format's suffix, and return the paths. This fixes the layout."""
+    stem = Path(stem)
     stem.parent.mkdir(parents=True, exist_ok=True)
     # Laying out is the slow part, and matplotlib would repeat it for every format.
     if (engine := figure.get_layout_engine()) is not None:

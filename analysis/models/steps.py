@@ -83,7 +83,9 @@ def fit_steps(dogs: pd.DataFrame) -> StepsModel:
             "participant counts once, in an ordinary analysis of variance."
         )
     elif fit.participant_var == 0:
-        notes.append("The variance between participants was estimated as zero (a singular fit).")
+        notes.append(
+            "The variance of steps between participants was estimated as zero (a singular fit)."
+        )
     anova, pairwise = _anova(fit), _pairs(fit, names)
     if len(names) > 1 and (anova is None or len(pairwise) < len(names) * (len(names) - 1) // 2):
         notes.append("Too few participants trained a dog for some of the Kenward-Roger tests.")

@@ -188,8 +188,8 @@ def _notes(
         )
     elif found.participant_sd[0] < SINGULAR_SD:
         notes.append(
-            "The variance between participants was estimated as zero (a singular fit), so the "
-            "estimates equal those of an ordinary logistic regression."
+            "The variance of success between participants was estimated as zero (a singular fit), "
+            "so the estimates equal those of an ordinary logistic regression."
         )
     if found.quadrature[0]:
         notes.append(QUADRATURE_NOTE)

@@ -18,20 +18,21 @@ from analysis.report.tables import dog_table, page_tables
 from analysis.results.record import Results
 from teaching.feedback.published import CITATION
 
+_TEMPLATES = Environment(
+    loader=PackageLoader("analysis.report", "page"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+
 
 def render_page(results: Results, figures: Mapping[str, bytes]) -> str:
     """`figures` holds each figure's SVG."""
-    environment = Environment(
-        loader=PackageLoader("analysis.report", "page"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
     folder = resources.files("analysis.report") / "page"
     script = (folder / "report.js").read_text(encoding="utf-8")
     significant = sum(pair.p < 0.05 for pair in results.success.pairwise)
-    return environment.get_template("report.html").render(
+    return _TEMPLATES.get_template("report.html").render(
         results=results,
         apa=apa,
         citation=CITATION,

@@ -67,7 +67,8 @@ def _for_spreadsheets(table: pd.DataFrame, results: Results) -> pd.DataFrame:
     for name in table.select_dtypes(exclude="number"):
         cells = table[name].astype("category")
         table[name] = cells.cat.rename_categories(lambda text: protect(str(text)))
-    return table.assign(simulated=1) if results.simulated else table
+    marks = {"simulated": results.simulated, "test_runs": results.test_runs}
+    return table.assign(**{name: 1 for name, applies in marks.items() if applies})
 
 
 def _replace(results: Results, new: Path, out: Path) -> None:

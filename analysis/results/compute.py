@@ -9,7 +9,7 @@ import pandas as pd
 
 from analysis.dataset.model import Dataset, StudySettings
 from analysis.dataset.reading import read_dataset
-from analysis.dataset.verify import Verification, edited_settings
+from analysis.dataset.verify import Verification
 from analysis.models.steps import fit_steps
 from analysis.models.success import fit_success, fit_trend
 from analysis.results import history, sample, summaries, yardsticks
@@ -60,7 +60,7 @@ def analyze(
         simulated=dataset.simulated,
         test_runs=bool(people["is_test"].any()),
         conditions=design.conditions,
-        notes=[*notes, *design.notes, *edited_settings(dataset), *_replay_notes(replay, people)],
+        notes=[*notes, *design.notes, *dataset.damage, *_replay_notes(replay, people)],
         history=history.history_notes(dataset, pooled),
         software=history.software_versions() | exported,
         replayed=dataset.trials is not None,

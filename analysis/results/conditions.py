@@ -25,8 +25,8 @@ UNKNOWN_TASK = (
     "the study file with --study to add them."
 )
 ASSUMED_TASK = (
-    "A table of dogs does not say which task they were taught. Its conditions have the names of "
-    "the paper's, so the baselines and published results assume the paper's task. If it was "
+    "A table of dogs does not say which task they were taught. It has the paper's five "
+    "conditions, so the baselines and published results assume the paper's task. If it was "
     "another, name the study file with --study."
 )
 
@@ -97,7 +97,8 @@ def _fits_the_paper(names: list[str], dogs: pd.DataFrame) -> bool:
     limit = PAPER_CONDITIONS[0].max_steps
     stopped_early = ~dogs["success"] & (dogs["steps"] < limit)
     within_limit = not (stopped_early | (dogs["steps"] > limit)).any()
-    return within_limit and all(name.lower() in PAPER for name in names)
+    # Other studies borrow some of the paper's names, so it takes all five.
+    return within_limit and {name.lower() for name in names} == set(PAPER)
 
 
 def _facts(

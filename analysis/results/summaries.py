@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from dataclasses import astuple
 
 import numpy as np
 import pandas as pd
@@ -22,20 +23,18 @@ def estimate(
 
     The result is indexed by `by`, with the columns `column`, `column_low` and `column_high`.
     """
-    rows = rows[rows[column].notna()]
-    values = rows[column].astype(float)
-    keys = [rows[name] for name in (*by, "participant")]
-    people = values.groupby(keys, observed=True).agg(total="sum", n="count").reset_index()
+    groups = rows.groupby(list(by), observed=True)
+    values = rows[column].to_numpy(dtype=float, na_value=np.nan)
+    group, person = groups.ngroup().to_numpy(), pd.factorize(rows["participant"])[0]
     interval = rate_interval if limits is None else mean_interval
-    found = pd.DataFrame(
-        [
-            (*key, *vars(interval(group["total"], group["n"])).values())
-            for key, group in people.groupby(list(by), observed=True)
-        ],
-        columns=[*by, column, f"{column}_low", f"{column}_high"],
-    )
-    found = found.astype({name: rows[name].dtype for name in by}).set_index(list(by))
-    return found.astype(float).clip(*limits or (0, 1))
+    found = np.full((groups.ngroups, 3), np.nan)
+    for number in range(groups.ngroups):
+        own = (group == number) & ~np.isnan(values)
+        totals, counts = np.bincount(person[own], values[own]), np.bincount(person[own])
+        found[number] = astuple(interval(totals, counts))
+    columns = [column, f"{column}_low", f"{column}_high"]
+    table = pd.DataFrame(found.clip(*limits or (0, 1)), groups.size().index, columns)
+    return table[~np.isnan(found[:, 0])]
 
 
 def outcome_table(dogs: pd.DataFrame, by: Sequence[str] = ("condition",)) -> pd.DataFrame:

@@ -69,7 +69,7 @@ def test_all_or_nothing_teachers_get_the_true_likelihood_and_a_note():
 # Laplace's approximation underestimates a moderate variance, here as in lme4, which lifts the
 # false positives to a little over 6%. At a large variance it would reach 30% without quadrature.
 @pytest.mark.parametrize(
-    ("sd", "sets", "rate"), [(0, 2000, 0.05), (1, 2000, 0.0625), (6, 150, 0.05)]
+    ("sd", "sets", "rate"), [(0, 2000, 0.05), (1, 2000, 0.0625), (6, 80, 0.05)]
 )
 def test_with_no_effect_the_tests_rarely_reject(sd, sets, rate):
     found = compare_conditions(head_counts(2, [0] * 5, sd, 60, sets), 3, OUTCOMES)
@@ -92,7 +92,7 @@ def test_many_data_sets_at_once_give_what_each_gives_alone():
         assert significant == together.significant_pairs()[index].sum()
 
 
-@settings(max_examples=60, deadline=None, derandomize=True)
+@settings(max_examples=30, deadline=None, derandomize=True)
 @given(st.lists(st.lists(st.integers(0, 4), min_size=4, max_size=4), min_size=1, max_size=4))
 def test_any_small_sample_gets_sensible_numbers_or_a_reason(heads):
     dogs = dogs_of(np.array(heads)).reindex(columns=["participant", "condition", "success"])

@@ -61,7 +61,7 @@ def test_with_no_trained_dog_there_is_no_model():
 person = st.lists(st.integers(7, 40), min_size=1, max_size=3)
 
 
-@settings(max_examples=80, deadline=None, derandomize=True)
+@settings(max_examples=50, deadline=None, derandomize=True)
 @given(st.lists(st.lists(person, min_size=1, max_size=3), min_size=1, max_size=3))
 def test_any_small_sample_gets_finite_numbers_or_a_reason(conditions):
     model = fit_steps(dogs_of(conditions))

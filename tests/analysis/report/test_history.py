@@ -1,0 +1,115 @@
+"""Exports of a real database: versions, waves, changes, test runs and the public form."""
+
+import pytest
+
+from analysis.api import analyze
+from app.config import Config
+from app.storage import audit
+from app.storage.database import open_database
+from app.study.loading import build_study
+from tests.support.datasets import pawlab, play, register
+from tests.support.reports import AS, Q0, page_text
+
+PILOT = {"conditions": [Q0, AS], "wave": "pilot", "blind": True}
+
+
+@pytest.fixture
+def lab(tmp_path):
+    database = open_database(Config(tmp_path / "data"), create=True)
+    yield database
+    database.close()
+
+
+def run_wave(database, people, teacher="noisy", **settings):
+    study = build_study(settings)
+    register(database, study)
+    for _ in range(people):
+        play(database, study, teacher)
+    return study
+
+
+def exported(tmp_path, *options):
+    out = tmp_path / f"export{''.join(options)}"
+    done = pawlab("export", out, "--data", tmp_path / "data", *options)
+    assert done.exit_code == 0, done.output
+    return out
+
+
+def test_pooled_versions_and_waves_are_stated_and_can_be_taken_apart(lab, tmp_path):
+    pilot = run_wave(lab, 2, **PILOT)
+    main = run_wave(lab, 4, conditions=[Q0, AS], dogs=2)
+    export = exported(tmp_path)
+    text = page_text(analyze(export))
+
+    assert "pool 2 waves: main (n = 4) and pilot (n = 2)" in text
+    assert "pool 2 study versions" in text
+    assert f"{pilot.version} (n = 2)" in text
+    assert "taught 2 to 3 dogs" in text
+    assert "interim analysis" in text
+    for only in (analyze(export, waves=["main"]), analyze(export, versions=[main.version])):
+        assert len(only.dogs) == 8
+        assert "leaves out 2 of 6" in only.notes[0]
+        assert not any("pool" in note for note in only.history)
+
+
+def test_a_condition_whose_task_changed_is_never_pooled(lab, tmp_path):
+    pilot = run_wave(lab, 2, **PILOT)
+    main = run_wave(lab, 2, conditions=[Q0 | {"garden": {"tiles": 3}}, AS | {"weight": 1}])
+    found = analyze(exported(tmp_path))
+
+    assert found.baselines.set_index("condition")["steps"].to_dict() == pytest.approx(
+        {f"q0@{pilot.version[:7]}": 8.632964, f"q0@{main.version[:7]}": 5.105263, "as": 8.632964}
+    )
+    assert "The settings of q0 differ between study versions" in page_text(found)
+
+
+def test_unblinding_and_every_change_after_launch_are_in_the_report(lab, tmp_path):
+    run_wave(lab, 3, **PILOT)
+    for action, detail in (("unblind", ""), ("target", "raised to 40")):
+        lab.write(lambda c, a=action, d=detail: audit.record(c, "ada", "change", a, "pilot", d))
+    text = page_text(analyze(exported(tmp_path)))
+
+    assert text.count("The dashboard was unblinded when 3 had been enrolled.") == 2
+    assert "One change was made to the study after launch." in text
+    assert "target pilot ada raised to 40 3" in text
+
+
+def test_test_runs_count_only_when_asked_for_or_alone(lab, tmp_path):
+    study = run_wave(lab, 0, **PILOT)
+    for _ in range(2):
+        play(lab, study, is_test=True)
+    rehearsal = analyze(exported(tmp_path / ".", "--include-tests"))
+    assert (len(rehearsal.dogs), rehearsal.caveat) == (6, "Test runs")
+
+    play(lab, study)
+    export = exported(tmp_path, "--include-tests", "--replace")
+    real = analyze(export)
+    assert (len(real.dogs), real.caveat) == (3, None)
+    assert page_text(analyze(export, include_tests=True)).startswith("Test runs.")
+
+
+def test_an_export_from_before_anyone_came_is_reported_as_empty(lab, tmp_path):
+    run_wave(lab, 0, **PILOT)
+    assert "No participant is included" in page_text(analyze(exported(tmp_path)))
+
+
+def test_a_public_export_gives_the_same_statistics(lab, tmp_path):
+    study = run_wave(lab, 14, "mixed", **PILOT)
+    play(lab, study, departure="withdrew", survey={"age": "31"})
+    play(lab, study, stop_after=20)
+    play(lab, study, decision="exclude")
+    play(lab, study, survey={"age": "44"})
+    private, public = (analyze(exported(tmp_path, *flags)) for flags in ((), ("--public",)))
+
+    assert private.flow[["withdrew", "incomplete", "researcher"]].sum().tolist() == [1, 1, 1]
+    assert private.survey[0].numbers["mean"] == 44
+    assert public.survey[0].counts == {"withheld": 1}
+    differ = {"participants", "dogs", "trials", "survey", "changes"}
+    for name, table in private.tables().items():
+        if name not in differ:
+            numbers = (
+                each.select_dtypes("number").astype(float)
+                for each in (table, public.tables()[name])
+            )
+            first, second = (each.to_numpy().ravel().tolist() for each in numbers)
+            assert first == pytest.approx(second, rel=1e-5, nan_ok=True), name

@@ -1,0 +1,126 @@
+"""A bare table of dogs, and samples too small or too uniform to model."""
+
+import pandas as pd
+import pytest
+
+from analysis.api import analyze, draw_figures, fit_steps, fit_success, result_paragraphs
+from analysis.report.apa import probability
+from teaching.errors import InputError
+from tests.support.reports import REFERENCE, dogs_table, page_text
+
+VARIED = [[12, None, 20], [None, None, 9], [None, None, None], [15, 30, 11]]
+FAILED = [[None] * 3] * 4
+
+
+def test_the_results_paragraph_gives_rs_numbers_in_apa_style():
+    text = page_text(analyze(REFERENCE / "paper_sized.csv"))
+
+    assert "Wald χ²(4) = 28.24, p < .001 (likelihood-ratio χ²(4) = 29.88, p < .001)" in text
+    assert "higher for γ = 0 than for AS, OR = 2.85, z = 3.46, p = .005" in text
+    assert "higher for γ = 0.1 than for γ = 0.9, OR = 3.28, z = 3.90, p < .001" in text
+    assert "did not differ significantly between conditions, F(4, 189.41) = 1.65, p = .164" in text
+    assert "the log odds of success fell with γ" in text
+    assert "assume the paper's task" in text
+
+
+def test_missing_dogs_exclude_nobody_from_a_bare_table_and_widen_the_bounds():
+    found = analyze(REFERENCE / "unbalanced_missing.csv")
+
+    assert len(found.dogs) == 435
+    assert found.bounds["unknown_dogs"].sum() == 3 * 177 - 435
+
+
+@pytest.mark.parametrize(
+    "dogs",
+    [
+        dogs_table(treat=VARIED, control=VARIED),
+        dogs_table(q0=VARIED, **{"as": VARIED}),
+        pd.read_csv(REFERENCE / "pilot.csv").replace({"steps": {40: 60}}),
+    ],
+    ids=["other names", "some of the paper's names", "another step limit"],
+)
+def test_a_table_that_may_not_be_the_papers_task_gets_no_baseline(dogs):
+    found = analyze(dogs)
+    text = page_text(found)
+
+    assert (found.published_steps, found.exact_steps, found.trends) == (None, None, [])
+    assert "so there are no baselines" in text
+    assert "8.63" not in text
+    assert "Chuang" not in text
+
+
+@pytest.mark.parametrize(
+    ("dogs", "statement"),
+    [
+        (dogs_table(a=VARIED, b=VARIED, c=FAILED), "no dog was trained in c"),
+        (dogs_table(a=[[9, 12, 10]] * 3, b=FAILED), "no dog was trained in b and every dog was"),
+        (dogs_table(a=VARIED), "only one condition"),
+        (dogs_table(a=VARIED[:1], b=VARIED[1:2]), "one participant a condition"),
+        (dogs_table(a=[[7]]), "Every dog was trained"),
+        (dogs_table(a=FAILED, b=FAILED).assign(steps=None), "No dog was trained"),
+        (dogs_table(a=[[9], [None], [20]], b=[[None], [14], [8]]), "Every participant taught one"),
+        (dogs_table(a=VARIED, b=VARIED).assign(excluded=1), "No participant is included"),
+    ],
+    ids=[
+        "separation",
+        "opposites",
+        "one condition",
+        "two people",
+        "one dog",
+        "no successes",
+        "a dog each",
+        "nobody",
+    ],
+)
+@pytest.mark.filterwarnings("error")
+def test_what_cannot_be_estimated_is_said_plainly_and_the_figures_still_draw(dogs, statement):
+    found = analyze(dogs)
+
+    assert statement in page_text(found)
+    for figure in draw_figures(found).values():
+        assert all(axes.get_ylim()[1] > 0 for axes in figure.axes)
+
+
+def test_under_separation_the_text_leads_with_the_test_that_is_valid():
+    success = result_paragraphs(analyze(REFERENCE / "separation.csv"))["Success"].striptags()
+    success = " ".join(success.split())
+
+    assert "Success differed between conditions, likelihood-ratio χ²(4) = 61.70" in success
+    assert "Wald χ²(3) = 10.45" in success
+
+
+def test_figure_2_has_the_rates_both_baselines_and_a_bracket_for_each_pair_that_differs():
+    found = analyze(REFERENCE / "paper_sized.csv")
+    success, steps = draw_figures(found)["outcomes"].axes
+
+    assert [bar.get_height() for bar in success.patches] == pytest.approx(
+        [70 / 198, 96 / 171, 88 / 171, 72 / 171, 58 / 204]
+    )
+    assert sorted(text.get_text() for text in success.texts) == ["**", "***", "***"]
+    assert [line.get_ydata()[0] for line in steps.lines] == pytest.approx([11, 8.632964])
+
+
+@pytest.mark.parametrize("p", [0.0494, 0.04951, 0.049999, 0.05, 0.0504])
+def test_rounding_never_carries_a_p_value_across_the_threshold(p):
+    assert (float(probability(p)) < 0.05) == (p < 0.05)
+
+
+@pytest.mark.parametrize(
+    ("change", "fault"),
+    [
+        (lambda dogs: dogs.drop(columns="success"), "no column success"),
+        (lambda dogs: dogs.replace({"success": {1: 2}}), "At index 0 .* success is not 0 or 1"),
+        (lambda dogs: dogs.assign(participant="same"), "At index 12 .* in a second condition"),
+        (lambda dogs: dogs.assign(condition=None), "condition is empty"),
+    ],
+)
+@pytest.mark.parametrize("fit", [fit_success, fit_steps])
+def test_a_model_refuses_a_malformed_table(fit, change, fault):
+    with pytest.raises(InputError, match=fault):
+        fit(change(dogs_table(a=VARIED, b=VARIED)))
+
+
+def test_a_dataframe_meets_the_same_checks_as_a_file():
+    dogs = dogs_table(a=VARIED)
+    with pytest.raises(InputError, match=r"^The DataFrame .*row 14"):
+        analyze(pd.concat([dogs, dogs.head(1)]))
