@@ -1,12 +1,46 @@
-"""The one statement that SQLAlchemy spells differently for each database."""
+"""The statements that are spelled differently for each database."""
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, Table
+import orjson
+from sqlalchemy import Column, Connection, Table
 from sqlalchemy.dialects import postgresql, sqlite
+
+SQLITE_ROWS = 64
+"""In one statement. SQLite keeps a compiled statement for each length."""
 
 
 def insert_new(connection: Connection, table: Table, *rows: dict[str, Any]) -> None:
     """Insert each row unless its key is already there."""
     insert = sqlite.insert if connection.dialect.name == "sqlite" else postgresql.insert
     connection.execute(insert(table).on_conflict_do_nothing(), list(rows))
+
+
+def insert_batch(
+    connection: Connection, table: Table, rows: Sequence[NamedTuple], **shared: object
+) -> None:
+    """Insert rows of plain values, with the `shared` columns added to each, many at a time.
+
+    Row by row, the drivers would cost more than all the rest of a step.
+    """
+    if connection.dialect.name == "postgresql":
+        document = orjson.dumps([row._asdict() | shared for row in rows]).decode()
+        source = f"SELECT * FROM json_populate_recordset(NULL::{table.name}, %s)"
+        connection.exec_driver_sql(f"INSERT INTO {table.name} {source}", (document,))
+        return
+    stored = [_as_stored(connection, table.c[name], value) for name, value in shared.items()]
+    columns = [*rows[0]._fields, *shared]
+    insert = f"INSERT INTO {table.name} ({','.join(columns)}) VALUES "
+    places = f"({','.join('?' * len(columns))})"
+    for first in range(0, len(rows), SQLITE_ROWS):
+        some = rows[first : first + SQLITE_ROWS]
+        connection.exec_driver_sql(
+            insert + ",".join([places] * len(some)),
+            tuple([value for row in some for value in (*row, *stored)]),
+        )
+
+
+def _as_stored(connection: Connection, column: Column[Any], value: object) -> object:
+    convert = column.type.dialect_impl(connection.dialect).bind_processor(connection.dialect)
+    return convert(value) if convert else value

@@ -12,6 +12,7 @@ from sqlalchemy.exc import IntegrityError, OperationalError
 from app.storage import people
 from app.storage.database import Database
 from app.storage.people import PRESENT, Stage
+from app.storage.statements import insert_batch
 from app.storage.tables.base import now
 from app.storage.tables.people import participants
 from app.storage.tables.responses import dogs, trials
@@ -104,10 +105,9 @@ def append(connection: Connection, steps: Sequence[Step]) -> None:
     seen = connection.execute(_MARK_SEEN, {"people": owners, "last_seen_at": moment})
     if seen.rowcount < len(owners):
         raise NotInTaskError
-    rows = [step.trial._asdict() | {"recorded_at": moment} for step in steps]
-    connection.execute(trials.insert(), rows)
-    if summaries := [step.dog._asdict() | {"finished_at": moment} for step in steps if step.dog]:
-        connection.execute(dogs.insert(), summaries)
+    insert_batch(connection, trials, [step.trial for step in steps], recorded_at=moment)
+    if summaries := [step.dog for step in steps if step.dog]:
+        insert_batch(connection, dogs, summaries, finished_at=moment)
     for trial, _, end in steps:
         if end:
             finisher = participants.update().where(participants.c.id == trial.participant_id)
