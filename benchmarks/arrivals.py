@@ -18,7 +18,6 @@ from benchmarks.clients import Browser, PawlabPlayer, consent_form
 from benchmarks.load import pawlab_server, percentile
 from tests.support.postgres import Postgres
 
-COMPRESSED = {"Accept-Encoding": "br, gzip"}
 REFERENCE = re.compile(r"""(?:src=|href=|from |import )["']([./][^"']+\.(?:js|css|svg))["']""")
 
 
@@ -65,10 +64,10 @@ def burst(server, people, seconds):
 
     def load(browser, name, path, form=None):
         with timed(name):
-            page = browser.visit(path, form, None if name == "consent" else COMPRESSED)
+            page = browser.visit(path, form, compressed=name != "consent")
             path = browser.path
             for file in files[name]:
-                browser.visit(file, headers=COMPRESSED)
+                browser.visit(file, compressed=True)
         return path, page
 
     def arrive():

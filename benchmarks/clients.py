@@ -3,7 +3,6 @@
 import html
 import re
 import struct
-from http.client import HTTPConnection
 from urllib.parse import urlencode
 
 import orjson
@@ -13,29 +12,37 @@ TIMEOUT_SECONDS = 120
 
 
 class Browser:
-    """One kept-alive HTTP connection to loopback."""
+    """One kept-alive HTTP connection to loopback. `http.client` would cost as much as a page."""
 
     def __init__(self, port):
-        self.connection = HTTPConnection("127.0.0.1", port)
-        self.connection.sock = connect(port)
+        self.socket = connect(port)
+        self.stream = self.socket.makefile("rb")
+        self.host = f"127.0.0.1:{port}"
         self.path = "/"
 
-    def visit(self, path, form=None, headers=None):
+    def visit(self, path, form=None, *, compressed=False):
         """Follow redirects to a page, and return its bytes."""
-        sent = {"Content-Type": "application/x-www-form-urlencoded"} | (headers or {})
-        body = form if isinstance(form, bytes | None) else urlencode(form).encode()
-        self.connection.request("GET" if form is None else "POST", path, body, sent)
-        response = self.connection.getresponse()
-        content = response.read()
-        if target := response.getheader("Location"):
-            return self.visit(re.sub("^http://[^/]+", "", target), headers=headers)
-        if response.status != 200:
-            raise RuntimeError(f"{path} answered {response.status}: {content[:300]}")
+        body = form if isinstance(form, bytes) else urlencode(form or {}).encode()
+        self.socket.sendall(
+            f"{'POST' if form else 'GET'} {path} HTTP/1.1\r\nHost: {self.host}\r\n"
+            f"Accept-Encoding: {'br, gzip' if compressed else 'identity'}\r\n"
+            "Content-Type: application/x-www-form-urlencoded\r\n"
+            f"Content-Length: {len(body)}\r\n\r\n".encode()
+            + body
+        )
+        status, *lines = iter(lambda: self.stream.readline().decode().strip(), "")
+        headers = {name.lower(): value for name, value in (x.split(": ", 1) for x in lines)}
+        content = self.stream.read(int(headers.get("content-length", 0)))
+        if target := headers.get("location"):
+            return self.visit(target.removeprefix(f"http://{self.host}"), compressed=compressed)
+        if " 200 " not in status:
+            raise RuntimeError(f"{path} answered {status}: {content[:300]}")
         self.path = path
         return content
 
     def close(self):
-        self.connection.close()
+        self.stream.close()
+        self.socket.close()
 
 
 class WebSocket:

@@ -124,10 +124,8 @@ def _stage_page(
 
 
 def _quiz_page(person: Participant, study: Study) -> str:
-    marks = {}
-    if person.quiz_attempts:
-        with current_lab().database.read() as connection:
-            marks = answers.last_attempt(connection, person)
+    with current_lab().database.read() as connection:
+        marks = answers.last_attempt(connection, person)
     given, errors = {}, {}
     for question in pages(study, person.condition).quiz:
         if mark := marks.get(question.id):

@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, bindparam, select
 
 from app.storage import people
-from app.storage.people import PRESENT, Participant, Stage
+from app.storage.people import UPDATE_AT_STAGE, Participant, Stage
+from app.storage.statements import insert_batch
 from app.storage.tables.base import now
 from app.storage.tables.people import participants
 from app.storage.tables.responses import quiz_answers, survey_answers
@@ -17,11 +18,24 @@ class Marked(NamedTuple):
     correct: bool
 
 
+class _QuizRow(NamedTuple):
+    question: str
+    answer: str
+    correct: bool
+
+
+_ATTEMPT = select(quiz_answers.c.question, quiz_answers.c.answer, quiz_answers.c.correct).where(
+    quiz_answers.c.participant_id == bindparam("person"),
+    quiz_answers.c.attempt == bindparam("attempt"),
+)
+_COUNT_ATTEMPT = UPDATE_AT_STAGE.where(participants.c.quiz_attempts == bindparam("before"))
+
+
 def last_attempt(connection: Connection, person: Participant) -> dict[str, Marked]:
-    query = select(quiz_answers.c.question, quiz_answers.c.answer, quiz_answers.c.correct).where(
-        quiz_answers.c.participant_id == person.id, quiz_answers.c.attempt == person.quiz_attempts
-    )
-    return {row.question: Marked(row.answer, row.correct) for row in connection.execute(query)}
+    if not person.quiz_attempts:
+        return {}
+    rows = connection.execute(_ATTEMPT, {"person": person.id, "attempt": person.quiz_attempts})
+    return {row.question: Marked(row.answer, row.correct) for row in rows}
 
 
 def record_quiz(connection: Connection, person: Participant, marks: Mapping[str, Marked]) -> None:
@@ -29,21 +43,13 @@ def record_quiz(connection: Connection, person: Participant, marks: Mapping[str,
     if marks == last_attempt(connection, person):
         return
     attempt = person.quiz_attempts + 1
-    attempting = participants.update().where(
-        participants.c.id == person.id,
-        participants.c.quiz_attempts == person.quiz_attempts,
-        participants.c.stage == Stage.QUIZ.value,
-        PRESENT,
-    )
-    if not connection.execute(
-        attempting, {"quiz_attempts": attempt, "last_seen_at": now()}
-    ).rowcount:
+    expected = {"person": person.id, "at": Stage.QUIZ.value, "before": person.quiz_attempts}
+    counted = {"quiz_attempts": attempt, "last_seen_at": now()}
+    if not connection.execute(_COUNT_ATTEMPT, expected | counted).rowcount:
         return
-    rows = [
-        {"participant_id": person.id, "attempt": attempt, "question": question, **mark._asdict()}
-        for question, mark in marks.items()
-    ]
-    connection.execute(quiz_answers.insert(), rows)
+    rows = [_QuizRow(question, *mark) for question, mark in marks.items()]
+    shared = {"participant_id": person.id, "attempt": attempt, "answered_at": now()}
+    insert_batch(connection, quiz_answers, rows, **shared)
     if all(mark.correct for mark in marks.values()):
         people.advance(connection, person.id, Stage.QUIZ, Stage.TASK)
 

@@ -5,7 +5,7 @@ import secrets
 from collections.abc import Mapping, Sequence
 from datetime import timedelta
 
-from sqlalchemy import ColumnElement, Connection, and_, func, or_, select, true
+from sqlalchemy import Connection, and_, bindparam, func, or_, select
 
 from app.storage.people import NOT_EXCLUDED, PRESENT, Stage
 from app.storage.studies import Wave
@@ -18,24 +18,32 @@ from teaching.feedback.settings import Condition
 # No vowels and no look-alikes: a code spells no word, reads as no number, and can be dictated.
 CODE_LETTERS = "BCDFGHJKMNPQRSTVWXZ"
 
-
-def holds_place(study: Study) -> ColumnElement[bool]:
-    """Who counts towards the target and the balance."""
-    if study.assignment.method == "blocks":
-        return true()
-    recently = now() - timedelta(minutes=study.assignment.idle_minutes)
-    finished = participants.c.task_finished_at.is_not(None)
-    return and_(PRESENT, NOT_EXCLUDED, or_(finished, participants.c.last_seen_at > recently))
+_IN_POOL = and_(
+    participants.c.wave == bindparam("wave"), participants.c.is_test == bindparam("is_test")
+)
+_LATEST_ORDER = select(func.max(participants.c.assignment_order)).where(_IN_POOL)
+_ASSIGNED = (
+    select(participants.c.condition, func.count())
+    .where(_IN_POOL)
+    .group_by(participants.c.condition)
+)
+_USABLE = _ASSIGNED.where(
+    PRESENT,
+    NOT_EXCLUDED,
+    or_(
+        participants.c.task_finished_at.is_not(None),
+        participants.c.last_seen_at > bindparam("recently"),
+    ),
+)
+_ENROL = participants.insert().returning(participants.c.id)
 
 
 def places_taken(connection: Connection, study: Study, *, is_test: bool = False) -> dict[str, int]:
-    """How many places are held in each condition of the study's wave."""
-    query = (
-        select(participants.c.condition, func.count())
-        .where(_same_pool(study, is_test), holds_place(study))
-        .group_by(participants.c.condition)
-    )
-    return dict(connection.execute(query).all())
+    """How many count towards the target and the balance, in each condition of the study's wave."""
+    query = _ASSIGNED if study.assignment.method == "blocks" else _USABLE
+    recently = now() - timedelta(minutes=study.assignment.idle_minutes)
+    pool = {"wave": study.wave, "is_test": is_test, "recently": recently}
+    return dict(connection.execute(query, pool).all())
 
 
 def has_room(connection: Connection, study: Study, wave: Wave) -> bool:
@@ -76,8 +84,7 @@ def enrol(
     condition: str | None = None,
 ) -> int:
     """Add a participant and return their ID. The caller holds the wave's lock."""
-    latest = select(func.max(participants.c.assignment_order)).where(_same_pool(study, is_test))
-    order = (connection.scalar(latest) or 0) + 1
+    order = (connection.scalar(_LATEST_ORDER, {"wave": wave.name, "is_test": is_test}) or 0) + 1
     moment = now()
     person = {
         "pseudonym": "p-" + _letters(10).lower(),
@@ -95,8 +102,7 @@ def enrol(
         "consented_at": moment,
         "last_seen_at": moment,
     }
-    added = connection.execute(participants.insert().returning(participants.c.id), person)
-    person_id: int = added.scalar_one()
+    person_id: int = connection.execute(_ENROL, person).scalar_one()
     return person_id
 
 
@@ -108,9 +114,5 @@ def _assign(connection: Connection, study: Study, wave: Wave, order: int, is_tes
     return least_filled(conditions, places_taken(connection, study, is_test=is_test))
 
 
-def _same_pool(study: Study, is_test: bool) -> ColumnElement[bool]:
-    return and_(participants.c.wave == study.wave, participants.c.is_test == is_test)
-
-
 def _letters(length: int) -> str:
-    return "".join(secrets.choice(CODE_LETTERS) for _ in range(length))
+    return "".join(secrets.SystemRandom().choices(CODE_LETTERS, k=length))

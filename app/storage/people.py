@@ -58,6 +58,10 @@ _BY = {
     key: PARTICIPANTS.where(participants.c[key] == bindparam("value"))
     for key in ("id", "token", "pseudonym")
 }
+UPDATE_AT_STAGE = participants.update().where(
+    participants.c.id == bindparam("person"), participants.c.stage == bindparam("at"), PRESENT
+)
+"""Changes `person` only while they are `at` that stage."""
 
 
 def find(
@@ -72,15 +76,14 @@ def find(
 def advance(connection: Connection, person_id: int, stage: Stage, to: Stage) -> bool:
     """Move someone on from `stage`. False if they were not there, so a repeat changes nothing."""
     moment = now()
-    moved = participants.update().where(
-        participants.c.id == person_id, participants.c.stage == stage.value, PRESENT
-    )
     progress = {
+        "person": person_id,
+        "at": stage.value,
         "stage": to.value,
         "last_seen_at": moment,
         "completed_at": moment if to is Stage.COMPLETE else None,
     }
-    return connection.execute(moved, progress).rowcount == 1
+    return connection.execute(UPDATE_AT_STAGE, progress).rowcount == 1
 
 
 def depart(connection: Connection, person_id: int, departure: Departure) -> None:

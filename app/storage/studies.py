@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, fields
 from datetime import datetime
-from typing import Literal
+from typing import Literal, get_args
 
 from sqlalchemy import Connection, bindparam, exists, select
 
@@ -30,6 +30,12 @@ _WAVE = select(*(waves.c[field.name] for field in fields(Wave))).where(
 )
 # FOR NO KEY UPDATE, so that rows which merely refer to the wave do not wait for it.
 _LOCKED_WAVE = _WAVE.with_for_update(key_share=True)
+_COUNT = {
+    visit: waves.update()
+    .where(waves.c.name == bindparam("wave"))
+    .values({visit: waves.c[visit] + 1})
+    for visit in get_args(Visit)
+}
 
 
 def load_wave(connection: Connection, name: str, *, lock: bool = False) -> Wave:
@@ -79,8 +85,7 @@ def has_hashed_ids(connection: Connection) -> bool:
 
 
 def count_visit(connection: Connection, wave: str, visit: Visit) -> None:
-    counter = waves.c[visit]
-    connection.execute(waves.update().where(waves.c.name == wave).values({counter: counter + 1}))
+    connection.execute(_COUNT[visit], {"wave": wave})
 
 
 def get_fact(connection: Connection, key: str) -> str | None:
