@@ -8,6 +8,7 @@ const LIBRARY = "../vendor/socket.io.esm.min.js";
 const { io } = await import(LIBRARY);
 
 const ACKNOWLEDGE_MS = 10_000;
+const DIAL_MS = 5000;
 const RETRY_MS = 2000;
 
 /**
@@ -35,6 +36,7 @@ export class Connection {
       auth: { token },
       transports: ["websocket", "polling"],
       tryAllTransports: true,
+      timeout: DIAL_MS,
       reconnectionDelay: 300,
       reconnectionDelayMax: 4000,
     });
@@ -50,6 +52,8 @@ export class Connection {
     });
     socket.on("disconnect", () => this.#lost());
     socket.on("connect_error", (/** @type {Error & {data?: {retry?: boolean}}} */ error) => {
+      // Some networks swallow a websocket without refusing it, so try the other way first.
+      if (error.message === "timeout") socket.io.opts.transports?.reverse();
       if (socket.active || error.data?.retry !== false) this.#lost();
       else listener.onStatus("refused", error.message);
     });
