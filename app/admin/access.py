@@ -9,6 +9,7 @@ from sqlalchemy import Connection
 from app.admin import credentials
 from app.admin.guard import PREFIX, actor
 from app.lab import current_lab
+from app.limits import limiter
 from app.participant.admission import same_secret
 from app.storage import accounts, audit
 from teaching.errors import InputError
@@ -17,9 +18,16 @@ DEMO_ACCOUNT = "demo visitor"
 """Only `pawlab demo` can make it, since a chosen name has no spaces."""
 
 blueprint = Blueprint("access", __name__)
+# Each account has a limit of its own. This one is for trying many names.
+limit_attempts = limiter.limit(
+    "30/minute",
+    methods=["POST"],
+    error_message="Too many attempts from your network. Try again in a minute.",
+)
 
 
 @blueprint.route("/sign-in", methods=["GET", "POST"])
+@limit_attempts
 def sign_in() -> ResponseReturnValue:
     lab = current_lab()
     mistake, status = None, 200
@@ -40,6 +48,7 @@ def sign_in() -> ResponseReturnValue:
 
 
 @blueprint.route("/set-up/<key>", methods=["GET", "POST"])
+@limit_attempts
 def set_up(key: str) -> ResponseReturnValue:
     lab = current_lab()
     nonce, invited = credentials.find_invitation(lab, key) or abort(404, credentials.USED_LINK)

@@ -8,8 +8,22 @@ from flask_wtf.csrf import generate_csrf
 from socketio import Server
 from werkzeug.exceptions import BadRequest, HTTPException
 
-from app.admin import access, audit, overview
+from app.admin import (
+    access,
+    audit,
+    control,
+    data,
+    ethics,
+    overview,
+    participants,
+    payments,
+    person,
+    privacy,
+    recruiting,
+    replay,
+)
 from app.admin.guard import PREFIX, init_guard, socket_ticket
+from app.admin.live import DashboardSocket
 from app.admin.wording import FILTERS
 from app.lab import Lab, current_lab
 from teaching.errors import InputError
@@ -17,6 +31,15 @@ from teaching.errors import InputError
 PAGES = [
     access.blueprint,
     overview.blueprint,
+    participants.blueprint,
+    person.blueprint,
+    replay.blueprint,
+    privacy.blueprint,
+    control.blueprint,
+    ethics.blueprint,
+    recruiting.blueprint,
+    payments.blueprint,
+    data.blueprint,
     audit.blueprint,
 ]
 NAVIGATION = {
@@ -40,6 +63,7 @@ def init_dashboard(app: Flask, lab: Lab, sockets: Server) -> None:
     for page in PAGES:
         dashboard.register_blueprint(page)
     app.register_blueprint(dashboard)
+    DashboardSocket(app, lab, sockets)
     app.jinja_env.filters.update(FILTERS)
     app.jinja_env.globals.update(csrf_token=generate_csrf, socket_ticket=socket_ticket)
 

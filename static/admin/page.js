@@ -1,4 +1,4 @@
-/** What every dashboard page does: copying and printing. */
+/** What every dashboard page does: confirming, copying and printing. */
 
 const COPIED_MS = 1500;
 
@@ -14,8 +14,10 @@ async function copy(button) {
   setTimeout(() => button.replaceChildren("Copy"), COPIED_MS);
 }
 
-addEventListener("click", ({ target }) => {
+addEventListener("click", (event) => {
+  const { target } = event;
   if (!(target instanceof HTMLElement)) return;
+  if (target.dataset.confirm && !confirm(target.dataset.confirm)) event.preventDefault();
   if (target.matches("[data-copy]")) copy(target);
   if (target.matches("[data-print]")) print();
 });

@@ -1,0 +1,1 @@
+"""`pawlab demo`: a throwaway study, with a simulated past and simulated visitors."""

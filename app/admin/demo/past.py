@@ -1,0 +1,132 @@
+"""Simulated participants written straight to the database, so that the demo starts well under way.
+
+They take the same steps through the same code as people do. Their lapses are made up, to give
+each part of the dashboard something to show.
+"""
+
+import secrets
+from datetime import timedelta
+from random import Random
+
+from sqlalchemy import Connection
+
+from app.lab import Lab
+from app.participant.run import start_run, take_step
+from app.recruiters.base import Arrival
+from app.storage import answers, assignment, identities, people, steps, studies
+from app.storage.answers import Marked
+from app.storage.people import Participant, Stage
+from app.storage.steps import Response, Step
+from app.storage.tables.base import now
+from app.storage.tables.people import participants
+from app.storage.tables.study import waves
+from app.study.rendering import Pages, pages
+from teaching.feedback.teachers import make_teacher
+
+ARRIVAL_GAP = timedelta(minutes=2)
+STOPPING = {Stage.INSTRUCTIONS: 4, Stage.QUIZ: 3, Stage.TASK: 5, Stage.SURVEY: 1, None: 87}
+"""Where people drop out, in percent."""
+LAPSES = (
+    (0.08, {"reconnects": 1}),
+    (0.02, {"reconnects": 4}),
+    (0.15, {"absences": 1, "absent_ms": 20_000}),
+    (0.03, {"absences": 2, "absent_ms": 420_000}),
+    (0.03, {"pastes": 1}),
+    (0.01, {"scripted_events": 60}),
+)
+
+
+def add_past(lab: Lab, count: int, seed: int = 0, teacher: str = "mixed") -> None:
+    rng = Random(seed)
+
+    def work(connection: Connection) -> None:
+        for remaining in range(count, 0, -1):
+            _add_person(connection, lab, rng, teacher, remaining)
+        visits = {"arrivals": count + count // 8, "declined": count // 30}
+        connection.execute(waves.update().where(waves.c.name == lab.study.wave), visits)
+
+    lab.database.write(work)
+
+
+def _add_person(
+    connection: Connection, lab: Lab, rng: Random, teacher: str, remaining: int
+) -> None:
+    person = _enrol(connection, lab, rng)
+    asked = pages(lab.study, person.condition)
+    [stop] = rng.choices(list(STOPPING), list(STOPPING.values()))
+    seconds = rng.uniform(20, 90)
+    if stop is not Stage.INSTRUCTIONS:
+        onward = Stage.QUIZ if asked.quiz else Stage.TASK
+        people.advance(connection, person.id, Stage.INSTRUCTIONS, onward)
+    if stop not in (Stage.INSTRUCTIONS, Stage.QUIZ):
+        _pass_quiz(connection, person, asked, rng)
+        taken = _train(lab, person, teacher, rng)
+        taken = taken[: len(taken) // 2] if stop is Stage.TASK else taken
+        if taken:
+            steps.append(connection, taken)
+        seconds += rng.uniform(150, 300) + sum(step.trial.response_ms for step in taken) / 1000
+    if stop is None:
+        said = (question for question in asked.survey if question.kind != "number")
+        given = {each.id: rng.choice(each.options or ["A simulated answer."]) for each in said}
+        answers.record_survey(connection, person, given)
+    for chance, counts in LAPSES:
+        if rng.random() < chance:
+            people.add_signals(connection, person.id, counts, webdriver=False)
+    _backdate(connection, lab, person, remaining, timedelta(seconds=seconds))
+
+
+def _enrol(connection: Connection, lab: Lab, rng: Random) -> Participant:
+    person_id = assignment.enrol(
+        connection,
+        lab.study,
+        studies.load_wave(connection, lab.study.wave, lock=True),
+        token=secrets.token_urlsafe(24),
+        device=rng.choices(("desktop", "phone", "tablet"), (16, 3, 1))[0],
+        is_test=False,
+    )
+    external_id = f"simulated-{person_id:05}"
+    identities.claim(connection, person_id, "link", lab.id_hash(external_id), Arrival(external_id))
+    return _reload(connection, person_id)
+
+
+def _pass_quiz(connection: Connection, person: Participant, asked: Pages, rng: Random) -> None:
+    while (person := _reload(connection, person.id)).stage == Stage.QUIZ:
+        marks = {}
+        for number, question in enumerate(asked.quiz, 1):
+            hardness = (number / len(asked.quiz)) ** 2
+            guesses = rng.random() < hardness * (0.1 if person.quiz_attempts else 0.25)
+            answer = rng.choice(question.options) if guesses else question.answer
+            marks[question.id] = Marked(answer, answer == question.answer)
+        answers.record_quiz(connection, person, marks)
+
+
+def _train(lab: Lab, person: Participant, teacher_name: str, rng: Random) -> list[Step]:
+    teacher = make_teacher(teacher_name, lab.study.tasks[person.condition], rng)
+    pace = 80 if rng.random() < 0.02 else rng.uniform(1500, 4500)
+    run, taken = start_run(person, lab.study), []
+    while run.dog and run.dog.move:
+        took = round(pace * rng.lognormvariate(0, 0.4))
+        step, run, _ = take_step(run, Response(teacher(run.dog.mind, run.dog.move), took))
+        taken.append(step)
+    return taken
+
+
+def _backdate(
+    connection: Connection, lab: Lab, person: Participant, remaining: int, took: timedelta
+) -> None:
+    silence = timedelta(minutes=lab.study.assignment.idle_minutes)
+    ended = now() - silence - remaining * ARRIVAL_GAP
+    stage = _reload(connection, person.id).stage
+    times = {
+        "consented_at": ended - took,
+        "last_seen_at": ended,
+        "task_finished_at": ended if stage in (Stage.SURVEY, Stage.COMPLETE) else None,
+        "completed_at": ended if stage == Stage.COMPLETE else None,
+    }
+    connection.execute(participants.update().where(participants.c.id == person.id), times)
+
+
+def _reload(connection: Connection, person_id: int) -> Participant:
+    person = people.find(connection, "id", person_id)
+    assert person
+    return person

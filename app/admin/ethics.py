@@ -1,0 +1,107 @@
+"""Every participant screen on one page, with a list of the data kept, to print."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from flask import Blueprint, abort, current_app, render_template, request
+from markupsafe import Markup
+
+from analysis.dataset.columns import tables
+from app.admin.conditions import traits
+from app.lab import Lab, current_lab
+from app.participant.admission import Refusal
+from app.participant.layout import render_page
+from app.participant.views import move_view, scene
+from app.recruiters.base import Arrival, Ending
+from app.storage.people import Participant, Stage
+from app.storage.tables.base import now
+from app.study.rendering import consent_form, pages
+from teaching.feedback.training import new_dog
+
+ABOUT_PEOPLE = ("participants", "dogs", "trials", "quiz", "survey")
+
+Screen = tuple[str, str, dict[str, Any]]
+"""A title, a template and its context."""
+
+blueprint = Blueprint("ethics", __name__)
+
+
+@blueprint.get("/screens")
+def show() -> str:
+    lab = current_lab()
+    study = lab.study
+    name = request.args.get("condition", study.conditions[0].name)
+    if name not in study.tasks:
+        abort(404, f"The conditions are: {', '.join(study.tasks)}.")
+    task, scanner = study.tasks[name], study.condition(name).scanner
+    looks = (pages(study, name), scene(study, name))
+    kept = tables(task.garden.actions)
+    return render_template(
+        "admin/ethics.html",
+        study=study,
+        condition=name,
+        traits=traits(study, name),
+        alike=[each for each in study.tasks if (pages(study, each), scene(study, each)) == looks],
+        screens=[(title, _render(lab, name, *how)) for title, *how in _screens(lab, name)],
+        settings=scene(study, name),
+        first_move=move_view(new_dog(task, seed=0), scanner),
+        tables=[kept[table] for table in ABOUT_PEOPLE],
+        printed=now(),
+    )
+
+
+def _screens(lab: Lab, condition: str) -> Iterator[Screen]:
+    shown = pages(lab.study, condition)
+    # A real recruiter's way out may grant credit or show a real code.
+    recruiter, person = lab.recruiter(is_test=True), _sample_person(lab, condition)
+    leave = {ending: recruiter.leave(ending, Arrival(), person) for ending in Ending}
+    consent = {"consent": consent_form(lab.study), "nonce": "", "preview": False, "changed": False}
+    dogs = [
+        {"dog": number + 1, "success": True, "steps": min(12, lab.study.tasks[condition].max_steps)}
+        for number in range(min(3, lab.study.dogs))
+    ]
+    yield "Consent", "consent", consent
+    yield "Instructions", "instructions", {}
+    if shown.quiz:
+        yield "Quiz, with the offer made after two failed attempts", "quiz", {"may_give_up": True}
+    yield "The task, at its first step", "task", {}
+    if shown.survey:
+        yield "Survey", "survey", {}
+    finished = {"debrief": shown.debrief, "dogs": dogs, "exit": leave[Ending.COMPLETE]}
+    yield "The last page, with made-up results", "complete", finished
+    yield "After declining consent", "declined", {"exit": leave[Ending.NO_CONSENT]}
+    yield "Withdrawing", "withdraw", {}
+    left = {"ending": Ending.WITHDRAWN, "exit": leave[Ending.WITHDRAWN]}
+    yield "After withdrawing or giving up on the quiz", "left", left
+    for reason in Refusal:
+        if reason is not Refusal.DEVICE or lab.study.desktop_only:
+            yield f"Turned away: {reason}", "turned_away", {"reason": reason, "exit": None}
+    yield "A faulty link", "bad_link", {"message": "(What is wrong with the link, and what to do.)"}
+
+
+def _render(lab: Lab, condition: str, template: str, context: dict[str, Any]) -> Markup:
+    """The body of a participant's page, from the template that serves it."""
+    shared = {"pages": pages(lab.study, condition), "scene": scene(lab.study, condition)}
+    # Its own `g`, or this page would inherit a participant page's leave to be framed.
+    with current_app.app_context():
+        person = _sample_person(lab, condition)
+        page = render_page(template, lab.study, person, given={}, errors={}, **shared | context)
+    return Markup(page.partition("<main>")[2].rpartition("</main>")[0])
+
+
+def _sample_person(lab: Lab, condition: str) -> Participant:
+    return Participant(
+        id=0,
+        pseudonym="p-example",
+        token="example",
+        seed=0,
+        completion_code="EXAMPLE",
+        study_version=lab.study.version,
+        wave=lab.study.wave,
+        condition=condition,
+        is_test=True,
+        stage=Stage.TASK,
+        departure=None,
+        erased_at=None,
+        quiz_attempts=0,
+    )

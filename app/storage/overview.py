@@ -1,0 +1,143 @@
+"""The overview's counts. The database does the summing, and no query scans the trials."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import fmean
+from typing import Any
+
+from sqlalchemy import Connection, Row, case, func, select
+
+from app.storage import assignment, roster, studies
+from app.storage.blinding import blind_waves
+from app.storage.flags import ANY_FLAG, FLAG_COLUMNS, TOTALS, WITH_TOTALS
+from app.storage.people import PRESENT, Stage
+from app.storage.roster import INCLUSION_OF, SECONDS_TAKEN, Pool, progress_of
+from app.storage.tables.people import participants
+from app.storage.tables.responses import dogs, quiz_answers
+from app.storage.tables.study import waves
+from app.study.schema import Study
+
+ACTIVE_SHOWN = 8
+TROUBLED_SHOWN = 3
+
+
+@dataclass(frozen=True)
+class Active:
+    person: Row[Any]
+    dog: int
+    step: int
+    """The step that awaits their feedback, if they are in the task."""
+
+
+@dataclass(frozen=True)
+class Counts:
+    wave: Row[Any]
+    blind: bool
+    full: bool
+    groups: Sequence[Row[Any]]
+    """Sums over the people who share a version, condition, stage, progress and inclusion."""
+    median_seconds: float | None
+    active: list[Active]
+    wrong_answers: Sequence[Row[Any]]
+    """How many gave each wrong answer at their first attempt."""
+    troubled: Sequence[Row[Any]]
+
+
+def count(connection: Connection, study: Study, pool: Pool) -> Counts:
+    served = pool.wave == study.wave and not pool.is_test
+    troubled = select(participants.c.pseudonym, participants.c.reconnects).where(
+        pool.members, participants.c.reconnects > 0
+    )
+    troubled = troubled.order_by(participants.c.reconnects.desc(), participants.c.id)
+    return Counts(
+        wave=connection.execute(select(waves).where(waves.c.name == pool.wave)).one(),
+        blind=not pool.is_test and pool.wave in blind_waves(connection),
+        full=served
+        and not assignment.has_room(connection, study, studies.load_wave(connection, pool.wave)),
+        groups=_groups(connection, study, pool),
+        median_seconds=_median_seconds(connection, pool),
+        active=_active(connection, study, pool),
+        wrong_answers=_wrong_answers(connection, pool),
+        troubled=connection.execute(troubled.limit(TROUBLED_SHOWN)).all(),
+    )
+
+
+def versions_in_use(connection: Connection, study: Study) -> Sequence[Row[Any]]:
+    keys = participants.c.wave, participants.c.study_version
+    query = select(
+        *keys,
+        func.count().label("people"),
+        func.sum(case((progress_of(study) == "active", 1), else_=0)).label("active"),
+        func.min(participants.c.consented_at).label("first_used"),
+    )
+    real = query.where(~participants.c.is_test)
+    return connection.execute(real.group_by(*keys).order_by("first_used")).all()
+
+
+def _groups(connection: Connection, study: Study, pool: Pool) -> Sequence[Row[Any]]:
+    keys = [
+        *participants.c["study_version", "condition", "stage"],
+        progress_of(study).label("progress"),
+        INCLUSION_OF.label("inclusion"),
+    ]
+    tests = {
+        "flagged": ANY_FLAG,
+        "quizzed": participants.c.quiz_attempts > 0,
+        "reconnected": participants.c.reconnects > 0,
+    }
+    summed = [
+        *TOTALS.c["dogs", "trained", "steps_to_train"],
+        participants.c.reconnects,
+        *FLAG_COLUMNS,
+        *(case((test, 1), else_=0).label(name) for name, test in tests.items()),
+    ]
+    each = select(*keys, *summed).select_from(WITH_TOTALS).where(pool.members).subquery()
+    groups = list(each.c)[: len(keys)]
+    sums = (
+        func.coalesce(func.sum(column), 0).cast(participants.c.id.type).label(column.name)
+        for column in list(each.c)[len(keys) :]
+    )
+    query = select(*groups, func.count().label("people"), *sums).group_by(*groups)
+    return connection.execute(query).all()
+
+
+def _median_seconds(connection: Connection, pool: Pool) -> float | None:
+    complete = pool.members, PRESENT, participants.c.completed_at.is_not(None)
+    people = connection.execute(select(func.count()).where(*complete)).scalar_one()
+    if not people:
+        return None
+    ordered = select(SECONDS_TAKEN).where(*complete).order_by(SECONDS_TAKEN)
+    return fmean(connection.scalars(ordered.offset((people - 1) // 2).limit(2 - people % 2)))
+
+
+def _active(connection: Connection, study: Study, pool: Pool) -> list[Active]:
+    finished = select(func.count()).where(dogs.c.participant_id == participants.c.id)
+    latest = (
+        select(
+            *participants.c["id", "pseudonym", "condition", "stage", "last_seen_at"],
+            finished.scalar_subquery().label("dogs"),
+        )
+        .where(pool.members, progress_of(study) == "active")
+        .order_by(participants.c.last_seen_at.desc())
+        .limit(ACTIVE_SHOWN)
+    )
+    active = []
+    # In order of arrival, so that rows do not change places under the pointer at every step.
+    for person in sorted(connection.execute(latest), key=lambda row: row.id):
+        dog, step = (
+            roster.last_step(connection, person.id) if person.stage == Stage.TASK else (0, 0)
+        )
+        active.append(Active(person, person.dogs + 1, step + 1 if dog > person.dogs else 1))
+    return active
+
+
+def _wrong_answers(connection: Connection, pool: Pool) -> Sequence[Row[Any]]:
+    keys = quiz_answers.c.question, quiz_answers.c.answer
+    query = (
+        select(*keys, func.count().label("people"))
+        .join_from(quiz_answers, participants)
+        .where(quiz_answers.c.attempt == 1, ~quiz_answers.c.correct, pool.members)
+        .group_by(*keys)
+        .order_by(func.count().desc(), *keys)
+    )
+    return connection.execute(query).all()
