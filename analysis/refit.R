@@ -26,12 +26,14 @@ fit_success <- function(formula, points) {
   glmer(formula, dogs, binomial, control = control, nAGQ = points)
 }
 success <- fit_success(success ~ condition + (1 | participant), 1)
-# Laplace's approximation (one point) fails when participants differ this much.
+# Laplace's approximation (one point) fails when participants differ this much. At an SD of 10
+# or more, even lme4's limit of 100 points is coarse, and the report's finer grid will differ.
 points <- if (getME(success, "theta") > 3) 100 else 1
 if (points > 1) success <- fit_success(formula(success), points)
 print(VarCorr(success))
 print(car::Anova(success))
-print(anova(fit_success(success ~ 1 + (1 | participant), points), success))
+null <- fit_success(success ~ 1 + (1 | participant), points)
+print(anova(null, success))
 print(emmeans(success, pairwise ~ condition, adjust = "tukey"))
 
 cat("\n== Steps when successful: linear mixed model ==\n")

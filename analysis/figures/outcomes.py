@@ -24,7 +24,7 @@ def outcomes(results: Results) -> Figure:
     rows = parts.by_condition(results.outcomes, names)
     x = np.arange(len(names))
     for axes, column in ((left, "success"), (right, "steps")):
-        axes.bar(x, rows[column], 0.62, color=[parts.tint(colour(i)) for i in x])
+        axes.bar(x, rows[column], 0.62, color=[parts.tint(colour(i)) for i in range(len(x))])
         parts.whiskers(axes, x, rows, column)
         parts.condition_axis(axes, results, names)
 
@@ -54,7 +54,8 @@ def comparison(results: Results) -> Figure:
     own, published = (parts.by_condition(t, names) for t in (results.outcomes, results.published))
     x = np.arange(len(names))
 
-    for axes, column, shift in zip(panels, ("success", "steps"), (-0.3, -0.1), strict=False):
+    first = -0.3 if has_published else -0.21
+    for axes, column, shift in zip(panels, ("success", "steps"), (first, -0.1), strict=False):
         parts.whiskers(axes, x + shift, own, column, color=BLUE, linewidth=1.4)
         axes.plot(
             x + shift,
@@ -73,7 +74,7 @@ def comparison(results: Results) -> Figure:
 
     for place, (teacher, label) in enumerate(NO_MODEL_TEACHERS.items()):
         rows = parts.by_condition(results.no_model[results.no_model["teacher"] == teacher], names)
-        at = x + 0.06 + 0.14 * place
+        at = x + (0.06 if has_published else -0.07) + 0.14 * place
         parts.whiskers(panels[0], at, rows, "success", color=GREY, linewidth=0.8, zorder=1.5)
         shape = "^sv"[place % 3]
         panels[0].plot(
@@ -110,7 +111,7 @@ def _brackets(axes: Axes, results: Results, names: list[str], floor: float) -> f
         left, right = start + 0.05, end - 0.05
         axes.plot([left, left, right, right], [y - 0.015, y, y, y - 0.015], color=INK, lw=0.7)
         stars = "*" * sum(p < limit for limit in (ALPHA, 0.01, 0.001))
-        axes.text((start + end) / 2, y - 0.012, stars, ha="center", va="baseline")
+        axes.text((start + end) / 2, y - 0.004, stars, ha="center", va="baseline")
     return floor + BRACKET_GAP * len(levels) if levels else 0
 
 
@@ -127,7 +128,8 @@ def _baselines(axes: Axes, results: Results, names: list[str]) -> None:
             continue
         if len(known) == len(rows) and known[column].nunique() == 1:
             steps = known[column].iloc[0]
-            axes.axhline(steps, label=parts.entry(f"{label} ({round(steps, 2):g} steps)"), **style)
+            shown = round(steps, 1 if style is simulated else 2)
+            axes.axhline(steps, label=parts.entry(f"{label} ({shown:g} steps)"), **style)
             axes.update_datalim([(0, steps)])
         else:
             x = known["x"]

@@ -43,7 +43,7 @@ def labels(results: Results, names: Sequence[str]) -> list[str]:
 
 
 def by_condition(table: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
-    return table.set_index(table["condition"].astype(str)).reindex(names)
+    return table.set_index(table["condition"].astype(str)).reindex(list(names))
 
 
 def condition_axis(axes: Axes, results: Results, names: Sequence[str]) -> None:
@@ -65,7 +65,8 @@ def percent_axis(axes: Axes, label: str, top: float = 1.02) -> None:
 
 def steps_axis(axes: Axes, label: str) -> None:
     """Call this after drawing: the axis runs from zero to a round number above the data."""
-    top = max(axes.dataLim.ymax * 1.03, 1)
+    highest = axes.dataLim.y1
+    top = max(highest * 1.03, 1) if np.isfinite(highest) else 10
     ticks = MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]).tick_values(0, top)
     axes.set_yticks(ticks)
     axes.set(ylim=(0, ticks[-1] * 1.02), ylabel=label)
@@ -85,10 +86,12 @@ def whiskers(axes: Axes, x: ArrayLike, rows: pd.DataFrame, column: str, **style:
 
 def legend_below(figure: Figure, *sources: Axes) -> None:
     """One legend for the whole figure, with each label once."""
+    drawn: list[Any] = [
+        artist for axes in sources for artist in (*axes.containers, *axes.lines, *axes.collections)
+    ]
     entries = {
         str(artist.get_label()): artist
-        for axes in sources
-        for artist in (*axes.containers, *axes.lines, *axes.collections)
+        for artist in drawn
         if str(artist.get_label()).startswith(" ")
     }
     if not entries:

@@ -1,5 +1,7 @@
 """How training went over time: within a dog, and from one dog to the next."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -59,7 +61,7 @@ def _machine_teachers(axes: Axes, results: Results, curves: dict[str, pd.DataFra
     for index, (name, rows) in enumerate(curves.items()):
         if not (found := baselines[name]) or (shared and index):
             continue
-        style = parts.COMPUTED_LINE | ({} if shared else {"color": colour(index)})
+        style: dict[str, Any] = parts.COMPUTED_LINE | ({} if shared else {"color": colour(index)})
         axes.plot([0, *rows["step"]], [0, *rows["baseline"]], **style)
         how = "exact" if found.exact else "simulated"
         labels[found.teacher] = f"mean {found.steps:.2f} steps" if shared and found.exact else how
@@ -83,7 +85,11 @@ def learning(results: Results) -> Figure:
         ):
             rows = table[table["condition"] == name]
             x = rows["dog"] + shifts[index]
-            look = {"color": colour(index), "marker": marker(index), "label": parts.entry(label)}
+            look: dict[str, Any] = {
+                "color": colour(index),
+                "marker": marker(index),
+                "label": parts.entry(label),
+            }
             axes.plot(x, rows[column], lw=1.2, ms=4.5 if sparse else 2, clip_on=False, **look)
             if sparse:
                 parts.whiskers(axes, x, rows, column, color=colour(index), alpha=0.55, zorder=1.5)

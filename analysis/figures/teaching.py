@@ -1,5 +1,7 @@
 """How people taught: the feedback they gave, what it cost, and which account fits it."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
@@ -58,7 +60,7 @@ def _feedback_panel(axes: Axes, rows: pd.DataFrame, names: list[str], tiles: int
     places = [names.index(name) for name in rows["condition"]]
     means[places, rows["tile"]] = rows["feedback"]
     edges = np.arange(tiles + 1) - 0.5, np.arange(len(names) + 1) - 0.5
-    look = {"cmap": FEEDBACK_SCALE.cmap, "norm": FEEDBACK_SCALE.norm}
+    look: dict[str, Any] = {"cmap": FEEDBACK_SCALE.cmap, "norm": FEEDBACK_SCALE.norm}
     axes.pcolormesh(*edges, means, edgecolors="white", linewidth=min(1.5, 12 / tiles), **look)
     for y, x, mean, target in zip(
         places, rows["tile"], rows["feedback"], rows["target"], strict=True

@@ -69,7 +69,7 @@ def _success(results: Results) -> Iterable[str]:
         yield text.format(_differed(model.lrt.p), apa.chi_square(model.lrt))
         yield from model.notes
         if model.wald:
-            text = Markup("Among those conditions, success {}, Wald {}.")
+            text = Markup("Among the conditions with a finite estimate, success {}, Wald {}.")
             yield text.format(_differed(model.wald.p), apa.chi_square(model.wald))
     elif model.wald and model.lrt:
         text = Markup("Success {} between conditions, Wald {} (likelihood-ratio {}).")

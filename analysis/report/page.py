@@ -12,9 +12,10 @@ from markupsafe import Markup
 from analysis.figures.outcomes import MOST_BRACKETS
 from analysis.models.inference import listed
 from analysis.report import apa
+from analysis.report.dogs import dog_table
 from analysis.report.findings import NO_INFERENCE, result_paragraphs
 from analysis.report.methods import method_paragraphs
-from analysis.report.tables import dog_table, page_tables
+from analysis.report.tables import page_tables
 from analysis.results.record import Results
 from teaching.feedback.published import CITATION
 
@@ -47,7 +48,6 @@ def render_page(results: Results, figures: Mapping[str, bytes]) -> str:
         figures={name: b64encode(svg).decode() for name, svg in figures.items()},
         figure_numbers=count(1),
         table_numbers=count(1),
-        style=Markup((folder / "report.css").read_text(encoding="utf-8")),
         script=Markup(script),
         script_hash=b64encode(sha256(script.encode()).digest()).decode(),
     )

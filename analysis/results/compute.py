@@ -134,7 +134,7 @@ def _scored_people(
     people: pd.DataFrame, dogs: pd.DataFrame, accounts: pd.DataFrame
 ) -> pd.DataFrame:
     own = dogs.groupby("participant")
-    counts = own["success"].agg(dogs="size", successes="sum").astype("Int64")
+    counts = own.agg(dogs=("success", "size"), successes=("success", "sum")).astype("Int64")
     totals = counts.join(own[["regret", "out_of_reach"]].sum(min_count=1))
     people = people.drop(columns=["is_test", "planned_dogs"])
     return people.join(totals, on="participant").merge(accounts, how="left")
@@ -146,7 +146,7 @@ def _replay_notes(replay: Verification, people: pd.DataFrame) -> list[str]:
         *(f"{why} Until then it is not replayed or scored." for why in replay.unchecked.values()),
     ]
     if replay.problems:
-        errors = (people["exclusion_reason"] == "error").sum()
+        errors = list(people["exclusion_reason"]).count("error")
         notes.append(
             f"The export does not verify. Participants whose rows do not follow: "
             f"{len(replay.problems):,}; excluded for it, as experiment error: {errors:,}. "

@@ -120,7 +120,8 @@ def _from_versions(dataset: Dataset, learners: Sequence[Path]) -> Design:
     people = dataset.participants
     keys = list(zip(people["condition"], people["study_version"], strict=True))
     used = set(keys)
-    facts, notes, renamed = [], [], {}
+    facts, notes = [], []
+    renamed: dict[tuple[str, str], str] = {}
     for name in people["condition"].cat.categories:
         variants: dict[str, list[StudySettings]] = defaultdict(list)
         for version, study in dataset.studies.items():

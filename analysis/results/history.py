@@ -42,11 +42,13 @@ def history_notes(dataset: Dataset, versions: pd.DataFrame) -> list[str]:
             parts = listed(f"{name} (n = {count:,})" for name, count in counts.items())
             notes.append(f"The results pool {len(counts)} {what}: {parts}.")
     waves = dataset.waves[dataset.waves["wave"].isin(versions["wave"])]
-    unblindings = dataset.changes[dataset.changes["action"] == "unblind"]
-    notes += [
-        f"The dashboard was unblinded when {enrolled:,} had been enrolled."
-        for enrolled in unblindings["enrolled"]
+    actions = dataset.changes["action"]
+    unblindings = dataset.changes.assign(on_closing=actions.shift() == "close")[
+        actions == "unblind"
     ]
+    for row in unblindings.to_dict("records"):
+        when = "as entry closed" if row["on_closing"] else "before entry closed"
+        notes.append(f"The dashboard was unblinded {when}, with {row['enrolled']:,} enrolled.")
     if unblindings.empty and waves["unblinded"].any():
         notes.append("The dashboard was unblinded.")
     if others := len(dataset.changes) - len(unblindings):

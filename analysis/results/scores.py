@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -109,7 +110,7 @@ class Scorer:
 
     def scores(self, replay: Verification, trials: pd.DataFrame) -> Scores:
         steps = pd.DataFrame(self._steps, columns=list(StepScore._fields))
-        dog = {"participant": str, "dog": int, **DOG_SCORES}
+        dog: dict[str, Any] = {"participant": str, "dog": int, **DOG_SCORES}
         person = {"participant": str, "account": object} | {f"p_{name}": float for name in ACCOUNTS}
         return Scores(
             replay,

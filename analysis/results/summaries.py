@@ -34,7 +34,7 @@ def estimate(
         found[number] = astuple(interval(totals, counts))
     columns = [column, f"{column}_low", f"{column}_high"]
     table = pd.DataFrame(found.clip(*limits or (0, 1)), groups.size().index, columns)
-    return table[~np.isnan(found[:, 0])]
+    return table.dropna(subset=column)
 
 
 def outcome_table(dogs: pd.DataFrame, by: Sequence[str] = ("condition",)) -> pd.DataFrame:

@@ -1,12 +1,13 @@
 """What this sample is read against: machine teachers, and the published participants."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import pandas as pd
 
 from analysis.results.conditions import ConditionFacts
 
-BASELINE_COLUMNS = {
+BASELINE_COLUMNS: dict[str, Any] = {
     "condition": str,
     "published_steps": float,
     "teacher": object,

@@ -2,6 +2,7 @@
 
 import gc
 import os
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -10,6 +11,7 @@ import click
 from analysis.report.folder import require_free
 from analysis.workers import start_workers
 from app.cli.common import json_option, print_json, progress_bar
+from app.cli.export import ending_cleanly
 from app.cli.verify import learner_option
 
 if TYPE_CHECKING:
@@ -44,6 +46,7 @@ if TYPE_CHECKING:
 )
 @learner_option
 @json_option
+@click.option("--progress-lines", is_flag=True, hidden=True, help="Print DONE TOTAL as it goes.")
 def analyze(
     source: Path,
     out: Path,
@@ -54,13 +57,14 @@ def analyze(
     jobs: int,
     learners: tuple[Path, ...],
     as_json: bool,
+    progress_lines: bool,
 ) -> None:
     """Write report.html, results.json, figures and tables.
 
     INPUT is an export, or one CSV with participant, condition, dog, success and steps.
     """
     require_free(out, source)
-    with start_workers(jobs) as workers:
+    with ending_cleanly(), start_workers(jobs) as workers:
         with progress_bar("Analysing") as progress:
             from analysis import api
 
@@ -73,14 +77,20 @@ def analyze(
                 versions=versions,
                 include_tests=include_tests,
                 workers=workers,
-                progress=progress,
+                progress=partial(_print_half, 0) if progress_lines else progress,
             )
         with progress_bar("Writing the report") as progress:
-            page = api.write_report(results, out, workers=workers, progress=progress)
+            shown = partial(_print_half, 1) if progress_lines else progress
+            page = api.write_report(results, out, workers=workers, progress=shown)
     if as_json:
         print_json(results.to_json())
-    else:
+    elif not progress_lines:
         _print_summary(results, page)
+
+
+def _print_half(half: int, done: int, total: int) -> None:
+    """Analysing and writing each fill half of the dashboard's bar."""
+    click.echo(f"{half * total + done} {2 * total}")
 
 
 def _settings(study_file: Path) -> "StudySettings":

@@ -46,8 +46,11 @@ def test_the_derivatives_are_those_of_the_likelihood(quadrature):
     assert -part(2)(point) == pytest.approx(approx_fprime(point, part(1)), abs=1e-4)
 
 
-def test_all_or_nothing_teachers_get_the_true_likelihood_and_a_note():
-    heads = np.array([[20, 2, 1, 17], [12, 1, 2, 25]])
+@pytest.mark.parametrize(
+    "heads", [[[20, 2, 1, 17], [12, 1, 2, 25]], [[20, 1, 0, 40], [12, 0, 1, 45]]]
+)
+def test_all_or_nothing_teachers_get_the_true_likelihood_and_a_note(heads):
+    heads = np.array(heads)
     model = fit_success(dogs_of(heads))
 
     def chance(mean, k):
@@ -55,7 +58,8 @@ def test_all_or_nothing_teachers_get_the_true_likelihood_and_a_note():
             p = expit(mean + model.participant_sd * z)
             return p**k * (1 - p) ** (3 - k) * norm.pdf(z)
 
-        return quad(integrand, -8, 8, points=[-mean / model.participant_sd])[0]
+        edge = (np.array([-20, 0, 20]) - mean) / model.participant_sd
+        return quad(integrand, -8, 8, points=edge)[0]
 
     true = sum(
         count * np.log(chance(model.conditions[c].estimate, k))

@@ -143,7 +143,13 @@ def test_odd_condition_names_stay_text_in_figures_tables_and_page(tmp_path):
 
 def test_a_new_report_replaces_the_old_one_and_nothing_else(tiny, tmp_path):
     out = tmp_path / "out"
-    run(tiny, out)
+    assert run(tiny, out, "--progress-lines").stdout.splitlines() == [
+        "1 4",
+        "2 4",
+        "4 6",
+        "5 6",
+        "6 6",
+    ]
     first = files_in(out)
     (out / "figures" / "regret.svg").write_text("from an earlier data set")
     (out / "figures" / "mine.svg").write_text("mine")

@@ -4,7 +4,7 @@ import pytest
 
 from analysis.api import analyze
 from app.config import Config
-from app.storage import audit
+from app.storage import audit, blinding, controls
 from app.storage.database import open_database
 from app.study.loading import build_study
 from tests.support.datasets import pawlab, play, register
@@ -65,13 +65,24 @@ def test_a_condition_whose_task_changed_is_never_pooled(lab, tmp_path):
 
 def test_unblinding_and_every_change_after_launch_are_in_the_report(lab, tmp_path):
     run_wave(lab, 3, **PILOT)
-    for action, detail in (("unblind", ""), ("target", "raised to 40")):
-        lab.write(lambda c, a=action, d=detail: audit.record(c, "ada", "change", a, "pilot", d))
+    lab.write(lambda connection: blinding.unblind(connection, "ada", "pilot", "A safety check."))
+    lab.write(
+        lambda connection: audit.record(connection, "ada", "change", "target", "pilot", "to 40")
+    )
     text = page_text(analyze(exported(tmp_path)))
 
-    assert text.count("The dashboard was unblinded when 3 had been enrolled.") == 2
+    assert text.count("The dashboard was unblinded before entry closed, with 3 enrolled.") == 2
     assert "One change was made to the study after launch." in text
-    assert "target pilot ada raised to 40 3" in text
+    assert "target pilot ada to 40 3" in text
+
+
+def test_unblinding_by_closing_entry_is_told_apart_from_an_early_look(lab, tmp_path):
+    run_wave(lab, 2, **PILOT)
+    lab.write(lambda connection: controls.set_entry(connection, "ada", "pilot", "closed"))
+    history = " ".join(analyze(exported(tmp_path)).history)
+
+    assert "unblinded as entry closed, with 2 enrolled" in history
+    assert "interim" not in history
 
 
 def test_test_runs_count_only_when_asked_for_or_alone(lab, tmp_path):

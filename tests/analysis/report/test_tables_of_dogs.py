@@ -78,7 +78,7 @@ def test_what_cannot_be_estimated_is_said_plainly_and_the_figures_still_draw(dog
 
     assert statement in page_text(found)
     for figure in draw_figures(found).values():
-        assert all(axes.get_ylim()[1] > 0 for axes in figure.axes)
+        assert all(axes.get_ylim()[1] >= 1 for axes in figure.axes)
 
 
 def test_under_separation_the_text_leads_with_the_test_that_is_valid():
