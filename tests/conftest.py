@@ -12,7 +12,7 @@ from app.study.loading import build_study
 from tests.support.postgres import Postgres
 from tests.support.servers import Server
 
-pytest_plugins = ["tests.support.browser"]
+pytest_plugins = ["tests.support.browser", "tests.support.recruiting"]
 
 settings.register_profile(
     "seeded",

@@ -16,6 +16,8 @@ from app.storage.ledger import KINDS, State
 
 CHECKING = "Checking what Prolific has paid"
 
+only_option = click.option("--only", type=click.Choice(list(KINDS)), help="Just this kind.")
+
 
 @click.group(invoke_without_command=True)
 @with_desk
@@ -62,7 +64,7 @@ def part(desk: Desk, who: str, amount: str) -> None:
 
 @pay.command()
 @click.argument("who")
-@click.option("--only", type=click.Choice(list(KINDS)), help="Cancel just this kind of payment.")
+@only_option
 @with_desk
 def cancel(desk: Desk, who: str, only: str | None) -> None:
     """Write off what WHO is owed."""
@@ -81,11 +83,14 @@ def reconcile(desk: Desk) -> None:
 @pay.command()
 @click.argument("verdict", type=click.Choice(["paid", "unpaid"]))
 @click.argument("who", nargs=-1)
+@only_option
 @with_desk
-def decide(desk: Desk, verdict: str, who: tuple[str, ...]) -> None:
+def decide(desk: Desk, verdict: str, who: tuple[str, ...], only: str | None) -> None:
     """Say whether unknown payments were made: those of WHO, or all of them."""
     with progress_bar(CHECKING) as progress:
-        proposal = paying.propose_decision(desk.lab, desk.study, who, verdict == "paid", progress)
+        proposal = paying.propose_decision(
+            desk.lab, desk.study, who, verdict == "paid", only, progress
+        )
     desk.offer(proposal)
 
 

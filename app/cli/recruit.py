@@ -132,5 +132,4 @@ def block(desk: Desk, file: BinaryIO) -> None:
 @with_desk
 def unblock(desk: Desk) -> None:
     """Empty the list of IDs that are kept out."""
-    lines = ["Everyone listed from earlier studies will be let in again."]
-    desk.offer(Proposal("Let in", lines, carry_out=lambda actor: id_lists.clear(desk.lab, actor)))
+    desk.offer(id_lists.propose_clearing(desk.lab))

@@ -72,7 +72,12 @@ def reconcile(lab: Lab, study: Study, progress: Progress = quietly) -> Proposal:
 
 
 def propose_decision(
-    lab: Lab, study: Study, who: Sequence[str], paid: bool, progress: Progress = quietly
+    lab: Lab,
+    study: Study,
+    who: Sequence[str],
+    paid: bool,
+    kind: str | None = None,
+    progress: Progress = quietly,
 ) -> Proposal:
     """Say whether unknown payments were made: these people's, or with nobody named, all."""
     named = {_find(lab, study, each).id for each in who}
@@ -80,6 +85,7 @@ def propose_decision(
         accrual.bring_up_to_date(lab)
     unknown, others = (_load_unknown(lab, study), {}) if paid else _unknown(lab, study, progress)
     chosen = [payment for payment in unknown if not named or payment.participant_id in named]
+    chosen = [payment for payment in chosen if kind in (None, payment.kind)]
     title = "Mark as paid" if paid else "Mark as not paid"
     if not chosen:
         return Proposal(title, ["No such payment is in doubt."])

@@ -92,8 +92,10 @@ def _pay(lab: Lab, study: Study, listing: Listing, due: Sequence[Checked], actor
             try:
                 _send(lab, study, api, listing, batch, quote, actor)
             except InputError as error:
-                earlier = f" Before that, {counted(sent, 'payment')} went through." if sent else ""
-                raise InputError(f"{error}{earlier}") from error
+                if not sent:
+                    raise
+                earlier = f"Before that, {counted(sent, 'payment')} went through."
+                raise InputError(f"{error} {earlier}") from error
             sent += len(batch)
     amount = total(each.payment for each in due)
     return f"Prolific took {counted(sent, 'payment')}: {amount}, or {study.money(cost)} with fees."

@@ -4,18 +4,20 @@ import csv
 import io
 import re
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
 from sqlalchemy import Connection
 
 from app.lab import Lab
-from app.payments.proposal import counted
+from app.payments.proposal import Proposal, counted
 from app.storage import audit, payees
 from teaching.errors import InputError
 
 MAX_BYTES = 20_000_000
 MAX_IDS = 200_000
+IDS_AT_ONCE = 1000
 SEPARATORS = ",;\t|"
 HEADER_WITHIN_ROWS = 50
 # Best first. An export also has a submission's or an assignment's ID, which keeps nobody out.
@@ -59,23 +61,31 @@ def read_ids(content: bytes, recruiter: str) -> IdList:
 
 def keep_out(lab: Lab, listed: IdList, actor: str) -> str:
     """Only keyed hashes are stored, so the list cannot be read back."""
-    hashes = set(map(lab.id_hash, listed.ids))
+    ids, new = list(listed.ids), 0
+    # In short transactions, so that a long list holds up nobody's step.
+    for start in range(0, len(ids), IDS_AT_ONCE):
+        hashes = set(map(lab.id_hash, ids[start : start + IDS_AT_ONCE]))
+        new += lab.database.write(partial(payees.block, id_hashes=hashes))
+    lab.database.write(
+        lambda connection: audit.record(
+            connection, actor, "change", "keep out", lab.study.wave, counted(new, "ID")
+        )
+    )
+    return f"Read {listed.summary}, of which {new:,} new. They are kept out."
 
-    def record(connection: Connection) -> int:
-        new = payees.block(connection, hashes)
-        audit.record(connection, actor, "change", "keep out", lab.study.wave, counted(new, "ID"))
-        return new
 
-    return f"Read {listed.summary}, of which {lab.database.write(record):,} new. They are kept out."
-
-
-def clear(lab: Lab, actor: str) -> str:
-    def record(connection: Connection) -> None:
+def propose_clearing(lab: Lab) -> Proposal:
+    def clear(connection: Connection, actor: str) -> str:
         payees.unblock_all(connection)
         audit.record(connection, actor, "change", "let in", lab.study.wave, "every listed ID")
+        return "The list is empty."
 
-    lab.database.write(record)
-    return "The list is empty. People who have taken part here are still kept out."
+    return Proposal(
+        "Empty the list",
+        ["Everyone on it is let in again, unless they have taken part here."],
+        button="Empty the list",
+        carry_out=lambda actor: lab.database.write(lambda connection: clear(connection, actor)),
+    )
 
 
 def _decode(content: bytes) -> str:

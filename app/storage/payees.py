@@ -69,9 +69,10 @@ def count_blocked(connection: Connection) -> int:
 
 def block(connection: Connection, id_hashes: set[str]) -> int:
     """Keep these people out, and return how many of them were not kept out already."""
-    before = count_blocked(connection)
+    known = select(func.count()).where(blocked_ids.c.id_hash.in_(id_hashes))
+    already = connection.execute(known).scalar_one()
     insert_new(connection, blocked_ids, *({"id_hash": id_hash} for id_hash in id_hashes))
-    return count_blocked(connection) - before
+    return len(id_hashes) - already
 
 
 def unblock_all(connection: Connection) -> None:

@@ -1,0 +1,112 @@
+"""Backup, pay, restore, pay: once."""
+
+import sqlite3
+from contextlib import closing
+from shutil import copy
+
+import pytest
+
+from app.payments import paying, sheets
+from app.recruiters.prolific import listing
+from teaching.errors import InputError
+from tests.support.recruiting import confirm
+
+
+def by_command(office, tmp_path):
+    assert office.command("backup", tmp_path / "backup.zip").exit_code == 0
+    restored = office.command("restore", tmp_path / "backup.zip", "--data", tmp_path / "restored")
+    assert restored.exit_code == 0, restored.output
+
+
+def by_copying_the_folder(office, tmp_path):
+    config = office.lab.config
+    (tmp_path / "restored").mkdir()
+    copy(config.secret_file, tmp_path / "restored")
+    with (
+        closing(sqlite3.connect(config.sqlite_file)) as live,
+        closing(sqlite3.connect(tmp_path / "restored" / config.sqlite_file.name)) as copied,
+    ):
+        live.backup(copied)
+
+
+def carry_on(office, recruit):
+    return office.visitor().open(f"/p/{recruit.visitor.token}")
+
+
+@pytest.mark.parametrize("back_up", [by_command, by_copying_the_folder])
+def test_payments_made_after_a_backup_are_not_made_again(
+    office, make_office, prolific, wait, tmp_path, back_up
+):
+    entered = office.finisher()
+    assert office.states == ["owed"]
+    not_entered, mid_task, dropout, never_paid = (
+        *(office.finisher(), office.starter(), office.starter(), office.finisher()),
+    )
+    back_up(office, tmp_path)
+
+    prolific.lag()
+    prolific.follow_exit(mid_task.submission, office.train(mid_task.visitor).response.text)
+    dropout.submission["status"] = "RETURNED"
+    never_paid.submission["status"] = "PROCESSING"
+    office.do(paying.propose_part_payment, dropout.id, "1")
+    office.pay()
+    paid = {entered.id: [30], not_entered.id: [30], mid_task.id: [30], dropout.id: [100]}
+    assert prolific.received == paid
+
+    never_paid.submission["status"] = "APPROVED"
+    restored = make_office("prolific", folder="restored")
+    assert restored.pay() is None
+    restored.train(carry_on(restored, mid_task))
+    restored.do(paying.propose_part_payment, dropout.id, "1")
+    assert restored.pay() is None
+    assert restored.states == ["unknown"] * 5
+    with pytest.raises(InputError, match="too soon"):
+        restored.do(paying.propose_decision, [], paid=False)
+
+    prolific.catch_up()
+    wait(hours=1)
+    restored.do(paying.propose_decision, [], paid=False)
+    newcomer = restored.finisher()
+    restored.pay()
+    assert prolific.received == paid | {never_paid.id: [30], newcomer.id: [30]}
+
+
+def test_two_copies_of_one_database_do_not_both_pay(office, make_office, prolific, tmp_path):
+    recruit = office.finisher()
+    by_copying_the_folder(office, tmp_path)
+    copied = make_office("prolific", folder="restored")
+    prolific.lag()
+    mine, theirs = office.ask(paying.propose_payment), copied.ask(paying.propose_payment)
+    confirm(mine)
+    with pytest.raises(InputError, match="just changed"):
+        confirm(theirs)
+    assert prolific.received == {recruit.id: [30]}
+
+
+def test_a_study_published_after_the_backup_is_not_published_again(make_office, prolific, tmp_path):
+    office = make_office("prolific")
+    by_command(office, tmp_path)
+    office.publish()
+    restored = make_office("prolific", folder="restored")
+    assert "already published" in restored.do(listing.propose_draft)
+    assert restored.ask(listing.propose_publish).carry_out is None
+    assert len(prolific.studies) == 1
+
+
+def test_after_a_restore_no_sheet_holds_anyone_until_a_person_decides(make_office, tmp_path):
+    office = make_office("connect")
+    office.finish("/join?participantId=C1")
+    office.pay()
+    office.finish("/join?participantId=C2")
+    office.finish("/join?participantId=C3")
+    by_command(office, tmp_path)
+
+    restored = make_office("connect", folder="restored")
+    assert sheets.find_open(restored.lab, restored.study) is None
+    assert restored.json("pay", "--confirm")["unknown"] == 3
+    restored.json("pay", "decide", "unpaid", "C3", "--confirm")
+    restored.json("pay", "decide", "paid", "--confirm")
+    restored.pay()
+    assert (
+        sheets.find_open(restored.lab, restored.study).text == "ID,Amount,Message\nC3,0.30,Bonus\n"
+    )

@@ -1,0 +1,76 @@
+import csv
+import io
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from app.recruiters.id_lists import read_ids
+from teaching.errors import InputError
+
+ADA, BOB, SUBMISSION = "5f1c2b3a4d5e6f7a8b9c0d1e", "60ffe5c8371090c7041d43f8", "6" * 23 + "a"
+EXPORT = [
+    ["Submission id", "Participant id", "Status", "Country of birth"],
+    [SUBMISSION, ADA, "APPROVED", "Korea, South"],
+    [SUBMISSION, BOB, "RETURNED", "Côte d’Ivoire"],
+]
+
+
+@given(
+    st.sampled_from(",;\t|"),
+    st.sampled_from(["\n", "\r\n", "\r"]),
+    st.sampled_from([[], [["Pilot, March"], []]]),
+    st.sampled_from([[], [[], ["", "", "", ""]], EXPORT]),
+    st.sampled_from([str, str.upper, " {} ".format]),
+    st.sampled_from(["utf-8", "utf-8-sig", "cp1252"]),
+)
+def test_an_export_gives_its_participants_however_it_was_saved(
+    separator, newline, title, tail, spell, encoding
+):
+    file = io.StringIO(newline="")
+    rows = [list(map(spell, row)) for row in title + EXPORT + tail]
+    csv.writer(file, delimiter=separator, lineterminator=newline).writerows(rows)
+    assert read_ids(file.getvalue().encode(encoding), "prolific").ids == {ADA, BOB}
+
+
+@pytest.mark.parametrize(
+    ("recruiter", "text", "ids"),
+    [
+        ("prolific", f"{ADA}, {BOB},\n\n'{ADA}' \"{BOB}\"", {ADA, BOB}),
+        ("mturk", 'HITId,AssignmentId,WorkerId,Answer\n3H,3A,A1B2C3D4E5,"a\nb"', {"a1b2c3d4e5"}),
+        ("connect", f"AssignmentId,ParticipantId\n{BOB},{ADA}0000AAAA", {f"{ADA}0000aaaa"}),
+        ("sona", "Survey Code\n73501\n73502", {"73501", "73502"}),
+        ("link", "Ada Lovelace\nbob@dogs.example", {"ada lovelace", "bob@dogs.example"}),
+    ],
+)
+def test_each_services_list_is_read(recruiter, text, ids):
+    assert read_ids(text.encode(), recruiter).ids == ids
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (b"", "from 1 to"),
+        (f"{ADA},APPROVED".encode(), "Line 1: 'APPROVED' is not an ID"),
+        (f"Participant id\n{ADA}\n{BOB[:10]}".encode(), "Line 3"),
+        (f"Status,Participant id\nAPPROVED,{ADA}\nAPPR".encode(), "Line 3 ends before"),
+        (f'Participant id,Note\n{ADA},"open\n{BOB},x\n'.encode(), "quote"),
+        (b"Participant id\n5.5E+23", "spreadsheet has turned"),
+        (ADA.encode("utf-16"), "CSV UTF-8"),
+    ],
+)
+def test_an_unclear_list_is_refused_with_its_cause(content, cause):
+    with pytest.raises(InputError, match=cause):
+        read_ids(content, "prolific")
+
+
+def test_the_command_lists_first_and_then_stores_only_hashes(make_office, database_url):
+    office = make_office("prolific", database_url, token=False)
+    assert ADA in office.command("recruit", "block", "-", input=ADA).output
+    assert office.json("recruit")["blocked"] == 0
+    office.command("recruit", "block", "-", "--confirm", input=ADA)
+    added = office.command("recruit", "block", "-", "--confirm", input=f"{ADA} {BOB}")
+    assert "2 IDs, of which 1 new" in added.output
+    assert ADA not in str(office.rows("SELECT * FROM blocked_ids, audit_log"))
+    office.json("recruit", "unblock", "--confirm")
+    assert office.json("recruit")["blocked"] == 0

@@ -1,0 +1,263 @@
+"""A study on Prolific, from its draft to its approvals."""
+
+import logging
+
+import pytest
+
+from app.payments import budget, paying
+from app.recruiters.prolific import listing, submissions
+from app.recruiters.prolific.api import open_api
+from teaching.errors import InputError
+from tests.support.recruiting import confirm
+
+
+def test_the_draft_holds_the_link_the_codes_and_the_reward_in_cents(make_office, prolific):
+    office = make_office("prolific", desktop_only=True)
+    assert office.json("recruit", "create")["cost"] == 3000
+    assert prolific.studies == {}
+
+    office.json("recruit", "create", "--confirm")
+    study = prolific.study
+    assert (study["status"], study["reward"]) == ("UNPUBLISHED", 225)
+    assert study["external_study_url"].startswith(
+        "https://dogs.example/join?PROLIFIC_PID={{%PROLIFIC_PID%}}&"
+    )
+    assert study["device_compatibility"] == ["desktop"]
+    assert "bonus of £0.30" in study["description"]
+    actions = {
+        each["code_type"]: each["actions"][0]["action"] for each in study["completion_codes"]
+    }
+    assert actions.pop("COMPLETED") == "MANUALLY_REVIEW"
+    assert set(actions.values()) == {"REQUEST_RETURN"}
+    assert "NO_CONSENT" in actions
+
+
+def test_publishing_shows_the_cost_and_waits_for_confirmation(make_office, prolific):
+    office = make_office("prolific")
+    office.do(listing.propose_draft)
+    assert "10 places at £2.25: £30.00 with fees" in office.command("recruit", "publish").output
+    assert prolific.study["status"] == "UNPUBLISHED"
+
+    for command, status in [
+        *(("publish", "ACTIVE"), ("publish", "ACTIVE"), ("pause", "PAUSED"), ("pause", "PAUSED")),
+        *(("resume", "ACTIVE"), ("stop", "COMPLETED")),
+    ]:
+        office.json("recruit", "--confirm", command)
+        assert prolific.study["status"] == office.json("recruit")["status"] == status
+    assert prolific.balance == 500_000 - 3000
+
+
+@pytest.mark.parametrize(
+    ("study", "cause"),
+    [
+        ({"texts": {}}, "template's blanks"),
+        ({"url": "http://dogs.example"}, "https://"),
+        ({"url": "https://localhost:8000"}, "public address"),
+        ({"pay": {"currency": "GBP", "reward": 1.49}}, "£6.00 an hour.*raise `reward` to £1.50"),
+        ({"pay": {"currency": "GBP", "reward": 2.25, "spending_cap": 29.99}}, "over its cap"),
+        ({"participants": 2000}, "add to the £5,000.00"),
+    ],
+)
+def test_a_study_that_is_not_ready_is_not_published(make_office, prolific, study, cause):
+    office = make_office("prolific", **study)
+    office.do(listing.propose_draft)
+    with pytest.raises(InputError, match=cause):
+        office.do(listing.propose_publish)
+    assert prolific.count("transition") == 0
+
+
+def test_a_draft_needs_the_workspaces_currency_and_one_project(make_office, prolific):
+    prolific.currency = "USD"
+    with pytest.raises(InputError, match="pays in USD, but the study promises GBP"):
+        make_office("prolific").ask(listing.propose_draft)
+
+    prolific.currency = "GBP"
+    prolific.projects["p2"] = "Cats"
+    with pytest.raises(InputError, match=r"“Dogs”.*“Cats”"):
+        make_office("prolific").ask(listing.propose_draft)
+    make_office("prolific", prolific={"project": "cats"}).do(listing.propose_draft)
+    assert prolific.study["project"] == "p2"
+
+
+def test_a_stale_draft_is_updated_and_keeps_the_filters_chosen_on_prolific(make_office, prolific):
+    make_office("prolific").do(listing.propose_draft)
+    prolific.study["filters"] = filters = [{"filter_id": "age"}]
+    office = make_office("prolific", pay={"currency": "GBP", "reward": 3})
+    with pytest.raises(InputError, match="differs in its reward"):
+        office.ask(listing.propose_publish)
+    office.publish()
+    assert (prolific.study["reward"], prolific.study["filters"]) == (300, filters)
+
+
+def test_lost_replies_make_one_study_and_publish_it_once(make_office, prolific):
+    office = make_office("prolific")
+    prolific.fail("POST /api/v1/studies/$", None, acts=True)
+    prolific.fail("transition", None, acts=True)
+    with pytest.raises(InputError, match="did not answer"):
+        office.do(listing.propose_draft)
+    office.publish()
+    assert prolific.study["status"] == "ACTIVE"
+    assert prolific.balance == 500_000 - 3000
+
+
+def test_a_study_made_on_the_site_is_attached_by_its_address(make_office, prolific):
+    make_office("prolific", folder="elsewhere").publish()
+    office = make_office("prolific")
+    address = f"https://app.prolific.com/researcher/workspaces/studies/{prolific.study['id']}/x"
+    assert "differs from this study in its completion codes" in (
+        office.command("recruit", "attach", address, "--confirm").output
+    )
+    assert office.json("recruit")["study"] == prolific.study["id"]
+
+
+def test_a_forged_or_dead_link_is_refused_at_consent(office, prolific):
+    submission, link = prolific.take_place()
+    for forged in (
+        link.replace(submission["id"], prolific.new_id()),
+        link.replace(submission["participant"], prolific.new_id()),
+    ):
+        assert "does not know this link" in office.visitor().join(forged).response.text
+    submission["study_id"] = "another"
+    assert "does not know this link" in office.visitor().join(link).response.text
+    submission |= {"parent_study_id": prolific.study["id"], "status": "RETURNED"}
+    assert "is over (returned)" in office.visitor().join(link).response.text
+    assert office.rows("SELECT * FROM participants") == []
+
+    submission["status"] = "PROCESSING"
+    assert office.visitor().join(link).kind == "instructions"
+
+
+@pytest.mark.parametrize("status", [401, 429, 500, None, "down"])
+def test_nobody_is_turned_away_while_prolific_is_in_trouble(office, prolific, status, caplog):
+    caplog.set_level(logging.DEBUG)
+    submission, link = prolific.take_place()
+    prolific.go_down() if status == "down" else prolific.fail("submissions", status)
+    assert office.visitor().join(link).kind == "instructions"
+    assert prolific.count("submissions") <= 1
+    ours = [
+        record.getMessage() for record in caplog.records if "pawlab.test" not in str(record.args)
+    ]
+    assert "could not verify" in caplog.text
+    assert not any(submission["id"] in line or prolific.TOKEN in line for line in ours)
+
+
+def test_a_retaken_submission_continues_the_one_run_and_is_paid_once(office, prolific):
+    first = office.starter()
+    first.submission["status"] = "RETURNED"
+    second, link = prolific.take_place(first.id)
+    visitor = office.train(office.visitor().open(link))
+    assert visitor.token == first.visitor.token
+    prolific.follow_exit(second, visitor.response.text)
+
+    third, link = prolific.take_place(first.id)
+    assert 'data-reason="repeater"' in visitor.open(link).response.text
+    prolific.submit(third, second["entered_code"])
+    assert office.findings() == {"ready": 1, "returned": 1, "second": 1}
+    office.do(submissions.propose_approval)
+    office.pay()
+    assert (prolific.rewards, prolific.received) == ({first.id: 225}, {first.id: [30]})
+
+
+def test_the_replacement_for_a_dropout_gets_in_at_once(make_office, prolific):
+    office = make_office("prolific", participants=1).publish()
+    office.starter().submission["status"] = "RETURNED"
+    office.finisher().submission["status"] = "TIMED-OUT"
+    assert 'data-reason="full"' in office.visitor().open(prolific.take_place()[1]).response.text
+
+
+def test_reconciling_names_each_mismatch_and_only_finishers_are_approved(make_office, prolific):
+    office = make_office("prolific", participants=20).publish()
+    ordinary, idle, codeless = office.finisher(), office.finisher("idle"), office.finisher()
+    codeless.submission["entered_code"] = "NOCODE"
+    office.finisher().submission["status"] = "TIMED-OUT"
+    office.finisher().submission["status"] = "PROCESSING"
+    office.starter().submission["status"] = "RETURNED"
+    office.starter().submission["status"] = "TIMED-OUT"
+    office.starter()
+    prolific.submit(office.starter().submission, ordinary.submission["entered_code"])
+    copied, _ = prolific.take_place()
+    prolific.submit(copied, ordinary.submission["entered_code"])
+    declining, link = prolific.take_place()
+    declined = office.visitor().open(link).submit(decision="decline")
+    prolific.follow_exit(declining, declined.response.text)
+    prolific.fail("submissions", 503)
+    office.finish(f"/join?PROLIFIC_PID={prolific.new_id()}&SESSION_ID=forged")
+
+    assert office.findings() == {
+        "ready": 2,
+        "no_code": 1,
+        "unrewarded": 1,
+        "unfamiliar": 1,
+        "returned": 1,
+        "timed_out": 1,
+        "under_way": 1,
+        "no_data": 2,
+        "asked_to_return": 1,
+        "absent": 1,
+    }
+    assert copied["id"] in office.command("recruit", "reconcile").output
+    assert office.json("recruit", "approve")["amount"] == 675
+    assert prolific.rewards == {}
+    office.json("recruit", "approve", "--confirm")
+    assert prolific.rewards == {each.id: 225 for each in (ordinary, idle, codeless)}
+    assert office.ask(submissions.propose_approval).carry_out is None
+
+
+def test_someone_with_a_part_payment_is_not_approved_as_well(office, prolific):
+    late = office.starter()
+    late.submission["status"] = "TIMED-OUT"
+    office.do(paying.propose_part_payment, late.pseudonym, "2.25")
+    office.pay()
+    office.train(late.visitor)
+    assert office.findings() == {"compensated": 1}
+    prolific.follow_exit(late.submission, late.visitor.response.text)
+    assert office.findings() == {"part_paid": 1}
+    assert office.ask(submissions.propose_approval).carry_out is None
+
+
+def test_pay_under_the_minimum_by_the_real_median_time_is_pointed_out(office, prolific):
+    slow = office.finisher()
+    prolific.follow_exit(slow.submission, slow.visitor.response.text, minutes=30)
+    report = " ".join(office.ask(submissions.report).lines)
+    assert "30.0 minutes: £4.50 an hour. That is under Prolific's minimum of £6.00" in report
+
+
+def test_places_are_added_once_for_those_who_were_excluded(make_office, prolific):
+    office = make_office("prolific", participants=3).publish()
+    office.finisher(), office.finisher("idle"), office.finisher("idle")
+    office.do(budget.propose_cap, "14.99")
+    with pytest.raises(InputError, match=r"£15.00, over its cap"):
+        office.do(submissions.propose_refill)
+
+    office.do(budget.propose_cap, "15")
+    mine, theirs = office.ask(submissions.propose_refill), office.ask(submissions.propose_refill)
+    assert mine.figures == {"places": 5, "cost": 600}
+    confirm(mine)
+    office.do(budget.propose_cap, "100")
+    confirm(theirs)
+    assert prolific.study["total_available_places"] == 5
+    assert office.ask(submissions.propose_refill).carry_out is None
+    with pytest.raises(InputError, match="Raise the target first"):
+        office.ask(submissions.propose_refill, 6)
+    assert office.finisher().visitor.kind == "end"
+
+
+@pytest.mark.parametrize("number", [0, 100, 201])
+def test_every_page_is_read_through_errors_and_none_past_the_end(office, prolific, number):
+    prolific.study["total_available_places"] = 201
+    expected = [prolific.take_place()[0]["id"] for _ in range(number)]
+    for status in 429, 502, None:
+        prolific.fail("submissions", status)
+    with open_api(office.lab) as api:
+        assert [each.id for each in api.submissions(prolific.study["id"])] == expected
+
+
+def test_a_wrong_token_or_an_insecure_address_gets_one_clear_line(office, prolific, monkeypatch):
+    monkeypatch.setenv("PROLIFIC_API_TOKEN", "mistyped-secret")
+    result = office.command("recruit", "reconcile")
+    assert result.exit_code == 1
+    assert "Check PROLIFIC_API_TOKEN" in result.output
+    assert "mistyped-secret" not in result.output
+
+    monkeypatch.setenv("PROLIFIC_API_URL", prolific.url.replace("http", "ftp"))
+    assert "starts with https://" in office.command("recruit", "reconcile").output
