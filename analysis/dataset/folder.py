@@ -70,7 +70,7 @@ def _require_free(out: Path, replace: bool) -> None:
         raise InputError(f"{out} is a file. Name a new or empty folder.")
     if not _entries(out):
         return
-    if not (out / MANIFEST).is_file():
+    if not all((out / name).is_file() for name in (MANIFEST, "dataset_description.json")):
         raise InputError(f"{out} already holds other files. Name a new or empty folder.")
     if not replace:
         raise InputError(f"{out} already holds an export. Name a new folder, or add --replace.")

@@ -25,6 +25,7 @@ class Manifest(_Versioned):
     public: bool
     origin: str
     """A sentence on where the rows came from."""
+    tests_left_out: int = 0
     study_versions: Annotated[dict[Version, Version], Field(min_length=1)]
     """Oldest first, each with the hash of its file: the same, unless IDs had to be removed."""
     row_counts: dict[str, int]

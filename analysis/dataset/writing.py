@@ -53,6 +53,7 @@ class Contents:
     changes: Sequence[Row] = field(default_factory=list)
     simulated: bool = False
     public: bool = False
+    tests_left_out: int = 0
 
 
 def write_dataset(out: Path, contents: Contents, replace: bool = False) -> Manifest:
@@ -67,6 +68,7 @@ def write_dataset(out: Path, contents: Contents, replace: bool = False) -> Manif
             simulated=contents.simulated,
             public=contents.public,
             origin=contents.origin,
+            tests_left_out=contents.tests_left_out,
             study_versions={study.version: study.content_hash for study in studies},
             row_counts=_write_tables(folder, tables, contents),
         )

@@ -1,5 +1,6 @@
 """`pawlab export`."""
 
+import gc
 import signal
 import sys
 from collections.abc import Iterator
@@ -46,6 +47,8 @@ def export(
     from app.storage.export import export_dataset
 
     database = open_database(Config.from_environment(data_dir))
+    # Otherwise the collector walks everything imported, again and again as rows stream by.
+    gc.freeze()
     with closing(database), ending_cleanly(), progress_bar("Exporting") as bar:
         try:
             manifest = export_dataset(
@@ -87,3 +90,5 @@ def print_written(out: Path, manifest: "Manifest", as_json: bool) -> None:
         f"Wrote {counts['participants']:,} {people}, {counts['dogs']:,} dogs and "
         f"{counts['trials']:,} trials to {out}."
     )
+    if left_out := manifest.tests_left_out:
+        click.echo(f"Previews and bots left out: {left_out:,}. --include-tests adds them.")

@@ -46,5 +46,6 @@ def export_dataset(
             changes,
             simulated=snapshot.simulated,
             public=public,
+            tests_left_out=len(snapshot.left_out),
         )
         return write_dataset(out, contents, replace)

@@ -21,7 +21,7 @@ from app.storage.tables.responses import dogs, quiz_answers, survey_answers, tri
 from app.storage.tables.study import audit_log, study_versions, waves
 from teaching.errors import InputError
 
-BATCH_TRIALS = 10_000
+BATCH_TRIALS = 4000
 BATCH_PEOPLE = 500
 
 
@@ -62,7 +62,7 @@ class Snapshot:
         rows = connection.execute(stored.order_by(participants.c.id)).mappings()
         everyone = list(map(self._person, rows))
         self.people: Sequence[Row] = [p for p in everyone if include_tests or not p["is_test"]]
-        self._left_out = {p["participant"] for p in everyone if p["is_test"] and not include_tests}
+        self.left_out = {p["participant"] for p in everyone if p["is_test"] and not include_tests}
 
     def _person(self, stored: Any) -> Row:
         erased = stored["erased_at"] is not None
@@ -104,9 +104,7 @@ class Snapshot:
     def changes(self) -> list[Row]:
         consents = sorted(each["consented_at"] for each in self.people if not each["is_test"])
         logged = select(audit_log).where(audit_log.c.kind == "change").order_by(audit_log.c.id)
-        rows = [
-            row for row in self._connection.execute(logged) if row.subject not in self._left_out
-        ]
+        rows = [row for row in self._connection.execute(logged) if row.subject not in self.left_out]
         return [
             {
                 "change": number,
@@ -167,14 +165,17 @@ class Snapshot:
 
     def _trials(self, consents: dict[int, datetime]) -> dict[int, list[Trial]]:
         chosen = self._trials_query.where(trials.c.participant_id.in_(list(consents)))
-        parse = datetime.fromisoformat
-        return {
-            who: [
-                (cells, (parse(time) - consents[who]) // MILLISECOND, time, values[1:-1])
-                for _, cells, time, values in rows
+        # The driver's own tuples: no column needs converting, and wrapping each row is slow.
+        with self._connection.execute(chosen) as result:
+            rows = result.cursor.fetchall()
+        found, parse = {}, datetime.fromisoformat
+        for who, theirs in groupby(rows, itemgetter(0)):
+            start = consents[who]
+            found[who] = [
+                (cells, (parse(time) - start) // MILLISECOND, time, values[1:-1])
+                for _, cells, time, values in theirs
             ]
-            for who, rows in groupby(self._connection.execute(chosen).all(), itemgetter(0))
-        }
+        return found
 
     def _answer(self, person: Row, answer: Row) -> Row:
         question = self._surveys[person["study_version"]].get(answer["question"], {"kind": "text"})

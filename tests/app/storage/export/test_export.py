@@ -148,7 +148,7 @@ def test_tests_are_left_out_unless_asked_for(database, study, tmp_path):
     real, bot = play(database, study), play(database, study, is_test=True)
     database.write(lambda c: audit.record(c, "ann", "change", "exclude", bot.pseudonym))
 
-    export_dataset(database, tmp_path / "without")
+    assert export_dataset(database, tmp_path / "without").tests_left_out == 1
     export_dataset(database, tmp_path / "with", include_tests=True)
 
     assert not any(bot.pseudonym.encode() in b for b in files_in(tmp_path / "without").values())
