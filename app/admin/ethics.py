@@ -42,7 +42,7 @@ def show() -> str:
         condition=name,
         traits=traits(study, name),
         alike=[each for each in study.tasks if (pages(study, each), scene(study, each)) == looks],
-        screens=[(title, _render(lab, name, *how)) for title, *how in _screens(lab, name)],
+        screens=[(title, _render(lab, name, *how)) for title, *how in screens(lab, name)],
         settings=scene(study, name),
         first_move=move_view(new_dog(task, seed=0), scanner),
         tables=[kept[table] for table in ABOUT_PEOPLE],
@@ -50,7 +50,7 @@ def show() -> str:
     )
 
 
-def _screens(lab: Lab, condition: str) -> Iterator[Screen]:
+def screens(lab: Lab, condition: str) -> Iterator[Screen]:
     shown = pages(lab.study, condition)
     # A real recruiter's way out may grant credit or show a real code.
     recruiter, person = lab.recruiter(is_test=True), _sample_person(lab, condition)

@@ -86,7 +86,9 @@ def arms(lab: Lab, counts: Counts, target: int | None) -> list[Arm]:
     weights = {c.name: c.weight for c in study.conditions if c.name not in counts.wave.retired}
     names = dict.fromkeys([*study.tasks, *sorted(group.condition for group in counts.groups)])
     closed = [group for group in counts.groups if group.condition not in weights]
-    shares = _share(max(0, target - total(closed, inclusion="included")), weights) if target else {}
+    shares = (
+        share_out(max(0, target - total(closed, inclusion="included")), weights) if target else {}
+    )
     return [
         arm(having(counts.groups, condition=name), name, shares.get(name), name not in weights)
         for name in names
@@ -167,10 +169,11 @@ def stumbles(lab: Lab, counts: Counts) -> list[Stumble]:
     return sorted(found, key=lambda each: -each.wrong / each.asked)[:QUESTIONS_SHOWN]
 
 
-def _share(places: int, weights: dict[str, int]) -> dict[str, int]:
-    """Whole shares that add up to `places`."""
-    shares, weight_left = {}, sum(weights.values())
-    for name, weight in weights.items():
-        shares[name] = -(-places * weight // weight_left)
-        places, weight_left = places - shares[name], weight_left - weight
+def share_out(places: int, weights: dict[str, int]) -> dict[str, int]:
+    """Whole shares that add up to `places`. The odd places go to the largest remainders."""
+    whole = sum(weights.values())
+    shares = {name: places * weight // whole for name, weight in weights.items()}
+    by_remainder = sorted(weights, key=lambda name: -(places * weights[name] % whole))
+    for name in by_remainder[: places - sum(shares.values())]:
+        shares[name] += 1
     return shares

@@ -1,11 +1,16 @@
 """Signing in to the dashboard, by the one-time link that a researcher would follow."""
 
+import json
 import re
+
+from markupsafe import Markup
+from sqlalchemy import text
 
 from app.admin.credentials import invitation_link
 from app.config import Config
 from app.lab import start_lab
 from app.storage import accounts
+from app.storage.tables.people import participants
 
 NAME = "researcher"
 PASSWORD = "four dull words here"
@@ -58,3 +63,37 @@ def sign_in(page, server, name=NAME):
     page.get_by_role("button", name="Save and sign in").click()
     page.wait_for_url(f"{server.url}/admin")
     return page
+
+
+def rows(lab, sql, **parameters):
+    with lab.database.read() as connection:
+        return connection.execute(text(sql), parameters).all()
+
+
+def change(lab, person, **values):
+    """Set columns of one participant's row."""
+    theirs = participants.update().where(participants.c.id == person.id)
+    lab.database.write(lambda connection: connection.execute(theirs, values))
+
+
+def finisher(lab, offset=0):
+    """Someone who completed the study and is included."""
+    sql = "SELECT * FROM participants WHERE stage = 'complete' AND NOT idle ORDER BY id"
+    return rows(lab, sql)[offset]
+
+
+def words(html, element_id=None):
+    """A page's text, or that of one of its sections, with single spaces."""
+    if element_id:
+        html = html.split(f'id="{element_id}"')[1].partition(">")[2].partition("</section>")[0]
+    return Markup(re.sub(r"<(td|th|dd|dt)\b", r" <\1", html)).striptags()
+
+
+def listed(response):
+    """The pseudonyms in a list of participants, in order."""
+    assert response.status_code == 200
+    return re.findall(r'class="pseudonym" href="[^"]+">([^<]+)<', response.text)
+
+
+def ticket(html):
+    return json.loads(Markup(re.search(r'data-auth="([^"]+)"', html)[1]).unescape())["ticket"]

@@ -16,6 +16,7 @@ from app.study.recruiting import RecruitingSettings
 from app.study.schema import Study
 
 TARGET = 305
+PAUSE_SECONDS = 1.2
 MOST_AT_START = 150
 MOST_STEPS_AT_START = 20_000
 
@@ -37,8 +38,8 @@ def demo_link(lab: Lab, url: str) -> str:
 
 
 @contextmanager
-def start_visitors(folder: Path, url: str) -> Iterator[None]:
-    command = [*PYTHON, "app.admin.demo.visitors", str(folder), url]
+def start_visitors(folder: Path, url: str, pause: float = PAUSE_SECONDS) -> Iterator[None]:
+    command = [*PYTHON, "app.admin.demo.visitors", str(folder), url, str(pause)]
     visitors = subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True)
     assert visitors.stdin
     with visitors.stdin:

@@ -1,0 +1,73 @@
+import re
+
+import pytest
+from werkzeug.exceptions import Forbidden
+
+from app.admin.live import VIEWS
+from app.storage.tables.base import now
+from tests.support.dashboard import change, finisher, listed, rows
+
+CONDITIONS = [{"name": "antelope"}, {"name": "giraffe", "learner": {"kind": "action-signaling"}}]
+ONLY_ONE_IS_ASKED = [{"id": "q", "kind": "text", "prompt": "How was {{ condition }}?"}]
+STUDY = {"blind": True, "dogs": 1, "conditions": CONDITIONS, "survey": ONLY_ONE_IS_ASKED}
+TELLING = re.compile("antelope|giraffe|Signaling|Q-learning|Trained in|, step ")
+ABOUT_THE_STUDY_ITSELF = {"admin.control.show", "admin.ethics.show"}
+
+
+def test_no_page_list_push_or_download_tells_a_condition(run_study, config):
+    researcher = run_study(8, config, bonus={"per_dog": "0.25"}, **STUDY)
+    lab, app = researcher.lab, researcher.client.application
+    person = finisher(lab)
+    change(lab, finisher(lab, 1), stage="task", last_seen_at=now())
+    home = f"/admin/participants/{person.pseudonym}"
+    values = {"pseudonym": person.pseudonym, "dog": 1, "kind": "export"}
+    for rule in app.url_map.iter_rules():
+        is_page = rule.rule.startswith("/admin") and "GET" in rule.methods
+        if is_page and rule.endpoint not in ABOUT_THE_STUDY_ITSELF:
+            _, path = rule.build({name: values.get(name, 1) for name in rule.arguments})
+            response = researcher.get(path)
+            assert response.status_code < 500, path
+            assert not TELLING.search(response.text), path
+
+    for path in (f"{home}/dogs", f"{home}/dogs/1", "/admin/data/export.zip"):
+        assert researcher.get(path).status_code == 403
+    assert researcher.post("/admin/data", kind="report").status_code == 403
+    for query in ({"sort": "condition"}, {"sort": "-trained"}, {"condition": "giraffe"}):
+        assert researcher.get("/admin/participants", **query).status_code == 403
+    # A search spans all pools, so starting it from the unblinded tests must not help.
+    found = researcher.post("/admin/participants", search="p-", tests="1")
+    assert len(listed(found)) == 8
+    assert "antelope" not in found.text
+    with app.test_request_context():
+        assert not TELLING.search(VIEWS["overview"](lab, {})["html"])
+        with pytest.raises(Forbidden):
+            VIEWS["replay"](lab, {"participant": person.pseudonym})
+
+    researcher.post(f"{home}/resume-link")
+    assert rows(lab, "SELECT action FROM audit_log WHERE kind = 'change'") == [("resume link",)]
+    assert researcher.post("/admin/control/unblind", wave="main", reason="").status_code == 400
+    researcher.post("/admin/control/unblind", wave="main", reason="A safety check")
+    assert person.condition in researcher.get(home).text
+    assert researcher.get(f"{home}/dogs/1").status_code == 200
+    logged = rows(lab, "SELECT kind, subject, detail FROM audit_log WHERE action = 'unblind'")
+    assert logged == [("change", "main", "A safety check")]
+
+
+def test_closing_unblinds_for_good_and_on_the_record(run_study):
+    researcher = run_study(2, **STUDY)
+    researcher.post("/admin/control/entry", entry="paused")
+    assert "antelope" not in researcher.get("/admin").text
+    researcher.post("/admin/control/entry", entry="closed")
+    researcher.post("/admin/control/entry", entry="open")
+    assert "antelope" in researcher.get("/admin").text
+    logged = rows(researcher.lab, "SELECT action FROM audit_log WHERE kind = 'change' ORDER BY id")
+    assert [action for (action,) in logged] == ["pause", "close", "unblind", "open"]
+
+
+def test_neither_editing_the_file_nor_a_new_wave_unblinds(run_study):
+    run_study(2, **STUDY)
+    assert "antelope" not in run_study(**STUDY | {"blind": False}).get("/admin").text
+    researcher = run_study(**STUDY | {"blind": False, "wave": "second"})
+    assert "antelope" in researcher.get("/admin").text
+    assert "antelope" not in researcher.get("/admin", wave="main").text
+    assert researcher.post("/admin/data", kind="export").status_code == 403

@@ -1,0 +1,102 @@
+import html
+import re
+
+from app.admin.ethics import screens
+from app.resources import ROOT
+from tests.support.dashboard import rows, words
+
+TWO = [{"name": "a"}, {"name": "b", "scanner": "hidden"}]
+
+
+def join(researcher, link="/join"):
+    """Consent as a newcomer, and return the page that follows."""
+    visitor = researcher.client.application.test_client()
+    page = visitor.get(link)
+    form = dict(re.findall(r'name="(nonce|consent_version)" value="([^"]+)"', page.text))
+    return visitor.post(link, data=form, follow_redirects=True) if form else page
+
+
+def changes(researcher):
+    sql = "SELECT action, subject, detail FROM audit_log WHERE kind = 'change' ORDER BY id"
+    return rows(researcher.lab, sql)
+
+
+def test_pausing_and_closing_stop_newcomers_but_not_people_already_in(run_study, config):
+    researcher = run_study(0, config)
+    inside = join(researcher).request.path
+    for entry in ("paused", "closed"):
+        researcher.post("/admin/control/entry", entry=entry)
+        researcher.post("/admin/control/entry", entry=entry)
+        assert f'data-reason="{entry}"' in join(researcher).text
+        assert researcher.get(inside).status_code == 200
+    researcher.post("/admin/control/entry", entry="open")
+    assert join(researcher).status_code == 200
+    assert [each.action for each in changes(researcher)] == ["pause", "close", "open"]
+    assert researcher.post("/admin/control/entry", entry="ajar").status_code == 400
+
+
+def test_the_target_fills_the_study_and_an_exclusion_reopens_a_place(run_study):
+    researcher = run_study()
+    researcher.post("/admin/control/target", target="1")
+    join(researcher)
+    assert 'data-reason="full"' in join(researcher).text
+    assert ">Full<" in researcher.get("/admin").text
+    [(name,)] = rows(researcher.lab, "SELECT pseudonym FROM participants")
+    researcher.post(f"/admin/participants/{name}/decision", decision="exclude", reason="A friend")
+    assert join(researcher).status_code == 200
+    for typed in ("0", "-1", "1.5", "1,5", "1e3", "1000001", "9" * 5000, "٣"):
+        assert "whole number" in researcher.post("/admin/control/target", target=typed).text
+    for typed in (" 1,200 ", ""):
+        researcher.post("/admin/control/target", target=typed)
+    logged = [each.detail for each in changes(researcher) if each.action == "target"]
+    assert logged == ["none to 1", "1 to 1200", "1200 to none"]
+
+
+def test_a_retired_condition_gets_nobody_and_the_last_cannot_be_retired(run_study, config):
+    researcher = run_study(0, config, conditions=TWO, participants=10)
+    researcher.post("/admin/control/condition", condition="a", change="retire")
+    refusal = researcher.post("/admin/control/condition", condition="b", change="retire")
+    assert "last condition left" in refusal.text
+    for _ in range(2):
+        join(researcher)
+    assert "b 0 of 10" in words(researcher.get("/admin").text, "progress")
+    researcher.post("/admin/control/condition", condition="a", change="restore")
+    join(researcher)
+    assigned = rows(researcher.lab, "SELECT condition FROM participants ORDER BY id")
+    assert assigned == [("b",), ("b",), ("a",)]
+    assert changes(researcher) == [("retire", "a", ""), ("restore", "a", "")]
+
+
+def test_a_refused_form_leads_back_to_its_page_with_the_reason(run_study):
+    researcher = run_study()
+    form = {"csrf_token": researcher.csrf_token, "target": "many"}
+    response = researcher.client.post(
+        "/admin/control/target",
+        data=form,
+        headers={"Referer": "http://localhost/admin/control"},
+        follow_redirects=True,
+    )
+    assert response.request.path == "/admin/control"
+    assert "whole number" in response.text
+
+
+def test_a_preview_is_a_test_in_the_chosen_condition_even_when_closed(run_study):
+    researcher = run_study(conditions=TWO)
+    page = researcher.post("/admin/control/entry", entry="closed").text
+    join(researcher, html.unescape(re.search(r'href="([^"]+)"[^>]*"Preview b"', page)[1]))
+    assert rows(researcher.lab, "SELECT condition, is_test FROM participants") == [("b", True)]
+    assert "0 started in all" in researcher.get("/admin").text
+
+
+def test_the_print_out_has_every_screen_and_column_and_stores_nothing(run_study):
+    researcher = run_study(conditions=TWO)
+    templates = {file.stem for file in (ROOT / "templates/participant").iterdir()}
+    assert {name for _, name, _ in screens(researcher.lab, "a")} == templates - {"layout", "parts"}
+    with_scanner, without = (researcher.get("/admin/screens", condition=c).text for c in "ab")
+    assert "Action Plan" in with_scanner
+    assert "Action Plan" not in without
+    assert "They differ in b" in words(with_scanner)
+    for kept in ("Recruiter ID", "response_ms", "pastes", "q_right"):
+        assert kept in words(with_scanner, "kept")
+    assert researcher.get("/admin/screens", condition="c").status_code == 404
+    assert rows(researcher.lab, "SELECT * FROM participants") == []

@@ -1,0 +1,295 @@
+"""A researcher runs a study from the dashboard, while simulated participants play."""
+
+import re
+import zipfile
+from contextlib import closing, contextmanager
+
+import httpx
+import pytest
+from playwright.sync_api import expect
+
+from app.admin.demo.past import add_past
+from app.admin.demo.staging import start_visitors
+from tests.support.browser import PHONE, accessibility_violations
+from tests.support.dashboard import NAME, PASSWORD, change, finisher, lab_of, sign_in
+from tests.support.servers import Server
+from tests.support.walkthrough import Keyboard, Walkthrough
+
+STUDY = """
+participants = 500
+quiz = []
+dogs = 2
+[[conditions]]
+name = "values"
+[[conditions]]
+name = "signals"
+learner = { kind = "action-signaling" }
+"""
+HIDDEN_GRID = '''
+dogs = 1
+quiz = []
+scanner = "hidden"
+garden = { drawing = """
+>   >  H
+^   *  *
+S^  *  *""" }
+'''
+
+
+@contextmanager
+def running(folder, study, people):
+    with Server(folder, study) as server, closing((lab := lab_of(server)).database):
+        add_past(lab, people)
+        server.lab = lab
+        with start_visitors(server.data_dir, server.url, pause=0.4):
+            yield server
+
+
+@pytest.fixture(scope="module")
+def server(tmp_path_factory):
+    with running(tmp_path_factory.mktemp("dashboard"), STUDY, 60) as server:
+        yield server
+
+
+@pytest.fixture
+def page(open_page, server):
+    return sign_in(open_page(), server)
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def follow(page, name):
+    page.get_by_role("link", name=name, exact=True).click()
+
+
+def find(page, typed):
+    follow(page, "Participants")
+    page.get_by_label("Search").fill(typed)
+    press(page, "Find")
+    expect(page.locator("tbody tr")).to_have_count(1)
+    page.locator("tbody a").click()
+
+
+def assert_usable(page):
+    assert accessibility_violations(page) == [], page.url
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), page.url
+
+
+def test_the_overview_follows_the_bots_and_can_be_paused(page):
+    expect(page.locator("#outcomes")).to_contain_text("optimal 8.63")
+    target = page.get_by_role("link", name="the report")
+    target.focus()
+    who = page.locator("#who")
+    expect(who).to_contain_text(re.compile(r"Dog \d, step \d"))
+    expect(who).not_to_have_text(who.text_content())
+    expect(target).to_be_focused()
+    assert_usable(page)
+    press(page, "Live")
+    expect(page.locator("#live-switch")).to_have_text("Paused")
+    still = who.text_content()
+    press(page, "Paused")
+    expect(who).not_to_have_text(still)
+
+
+def test_a_participant_is_found_judged_helped_and_erased(page, server):
+    person = finisher(server.lab, 10)
+    change(server.lab, person, pastes=2)
+    page.get_by_role("link", name=re.compile("Pasted text")).click()
+    expect(page.get_by_role("link", name=person.pseudonym)).to_be_visible()
+    page.get_by_label("Flag").select_option("")
+    press(page, "Find")
+    follow(page, "Participant")
+    expect(page.locator("[aria-sort=ascending]")).to_have_text("Participant")
+    last = page.locator("tbody a").last.inner_text()
+    follow(page, "Next")
+    expect(page.locator(".pager")).to_contain_text("51 to")
+    assert page.locator("tbody a").last.inner_text() > last
+
+    find(page, f"simulated-{person.id:05}")
+    expect(page.locator("#flags")).to_contain_text("Pasted into a survey answer 2 times.")
+    for button, badge in (("Exclude", "Excluded"), ("Include", "Included")):
+        page.get_by_label("Reason").fill("<b>Pasted</b>")
+        press(page, button)
+        expect(page.locator(".page-head")).to_contain_text(badge)
+    expect(page.locator("#inclusion q")).to_have_text("<b>Pasted</b>")
+    page.get_by_label("Note").fill("Wrote in.")
+    press(page, "Save the note")
+    expect(page.get_by_role("status")).to_have_text("The note is saved.")
+    expect(page.get_by_label("Note")).to_have_value("Wrote in.")
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    press(page, "Get the resume link")
+    page.wait_for_load_state()
+    press(page, "Copy the resume link")
+    expect(page.get_by_text("Copied")).to_be_visible()
+    assert page.evaluate("navigator.clipboard.readText()") == f"{server.url}/p/{person.token}"
+
+    follow(page, "Erase…")
+    page.get_by_label("To confirm").fill(person.pseudonym)
+    press(page, "Erase for good")
+    expect(page.locator(".page-head")).to_contain_text("Erased")
+    assert server.rows("SELECT * FROM trials WHERE participant_id = :i", i=person.id) == []
+
+
+def test_a_dog_is_stepped_scrubbed_and_played(page, server):
+    person = finisher(server.lab, 0)
+    sql = "SELECT * FROM trials WHERE participant_id = :i AND dog = 2 ORDER BY step"
+    trials = server.rows(sql, i=person.id)
+
+    def expect_step(number):
+        trial = trials[number - 1]
+        expect(page.locator("#counter")).to_have_text(f"Step {number} of {len(trials)}")
+        expect(page.locator("#caption")).to_contain_text(trial.action)
+        expect(page.locator("#given")).to_contain_text(f"{abs(trial.feedback):.2f}")
+        expect(page.locator("#regret")).to_have_text(re.compile(r"^\d+\.\d\d$"))
+
+    find(page, person.pseudonym)
+    follow(page, "Replay dog 2")
+    expect_step(1)
+    expect(page.locator("#scene .scanner")).to_be_visible()
+    press(page, "Next step")
+    expect_step(2)
+    press(page, "Previous step")
+    expect_step(1)
+    page.get_by_role("slider").press("End")
+    expect_step(len(trials))
+    press(page, f"Step {len(trials) - 1}")
+    press(page, "Play")
+    expect_step(len(trials))
+    expect(page.locator("#play")).to_have_text("Play")
+    assert_usable(page)
+
+
+def test_an_active_participant_is_watched_live_and_the_keyboard_raises_no_flag(
+    page, open_page, server
+):
+    visitor = open_page()
+    # Chromium under test says that it is automated, which a person's browser does not.
+    visitor.add_init_script("Object.defineProperty(navigator, 'webdriver', {value: false})")
+    person = Walkthrough(visitor, server, Keyboard).reach_task(server.link)
+    find(page, person.person.pseudonym)
+    follow(page, "Watch live")
+    expect(page.locator("#caption")).to_contain_text("No feedback yet")
+    for number, (feedback, shown) in enumerate([(0.2, "+0.20"), (None, "Nothing")], 1):
+        person.answer(feedback)
+        expect(page.locator("#steps tr").last).to_contain_text(shown)
+        expect(page.locator("#counter")).to_have_text(f"Step {number + 1} of {number + 1}")
+    expect(page.locator("#caption")).to_contain_text(visitor.locator("#caption").inner_text())
+    for _ in range(4):
+        person.answer(None)
+    follow(page, person.person.pseudonym)
+    expect(page.locator("#flags")).to_contain_text("None.")
+
+
+def test_the_study_is_controlled_previewed_and_printed(page, server):
+    follow(page, "Control")
+    press(page, "Pause entry")
+    expect(page.locator("#entry")).to_contain_text("Entry paused")
+    assert httpx.get(server.link, trust_env=False).status_code == 403
+    press(page, "Open entry")
+    expect(page.locator("#entry")).to_contain_text("Entry open")
+    page.get_by_label("Target").fill("600")
+    press(page, "Set the target")
+    expect(page.get_by_role("status")).to_have_text("The target is 600.")
+    press(page, "Retire values")
+    press(page, "Restore values")
+    expect(page.get_by_role("status")).to_have_text("Newcomers can again get values.")
+    expect(page.locator("#links")).to_contain_text(server.link)
+    expect(page.locator("#versions")).to_contain_text(server.study.version)
+
+    with page.context.expect_page() as opened:
+        follow(page, "Preview signals")
+    preview = Walkthrough(opened.value, server).consent().person
+    assert (preview.condition, preview.is_test) == ("signals", True)
+    opened.value.close()
+
+    follow(page, "Open to print")
+    expect(page.locator("#task .garden")).to_be_visible()
+    expect(page.locator(".figure .garden").first).to_be_visible()
+    page.evaluate("window.print = () => document.title = 'printed'; 0")
+    press(page, "Print")
+    expect(page).to_have_title("printed")
+
+
+def test_every_page_is_usable_on_a_phone(open_page, server):
+    page = sign_in(open_page(**PHONE), server)
+    person = f"/participants/{finisher(server.lab, 1).pseudonym}"
+    pages = ("", "/participants", person, f"{person}/erase", "/control", "/data", "/purge")
+    for path in (*pages, "/audit", "/screens", "/participants/p-nobody", f"{person}/dogs"):
+        page.goto(f"{server.url}/admin{path}")
+        if path.endswith("dogs"):
+            page.locator("#steps tr").first.wait_for()
+        assert_usable(page)
+
+
+def test_signing_out_ends_the_other_tabs_socket_too(page, server):
+    expect(page.locator("#live-switch")).to_have_text("Live")
+    other = page.context.new_page()
+    other.goto(f"{server.url}/admin/audit")
+    press(other, "Sign out")
+    page.wait_for_url("**/admin/sign-in*")
+    assert_usable(page)
+    page.get_by_label("Name").fill(NAME)
+    page.get_by_label("Password").fill(PASSWORD)
+    press(page, "Sign in")
+    expect(page.locator("#live-switch")).to_have_text("Live")
+
+
+def test_a_blind_study_is_run_from_first_start_to_the_report_and_the_purge(open_page, tmp_path):
+    page = open_page()
+    study = f'blind = true\n{HIDDEN_GRID}[[conditions]]\nname = "antelope"'
+    with running(tmp_path, study, 8) as server:
+        pushed = []
+        page.on("websocket", lambda socket: socket.on("framereceived", lambda x: pushed.append(x)))
+        page.goto(re.search(r"\S+/admin/set-up/\S+", server.log)[0])
+        page.get_by_label("Name").fill("lab")
+        for field in page.locator("[type=password]").all():
+            field.fill(PASSWORD)
+        press(page, "Save and sign in")
+        who = page.locator("#who")
+        expect(who).to_contain_text("Dog 1")
+        while not any("Dog 1" in frame for frame in pushed):
+            page.wait_for_timeout(50)
+        assert "antelope" not in page.content() + "".join(pushed)
+        follow(page, "unblinds it")
+        page.get_by_label("Reason").fill("An interim look")
+        press(page, "Unblind")
+        expect(page.get_by_role("status")).to_contain_text("is unblinded")
+
+        find(page, finisher(server.lab).pseudonym)
+        follow(page, "Replay dog 1")
+        expect(page.locator("#no-regret")).to_contain_text("teaching states")
+        expect(page.locator("#regret")).to_be_hidden()
+        expect(page.locator("#scene .grid .garden")).to_be_visible()
+        expect(page.locator("#scene .scanner")).to_have_count(0)
+        page.get_by_label("Show the scanner").check()
+        expect(page.locator("#scene .scanner")).to_be_visible()
+
+        follow(page, "Control")
+        press(page, "Close entry")
+        expect(page.locator("#entry")).to_contain_text("Entry closed")
+        follow(page, "Data")
+        for title, member, wanted in (
+            ("Export", "data/description-changes_data.csv", "An interim look"),
+            ("Report", "report.html", "unblinded"),
+        ):
+            press(page, f"Prepare: {title}")
+            expect(page.get_by_role("progressbar")).to_be_visible()
+            page.get_by_label(f"Download: {title}").wait_for(timeout=200_000)
+            with page.expect_download() as download:
+                follow(page, f"Download: {title}")
+            with zipfile.ZipFile(download.value.path()) as archive:
+                assert wanted in archive.read(member).decode()
+
+        follow(page, "Overview")
+        expect(page.locator("#active")).to_have_text("0")
+        follow(page, "Participants")
+        follow(page, "Purge recruiter IDs…")
+        page.get_by_label("To confirm").fill("purge")
+        press(page, "Purge for good")
+        expect(page.get_by_role("status")).to_contain_text("Removed")
+        assert server.rows("SELECT count(external_id) FROM identities") == [(0,)]
+        follow(page, "Audit log")
+        for action in ("unblind", "close", "download", "purge"):
+            expect(page.get_by_role("cell", name=action, exact=True).first).to_be_visible()

@@ -1,0 +1,99 @@
+from app.admin import downloads
+from app.storage.tables import metadata
+from app.storage.tables.base import now
+from app.storage.tables.responses import survey_answers
+from tests.support.dashboard import change, finisher, listed, rows
+
+RESPONSES = ("trials", "dogs", "quiz_answers", "survey_answers")
+BONUS = {"floor": "0.50", "per_dog": "0.25"}
+
+
+def everything(lab):
+    """All that is stored, down to the bytes of SQLite's files."""
+    tables = str([rows(lab, f"SELECT * FROM {name}") for name in metadata.tables])
+    files = lab.config.data_dir.glob("pawlab.sqlite3*")
+    return tables + "".join(file.read_bytes().decode("latin-1") for file in files)
+
+
+def say(lab, person, answer):
+    theirs = survey_answers.update().where(survey_answers.c.participant_id == person.id)
+    lab.database.write(lambda connection: connection.execute(theirs, {"answer": answer}))
+
+
+def is_turned_away(researcher, external_id):
+    visitor = researcher.client.application.test_client()
+    return "already started" in visitor.get(f"/join?participant={external_id}").text
+
+
+def test_erasing_removes_one_persons_data_and_keeps_them_out(run_study, config):
+    researcher = run_study(5, config, dogs=1)
+    lab, person = researcher.lab, finisher(researcher.lab)
+    home, external_id = f"/admin/participants/{person.pseudonym}", f"simulated-{person.id:05}"
+    say(lab, person, "private answer")
+    researcher.post(f"{home}/note", note="private note")
+    researcher.post(f"{home}/decision", decision="exclude", reason="private reason")
+    prepared = lab.config.data_dir / "downloads" / "export-1"
+    prepared.mkdir(parents=True)
+    moments = {"started_at": now(), "heard_at": now()}
+    downloads.Job(folder=prepared, kind="export", include_tests=False, **moments).save()
+
+    def responses(where):
+        return [rows(lab, f"SELECT * FROM {table} WHERE {where}") for table in RESPONSES]
+
+    others = responses(f"participant_id != {person.id}")
+    assert "Nothing was erased" in researcher.post(f"{home}/erase", confirm="yes").text
+    assert all(responses(f"participant_id = {person.id}"))
+
+    assert "is erased" in researcher.post(f"{home}/erase", confirm=person.pseudonym).text
+    assert responses("true") == others
+    stored = everything(lab)
+    for secret in (external_id, "private answer", "private note", "private reason"):
+        assert secret not in stored
+    assert list(prepared.parent.iterdir()) == []
+    assert is_turned_away(researcher, external_id)
+    assert researcher.get(f"{home}/dogs/1").status_code == 410
+    assert "has been erased" in researcher.post(f"{home}/note", note="More").text
+    assert listed(researcher.get("/admin/participants", progress="erased")) == [person.pseudonym]
+    researcher.post(f"{home}/erase", confirm=person.pseudonym)
+    assert len(rows(lab, "SELECT * FROM audit_log WHERE action = 'erase'")) == 1
+
+
+def test_erasing_someone_who_is_owed_money_takes_a_second_yes_and_keeps_the_amount(run_study):
+    researcher = run_study(3, teacher="optimal", dogs=1, bonus=BONUS)
+    person = finisher(researcher.lab)
+    address = f"/admin/participants/{person.pseudonym}/erase"
+    assert "$0.50" in researcher.get(address).text
+    assert "Nothing was erased" in researcher.post(address, confirm=person.pseudonym).text
+    assert "is erased" in researcher.post(address, confirm=person.pseudonym, regardless="on").text
+    kept = rows(
+        researcher.lab, "SELECT amount FROM payments WHERE participant_id = :i", i=person.id
+    )
+    assert kept == [(50,)]
+
+
+def test_purging_waits_until_the_study_is_settled(run_study):
+    researcher = run_study(3, teacher="optimal", dogs=1, bonus=BONUS)
+    change(researcher.lab, finisher(researcher.lab), stage="survey", last_seen_at=now())
+    refusal = researcher.post("/admin/purge", confirm="purge").text
+    for obstacle in ("Entry is not closed", "1 participant is still active", "Not yet settled"):
+        assert obstacle in refusal
+    assert "simulated-00001" in everything(researcher.lab)
+
+
+def test_purging_removes_every_id_even_those_that_were_typed(run_study, config):
+    researcher = run_study(5, config, dogs=1)
+    lab, person = researcher.lab, finisher(researcher.lab)
+    external_id = f"simulated-{person.id:05}"
+    say(lab, person, f"My ID is {external_id.upper()}, thanks")
+    researcher.post(f"/admin/participants/{person.pseudonym}/note", note=f"Is {external_id}")
+    trials = rows(lab, "SELECT * FROM trials")
+    researcher.post("/admin/control/entry", entry="closed")
+    assert "Nothing was removed" in researcher.post("/admin/purge", confirm="").text
+
+    assert "Removed 5 recruiter IDs" in researcher.post("/admin/purge", confirm="Purge").text
+    stored = everything(lab)
+    assert "simulated-0" not in stored.lower()
+    assert "My ID is [ID removed], thanks" in stored
+    assert rows(lab, "SELECT * FROM trials") == trials
+    assert listed(researcher.post("/admin/participants", search=external_id)) == [person.pseudonym]
+    assert is_turned_away(researcher, external_id)
