@@ -1,5 +1,6 @@
 """The Socket.IO server, set up for many small messages and held to its limits."""
 
+import json
 import logging
 from typing import Any
 from urllib.parse import urlsplit
@@ -79,6 +80,11 @@ class OptionalQueue(RedisManager):  # type: ignore[misc]
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
         self._publishing = Pool(MAX_WAITING_FOR_QUEUE)
+
+    def set_server(self, server: Server) -> None:
+        super().set_server(server)
+        # Not the server's own reader, which is for clients' text and has their limits.
+        self.json = json
 
     def _publish(self, data: object) -> None:
         if not self._publishing.full():

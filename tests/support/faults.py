@@ -108,9 +108,11 @@ def verified_trials(place):
 
 def assert_no_harm(server, crowd):
     """Each bot finished once, its rows are exactly its receipts, and the study is in balance."""
-    people = server.rows("SELECT * FROM participants")
+    people = server.rows("SELECT * FROM participants WHERE NOT is_test")
     by_token = {person.token: person for person in people}
-    trials = server.rows("SELECT * FROM trials")
+    trials = server.rows(
+        "SELECT * FROM trials JOIN participants ON id = participant_id WHERE NOT is_test"
+    )
     logs = {person.id: {} for person in people}
     for trial in trials:
         feedback = None if trial.do_nothing else trial.feedback

@@ -47,7 +47,7 @@ def wait_until(condition, seconds=60):
 
 def clean_environment(**settings):
     """This process's environment, less anything that would point a test at real data or money."""
-    private = ("DATABASE_URL", "REDIS_URL", "PAWLAB_", "PROLIFIC_", "SONA_")
+    private = ("DATABASE_URL", "REDIS_URL", "PAWLAB_", "CONNECT_", "PROLIFIC_", "SONA_")
     kept = {name: value for name, value in os.environ.items() if not name.startswith(private)}
     return kept | {name: value for name, value in settings.items() if value is not None}
 
