@@ -11,6 +11,7 @@ from app.files import new_file
 from teaching.errors import InputError
 
 MIN_SECRET_LENGTH = 32
+REDIS_URL = r"rediss?://([^/\s]*@)?([\w.-]+|\[[\da-f:]+\])(:\d{1,5})?([/?]\S*)?"
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ class Config:
             data_dir=data_dir,
             database_url=os.environ.get("DATABASE_URL", "").strip() or None,
             public_url=public_url and public_url.rstrip("/"),
-            redis_url=_setting("REDIS_URL", r"rediss?://\S+", "redis://host:6379"),
+            redis_url=_setting("REDIS_URL", REDIS_URL, "redis://host:6379"),
             proxies=int(_setting("PAWLAB_PROXIES", "[0-9]", "1, the number of proxies") or 0),
             log_level=(_setting("PAWLAB_LOG", "(?i)info|warning", "info") or "warning").lower(),
         )

@@ -7,7 +7,7 @@ from flask import Flask, Response, g, render_template, request
 from flask.typing import ResponseReturnValue
 from flask_compress import Compress
 from sqlalchemy.exc import SQLAlchemyError
-from werkzeug.exceptions import HTTPException, RequestEntityTooLarge, ServiceUnavailable
+from werkzeug.exceptions import BadRequest, HTTPException, RequestEntityTooLarge, ServiceUnavailable
 from werkzeug.middleware.proxy_fix import ProxyFix
 
 from app.lab import current_lab
@@ -25,6 +25,7 @@ def init_web(app: Flask) -> None:
     Compress(app)
     init_static(app)
     app.before_request(_note_start)
+    app.before_request(_require_whole_form)
     app.after_request(_log_request)
     app.after_request(_add_safe_headers)
     app.register_error_handler(HTTPException, _error_page)
@@ -42,8 +43,18 @@ def _note_start() -> None:
     g.started = time.perf_counter()
 
 
+def _require_whole_form() -> None:
+    """Werkzeug parses whatever came before a cut or the limit, which may be half an answer."""
+    if request.mimetype == "application/x-www-form-urlencoded":
+        received = len(request.get_data())
+        if request.content_length is None and received == request.max_content_length:
+            raise RequestEntityTooLarge
+        if received < (request.content_length or 0):
+            raise BadRequest("Only part of the form arrived. Nothing was saved: send it again.")
+
+
 def _log_request(response: Response) -> Response:
-    is_routine = request.endpoint in ("static", "healthz") and response.status_code < 400
+    is_routine = request.endpoint == "healthz" and response.status_code < 400
     if log.isEnabledFor(logging.INFO) and not is_routine:
         fields = {
             "method": request.method if request.url_rule else None,

@@ -3,6 +3,7 @@
 import re
 import secrets
 from dataclasses import replace
+from urllib.parse import urlencode
 
 from flask import Blueprint, make_response, redirect, request, url_for
 from flask.typing import ResponseReturnValue
@@ -27,7 +28,7 @@ blueprint = Blueprint("entry", __name__)
 
 @blueprint.get("/")
 def home() -> ResponseReturnValue:
-    return redirect(url_for(".join", **request.args))  # type: ignore[arg-type]
+    return redirect(f"{url_for('.join')}?{urlencode(request.args)}".removesuffix("?"))
 
 
 @blueprint.get("/join")

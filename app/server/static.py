@@ -6,67 +6,90 @@ same release's.
 
 import gzip
 import re
-from dataclasses import dataclass
-from functools import cache
+from collections.abc import Iterable
+from functools import cache, lru_cache
 from hashlib import sha256
 from mimetypes import MimeTypes
 from pathlib import Path
 from typing import Any
+from wsgiref.types import StartResponse, WSGIApplication
 
 import brotli
-from flask import Flask, Response, abort, request
+from flask import Flask, abort
+from werkzeug.http import parse_accept_header
+from werkzeug.utils import get_content_type
 
 FOR_EVER = "public, max-age=31536000, immutable"
-EDITION = re.compile(r"(?:(?P<edition>[0-9a-f]{16})/)?(?P<name>.*)", re.DOTALL)
-
-
-@dataclass(frozen=True)
-class StaticFile:
-    content: bytes
-    mimetype: str
+ADDRESS = re.compile(r"/static/(?:(?P<edition>[0-9a-f]{16})/)?(?P<name>.+)")
 
 
 def init_static(app: Flask) -> None:
-    edition, files = _load(Path(app.static_folder or ""))
+    files = StaticFiles(app.wsgi_app, Path(app.static_folder or ""))
 
     def add_edition(endpoint: str, values: dict[str, Any]) -> None:
         if endpoint == "static":
-            values["filename"] = f"{edition}/{values['filename']}"
-
-    def send(filename: str) -> Response:
-        wanted = EDITION.fullmatch(filename)
-        if not wanted or not (file := files.get(wanted["name"])):
-            abort(404)
-        encoding = request.accept_encodings.best_match(["br", "gzip"])
-        response = Response(_encode(file.content, encoding), mimetype=file.mimetype)
-        if encoding:
-            response.content_encoding = encoding
-        response.vary.add("Accept-Encoding")
-        response.set_etag(edition, weak=True)
-        # During a deploy, a page of one release may ask an instance of the other.
-        is_current = wanted["edition"] == edition
-        response.headers["Cache-Control"] = FOR_EVER if is_current else "no-cache"
-        response.make_conditional(request)
-        return response
+            values["filename"] = f"{files.edition}/{values['filename']}"
 
     app.url_defaults(add_edition)
-    app.view_functions["static"] = send
+    app.view_functions["static"] = lambda filename: abort(404)
+    app.wsgi_app = files  # type: ignore[method-assign]
+
+
+class StaticFiles:
+    """Answers ahead of Flask: most of a newcomer's requests are these, and they need none of it."""
+
+    def __init__(self, application: WSGIApplication, folder: Path) -> None:
+        self._application = application
+        self.edition, self._files = _load(folder)
+
+    def __call__(self, environ: dict[str, Any], start_response: StartResponse) -> Iterable[bytes]:
+        wanted, method = ADDRESS.fullmatch(environ.get("PATH_INFO", "")), environ["REQUEST_METHOD"]
+        if not wanted or wanted["name"] not in self._files or method not in ("GET", "HEAD"):
+            return self._application(environ, start_response)
+        tag = f'W/"{self.edition}"'
+        headers = [
+            # During a deploy, a page of one release may ask an instance of the other.
+            ("Cache-Control", FOR_EVER if wanted["edition"] == self.edition else "no-cache"),
+            ("ETag", tag),
+            ("Vary", "Accept-Encoding"),
+        ]
+        if environ.get("HTTP_IF_NONE_MATCH") == tag:
+            start_response("304 Not Modified", headers)
+            return []
+        encoding = _choose_encoding(environ.get("HTTP_ACCEPT_ENCODING"))
+        body, described = _encode(*self._files[wanted["name"]], encoding)
+        start_response("200 OK", headers + described)
+        return [body] if method == "GET" else []
 
 
 @cache
-def _load(folder: Path) -> tuple[str, dict[str, StaticFile]]:
+def _load(folder: Path) -> tuple[str, dict[str, tuple[bytes, str]]]:
+    """The edition, and each file's content and type."""
     # Python's own table, since the Windows registry often calls a script plain text.
     types = MimeTypes()
     files, digest = {}, sha256()
     for path in sorted(filter(Path.is_file, folder.rglob("*"))):
         name, content = path.relative_to(folder).as_posix(), path.read_bytes()
-        files[name] = StaticFile(content, types.guess_type(name)[0] or "application/octet-stream")
+        files[name] = content, types.guess_type(name)[0] or "application/octet-stream"
         digest.update(name.encode() + sha256(content).digest())
     return digest.hexdigest()[:16], files
 
 
+@lru_cache(maxsize=100)
+def _choose_encoding(accepted: str | None) -> str | None:
+    return parse_accept_header(accepted).best_match(["br", "gzip"])
+
+
 @cache
-def _encode(content: bytes, encoding: str | None) -> bytes:
-    if encoding == "br":
-        return bytes(brotli.compress(content, quality=9))
-    return gzip.compress(content) if encoding else content
+def _encode(content: bytes, kind: str, encoding: str | None) -> tuple[bytes, list[tuple[str, str]]]:
+    headers = {
+        "Content-Type": get_content_type(kind, "utf-8"),
+        "Content-Security-Policy": "default-src 'self'; frame-ancestors 'none'",
+        "X-Content-Type-Options": "nosniff",
+    }
+    if encoding:
+        content = (
+            brotli.compress(content, quality=9) if encoding == "br" else gzip.compress(content)
+        )
+        headers["Content-Encoding"] = encoding
+    return content, [*headers.items(), ("Content-Length", str(len(content)))]

@@ -120,7 +120,13 @@ def _sqlite_engine(url: URL, begin: str) -> Engine:
 def _postgresql_engine(url: URL) -> Engine:
     return create_engine(
         url,
-        connect_args={"connect_timeout": LOCK_WAIT_SECONDS},
+        # Without the last three, a server that vanishes unannounced is waited for 15 minutes.
+        connect_args={
+            "connect_timeout": LOCK_WAIT_SECONDS,
+            "keepalives_idle": 5,
+            "keepalives_interval": 2,
+            "tcp_user_timeout": 15_000,
+        },
         pool_size=10,
         max_overflow=5,
         pool_pre_ping=True,
