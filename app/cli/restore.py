@@ -27,5 +27,5 @@ def restore(file: Path, data_dir: Path, as_json: bool) -> None:
     if unknown:
         click.echo(
             f"{unknown:,} unpaid payments may have been made since, and are now marked unknown. "
-            "None is sent until it has been reconciled: see `pawlab pay --help`."
+            "None is sent until it has been reconciled: run `pawlab pay reconcile`."
         )

@@ -34,6 +34,8 @@ def serve(study_file: Path | None, data_dir: Path, host: str, port: int) -> None
     click.echo(f"  Participants  {lab.recruiter().entry_link(f'{url}/join')}")
     click.echo(f"  Test link     {lab.test_link(url)}")
     click.echo(f"  Dashboard     {url}/admin")
+    for warning in lab.recruiter().warnings():
+        click.echo(f"\nWarning: {warning}")
     if set_up := first_link(lab, url):
         click.echo(f"\nChoose the dashboard's password at this link, which works once:\n  {set_up}")
     click.echo("\nStop with Ctrl+C.")

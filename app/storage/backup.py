@@ -21,6 +21,7 @@ from sqlalchemy.exc import DBAPIError
 
 from app.config import Config
 from app.files import new_file
+from app.payments.accrual import mark_restored
 from app.storage import audit, studies
 from app.storage.database import Database, database_url, open_database
 from app.storage.migrate import lock_schema, upgrade
@@ -90,7 +91,7 @@ def _amend(connection: Connection, manifest: Manifest) -> int:
     wave = studies.get_fact(connection, "wave") or ""
     detail = f"From a backup made at {manifest.made_at}. Anything later is lost."
     audit.record(connection, "command line", "change", "restore", wave, detail)
-    return 0
+    return mark_restored(connection)
 
 
 def _take_snapshot(database: Database, scratch: Config, progress: Progress) -> None:
