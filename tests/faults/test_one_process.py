@@ -108,7 +108,9 @@ def test_a_proxy_that_cuts_before_and_after_the_commit_loses_and_doubles_nothing
 
 
 def test_the_server_for_windows_carries_people_through_a_restart(serve):
-    server = serve(STUDY, program=[sys.executable, "-c", AS_ON_WINDOWS])
+    server = serve(
+        STUDY, program=[sys.executable, "-c", AS_ON_WINDOWS], environment={"GEVENT_LOOP": "libuv"}
+    )
     with Crowd(server.link, server.study) as crowd:
         server.stop()
         assert server.process.returncode == 0

@@ -1,0 +1,97 @@
+"""What any release wrote, this one opens whole."""
+
+import json
+import shutil
+from contextlib import closing
+from importlib.metadata import version
+
+import pytest
+from pandas.testing import assert_frame_equal
+
+from analysis.dataset.reading import read_dataset
+from app.config import Config
+from app.storage.database import Database, database_url, open_database
+from app.study.loading import load_study
+from tests.releases.make import RELEASES, pawlab, read_tables
+from tests.support.dashboard import csrf_token
+from tests.support.faults import verified_trials
+from tests.support.servers import Server
+from tests.support.visitor import Visitor
+
+FOLDERS = sorted(file.parent for file in RELEASES.glob("*/expected.json"))
+
+
+@pytest.fixture(params=FOLDERS, ids=lambda folder: folder.name)
+def release(request, tmp_path):
+    """A copy, since opening a database migrates it."""
+    return shutil.copytree(request.param, tmp_path / "release")
+
+
+@pytest.fixture
+def expected(release):
+    return json.loads((release / "expected.json").read_text())
+
+
+def tables_as_written(release):
+    with closing(Database(database_url(Config(release / "data")))) as database:
+        return read_tables(database)
+
+
+def holds(new, old):
+    """A later release may add settings, columns and fields, but not lose or change any."""
+    if isinstance(old, dict):
+        return all(key in new and holds(new[key], value) for key, value in old.items())
+    if isinstance(old, list):
+        return len(new) == len(old) and all(map(holds, new, old))
+    return new == old
+
+
+def test_this_release_has_its_fixtures():
+    assert version("pawlab") in [folder.name for folder in FOLDERS]
+
+
+def test_the_study_file_means_what_it_meant(release):
+    (stored,) = tables_as_written(release)["study_versions"]
+    assert holds(json.loads(load_study(release / "study").document), json.loads(stored["document"]))
+
+
+def test_the_database_migrates_with_every_value_kept(release):
+    written = tables_as_written(release)
+    del written["alembic_version"]
+    assert all(written[table] for table in ("trials", "survey_answers", "accounts", "payments"))
+    with closing(open_database(Config(release / "data"))) as database:
+        assert holds(read_tables(database), written)
+
+
+def test_the_export_verifies_and_can_be_analysed(release):
+    place, trials = Config(release / "data"), len(tables_as_written(release)["trials"])
+    assert json.loads(pawlab(place, "verify", release / "export", "--json"))["trials"] == trials
+    assert read_dataset(release / "export").simulated
+    pawlab(place, "analyze", release / "export", "--out", release / "report")
+    assert "success" in json.loads((release / "report" / "results.json").read_text())
+
+
+def test_the_backup_restores_and_exports_the_same_rows(release, config, tmp_path):
+    pawlab(config, "restore", release / "backup.zip")
+    pawlab(config, "export", tmp_path / "export")
+    new, old = read_dataset(tmp_path / "export"), read_dataset(release / "export")
+    for table in ("dogs", "trials", "survey", "quiz"):
+        written = getattr(old, table).dropna(axis="columns", how="all")
+        assert_frame_equal(getattr(new, table)[written.columns], written, check_exact=True)
+
+
+def test_someone_who_was_mid_task_carries_on_and_the_researcher_signs_in(release, expected):
+    midway = expected["midway"]
+    # Under a different study, as after an upgrade: they keep the one that they started.
+    with Server(release, "dogs = 1") as server:
+        visitor = Visitor(server.url).open(f"/p/{midway['token']}")
+        with visitor.socket() as socket:
+            assert holds(socket.state, midway["state"])
+            socket.finish()
+        assert visitor.reload().kind == "survey"
+        assert Visitor(server.url).open(f"/join?participant={midway['id']}").kind == "end"
+        assert verified_trials(server) == len(server.rows("SELECT step FROM trials"))
+
+        researcher = Visitor(server.url).open("/admin")
+        researcher.submit(csrf_token=csrf_token(researcher.response.text), **expected["account"])
+        assert (researcher.response.status_code, researcher.response.url.path) == (200, "/admin")
