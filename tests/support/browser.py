@@ -28,6 +28,19 @@ LOOPBACK_ONLY = [
     "--no-proxy-server",
 ]
 
+# The address bar's pop-ups would triple the cost of each new page. Naming any feature replaces
+# Playwright's own list, so the rest are those of its entries that keep a run steady.
+UNWANTED = [
+    "WebUIOmniboxPopup",
+    "WebUIOmniboxAimPopup",
+    "AvoidUnnecessaryBeforeUnloadCheckSync",
+    "DestroyProfileOnBrowserClose",
+    "HttpsUpgrades",
+    "MediaRouter",
+    "OptimizationHints",
+    "PaintHolding",
+]
+
 expect.set_options(timeout=PATIENCE_MS)
 
 
@@ -39,7 +52,7 @@ def launch_options(playwright):
         subprocess.run([sys.executable, "-m", "playwright", "install", "chromium"], check=True)
     return {
         "executable_path": found or playwright.chromium.executable_path,
-        "args": [*LOOPBACK_ONLY, "--disable-gpu"],
+        "args": [*LOOPBACK_ONLY, "--disable-gpu", f"--disable-features={','.join(UNWANTED)}"],
     }
 
 

@@ -151,7 +151,9 @@ class Walkthrough:
         for question in self.texts.quiz:
             right = question.options.index(question.answer)
             number = (right + (question.id in wrong)) % len(question.options)
-            self.hands.tick(self.root.locator(f"[name=q_{question.id}][value='{number}']"))
+            option = self.root.locator(f"[name=q_{question.id}][value='{number}']")
+            if not option.is_checked():
+                self.hands.tick(option)
         self.submit("Check my answers")
 
     def reach_task(self, link=None):
