@@ -38,8 +38,7 @@ TASKS: dict[str, Propose] = {
     "reconcile": paying.reconcile,
     "paid": partial(_decide, paid=True),
     "unpaid": partial(_decide, paid=False),
-    "sheet paid": partial(sheets.propose_closing, paid=True),
-    "sheet unpaid": partial(sheets.propose_closing, paid=False),
+    **{f"sheet {each}": partial(sheets.propose_closing, verdict=each) for each in sheets.CLOSINGS},
     "part": lambda lab, study: paying.propose_part_payment(
         lab, study, field("who"), field("amount")
     ),

@@ -12,7 +12,7 @@ from app.admin.proposals import Propose, back, chosen_study, field, offer, wave_
 from app.lab import Lab, current_lab
 from app.payments.proposal import Proposal
 from app.recruiters import id_lists
-from app.recruiters.credits import propose_credit
+from app.recruiters.credits import propose_credit, propose_marking
 from app.recruiters.prolific import draft, listing, submissions
 from app.recruiters.prolific.api import has_token
 from app.storage import credit, listings, payees, studies
@@ -40,7 +40,7 @@ TASKS: dict[str, Propose] = {
     "reconcile": submissions.report,
     "approve": submissions.propose_approval,
     "credit": propose_credit,
-    "credited": partial(propose_credit, by_hand=True),
+    "credited": propose_marking,
     "unblock": lambda lab, study: id_lists.propose_clearing(lab),
 }
 
@@ -50,7 +50,7 @@ def show() -> str:
     lab, study = current_lab(), chosen_study()
     recruiter = lab.recruiter(study)
     with lab.database.read() as connection:
-        target = studies.load_wave(connection, study.wave).target
+        wave = studies.load_wave(connection, study.wave)
         facts = {
             "listing": listings.find(connection, study.wave),
             "blocked": payees.count_blocked(connection),
@@ -61,10 +61,11 @@ def show() -> str:
         "admin/recruiting.html",
         study=study,
         waves=wave_names(),
+        admitting=wave.entry == "open" and wave.name == lab.study.wave,
         recruiter=recruiter,
         link=recruiter.entry_link(f"{forms.base_url()}/join"),
         connected=study.recruiter == "prolific" and has_token(lab),
-        to_do=draft.gaps(lab, study, target) + draft.obstacles(lab, study),
+        to_do=draft.gaps(lab, study, wave.target) + draft.obstacles(lab, study),
         **facts,
     )
 

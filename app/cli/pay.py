@@ -113,11 +113,11 @@ def sheet(desk: Desk, file: Path, again: bool) -> None:
 
 
 @pay.command()
-@click.argument("verdict", type=click.Choice(["paid", "unpaid"]))
+@click.argument("verdict", type=click.Choice(list(sheets.CLOSINGS)))
 @with_desk
 def close(desk: Desk, verdict: str) -> None:
-    """Close the open sheet: it was paid, or none of it was."""
-    desk.offer(sheets.propose_closing(desk.lab, desk.study, paid=verdict == "paid"))
+    """Close the open sheet: all of it was paid, or none, or some."""
+    desk.offer(sheets.propose_closing(desk.lab, desk.study, verdict))
 
 
 @pay.command()

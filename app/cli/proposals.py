@@ -53,11 +53,14 @@ class Desk:
             return f"{getpass.getuser()} (command line)"
         return "command line"
 
-    def offer(self, proposal: Proposal) -> bool:
-        """Show a proposal and, if it was confirmed, carry it out. Returns whether it was."""
-        if not self.as_json:
-            _print(proposal)
-        result = proposal.carry_out(self.actor) if proposal.carry_out and self.confirm else None
+    def offer(self, proposal: Proposal) -> None:
+        self.show(proposal, self.carry_out(proposal))
+
+    def carry_out(self, proposal: Proposal) -> str | None:
+        """What was done, if there was something to do and it was confirmed."""
+        return proposal.carry_out(self.actor) if proposal.carry_out and self.confirm else None
+
+    def show(self, proposal: Proposal, result: str | None) -> None:
         if self.as_json:
             tables = {
                 table.caption: [dict(zip(table.columns, row, strict=True)) for row in table.rows]
@@ -65,9 +68,13 @@ class Desk:
             }
             outcome = {"done": result is not None, "result": result}
             print_json({**proposal.figures, **outcome, "lines": proposal.lines, "tables": tables})
-        elif proposal.carry_out:
+            return
+        for table in proposal.tables:
+            if table.rows:
+                click.echo("\n".join(_lay_out(table)) + "\n")
+        click.echo("\n".join(proposal.lines))
+        if proposal.carry_out:
             click.echo(f"\n{result or 'This was a dry run. Add --confirm to do it.'}")
-        return result is not None
 
 
 def with_desk(command: Callable[..., None]) -> Callable[..., None]:
@@ -91,13 +98,6 @@ def with_desk(command: Callable[..., None]) -> Callable[..., None]:
             command(context.obj, **given)
 
     return run
-
-
-def _print(proposal: Proposal) -> None:
-    for table in proposal.tables:
-        if table.rows:
-            click.echo("\n".join(_lay_out(table)) + "\n")
-    click.echo("\n".join(proposal.lines))
 
 
 def _lay_out(table: Table) -> list[str]:

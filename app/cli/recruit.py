@@ -107,8 +107,13 @@ def approve(desk: Desk) -> None:
 @with_desk
 def credit(desk: Desk, by_hand: bool) -> None:
     """Grant the SONA credit that is still outstanding."""
+    if by_hand:
+        desk.offer(credits.propose_marking(desk.lab, desk.study))
+        return
     with progress_bar("Asking SONA") as progress:
-        desk.offer(credits.propose_credit(desk.lab, desk.study, by_hand, progress))
+        proposal = credits.propose_credit(desk.lab, desk.study, progress)
+        result = desk.carry_out(proposal)
+    desk.show(proposal, result)
 
 
 @recruit.command()

@@ -1,16 +1,18 @@
 """How payments enter the ledger, and how they come into doubt."""
 
+import json
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 from functools import lru_cache
 from typing import NamedTuple
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, func, select
 
 from app.lab import Lab
 from app.storage import audit, ledger, studies
 from app.storage.ledger import State
 from app.storage.tables.base import now
+from app.storage.tables.people import participants
 from app.storage.tables.study import study_versions
 from app.study.schema import Study
 
@@ -27,7 +29,6 @@ class Entry(NamedTuple):
     kind: str
     amount: int
     currency: str
-    consented_at: datetime
 
 
 def bring_up_to_date(lab: Lab) -> None:
@@ -39,13 +40,13 @@ def bring_up_to_date(lab: Lab) -> None:
 
     def record(connection: Connection) -> None:
         enter(connection, earned)
-        ledger.doubt(connection, [State.SENDING], long_ago, CUT_OFF)
+        ledger.doubt(connection, [State.SENDING], CUT_OFF, long_ago)
 
     if earned or cut_off:
         lab.database.write(record)
 
 
-def new_bonuses(connection: Connection) -> list[Entry]:
+def new_bonuses(connection: Connection, person_id: int | None = None) -> list[Entry]:
     """What finishers have earned, each under their own study version, and is not yet entered."""
     if studies.get_fact(connection, "simulated") == "1":
         return []
@@ -58,35 +59,34 @@ def new_bonuses(connection: Connection) -> list[Entry]:
         for condition in versions[version].conditions
     }
     earned = []
-    for person in ledger.finishers_without_bonus(connection, rules) if rules else ():
+    for person in ledger.finishers_without_bonus(connection, rules, person_id) if rules else ():
         limit = limits[person.study_version, person.condition]
         saved = person.dogs_trained * limit - person.steps_to_train
         if amount := rules[person.study_version].earned(person.dogs_trained, saved):
             currency = versions[person.study_version].pay.currency
-            earned.append(Entry(person.id, "bonus", amount, currency, person.consented_at))
+            earned.append(Entry(person.id, "bonus", amount, currency))
     return earned
 
 
 def enter(connection: Connection, entries: Sequence[Entry]) -> None:
     """Anyone who was here before a restore may have been paid in the time that was lost."""
-    restored = studies.get_fact(connection, "restored at")
-    restored_at = datetime.fromisoformat(restored) if restored else None
+    restore = json.loads(studies.get_fact(connection, "last restore") or "{}")
     owed = {"state": State.OWED.value, "note": "", "changed_at": now()}
-    unknown = {"state": State.UNKNOWN.value, "note": RESTORED, "changed_at": restored_at}
-    rows = []
-    for entry in entries:
-        row = entry._asdict()
-        consented_at = row.pop("consented_at")
-        rows.append(row | (unknown if restored_at and consented_at <= restored_at else owed))
+    rows = [entry._asdict() | owed for entry in entries]
+    for row in rows:
+        if row["participant_id"] <= restore.get("last_participant", 0):
+            since = datetime.fromisoformat(restore["at"])
+            row.update(state=State.UNKNOWN.value, note=RESTORED, changed_at=since)
     ledger.enter(connection, rows)
 
 
 def mark_restored(connection: Connection) -> int:
     """Put every unpaid payment in doubt, entered or not. Returns how many are now unknown."""
-    moment = now()
-    studies.set_fact(connection, "restored at", moment.isoformat())
+    last = connection.scalar(select(func.max(participants.c.id))) or 0
+    restore = {"at": now().isoformat(), "last_participant": last}
+    studies.set_fact(connection, "last restore", json.dumps(restore))
     enter(connection, new_bonuses(connection))
-    ledger.doubt(connection, ledger.UNSETTLED, moment, RESTORED)
+    ledger.doubt(connection, ledger.UNSETTLED, RESTORED)
     unknown = sum(each.payments for each in ledger.sums(connection) if each.state == State.UNKNOWN)
     if unknown:
         audit.record(connection, "restore", "payment", "doubt", detail=f"{unknown} now unknown")

@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from dataclasses import dataclass
 from datetime import timedelta
 from functools import partial
@@ -20,7 +19,7 @@ from app.recruiters.prolific.listing import refresh
 from app.recruiters.prolific.records import RemoteStudy, Submission
 from app.recruiters.prolific.submissions import by_person
 from app.storage import audit, ledger, studies
-from app.storage.ledger import ChangedError, Payment, State
+from app.storage.ledger import Payment, State
 from app.storage.listings import Listing
 from app.storage.tables.base import now
 from app.study.schema import Study
@@ -32,6 +31,9 @@ STAMP = re.compile(r" ?\[last paid (\w+)\]")
 """The last batch, written into the study's internal name. Unlike the bonuses, it does not lag."""
 _FIRST_CLAIM = (State.PAID, State.SENT, State.ON_SHEET, State.SENDING, State.UNKNOWN, State.OWED)
 """The order in which a person's payments account for the bonuses that Prolific shows."""
+
+News = dict[tuple[State, str], list[Payment]]
+"""Payments by their new state and note."""
 
 
 @dataclass(frozen=True)
@@ -60,13 +62,14 @@ def review(lab: Lab, study: Study, api: Api, progress: Progress) -> tuple[Listin
     listed = by_person(lab, api.submissions(listing.study_id)) if people else {}
     shown = _bonuses(api, [each.id for key in people for each in listed.get(key, ())], progress)
 
-    checked, news = [], []
+    checked = []
+    news: News = {}
     for key, own in people.items():
         submissions = listed.get(key, [])
         found, others = _account_for(own, [paid for each in submissions for paid in shown[each.id]])
         for payment in own:
             if change := _conclude(payment, payment.id in found, others):
-                news.append((payment, *change))
+                news.setdefault(change, []).append(payment)
             elif payment.id not in found:
                 checked.append(Checked(payment, next(iter(submissions), None), others))
     if news:
@@ -130,10 +133,7 @@ def _conclude(payment: Payment, found: bool, others: list[int]) -> tuple[State, 
     return None
 
 
-def _record(connection: Connection, wave: str, news: list[tuple[Payment, State, str]]) -> None:
-    for payment, state, note in news:
-        with suppress(ChangedError):
-            ledger.move(connection, [payment], state, note=note)
-    tally = Counter(state.value for _, state, _ in news)
-    detail = ", ".join(f"{number} {state}" for state, number in tally.items())
-    audit.record(connection, "Prolific", "payment", "reconcile", wave, detail)
+def _record(connection: Connection, wave: str, news: News) -> None:
+    for (state, note), payments in news.items():
+        if moved := ledger.move_unchanged(connection, payments, state, note=note):
+            audit.record(connection, "Prolific", "payment", "reconcile", wave, f"{moved} {state}")

@@ -94,12 +94,13 @@ def propose_decision(
     content = f"{counted(len(chosen), 'payment')} ({total(chosen)})"
 
     def decide(connection: Connection, actor: str) -> str:
-        for payment in chosen:
-            unrelated = payment.unrelated + others.get(payment.id, [])
-            state, note = (State.PAID, f"So said {actor}.") if paid else (State.OWED, "")
+        state, note = (State.PAID, f"So said {actor}.") if paid else (State.OWED, "")
+        ledger.move(connection, [p for p in chosen if not others.get(p.id)], state, note=note)
+        for payment in (each for each in chosen if others.get(each.id)):
+            unrelated = payment.unrelated + others[payment.id]
             ledger.move(connection, [payment], state, note=note, unrelated=unrelated)
-            detail = total([payment])
-            audit.record(connection, actor, "payment", title.lower(), payment.pseudonym, detail)
+        subject = chosen[0].pseudonym if len(chosen) == 1 else study.wave
+        audit.record(connection, actor, "payment", title.lower(), subject, content)
         return f"Marked {content} as {'paid' if paid else 'owed'}."
 
     effect = (
@@ -131,7 +132,7 @@ def propose_part_payment(lab: Lab, study: Study, who: str, typed_amount: str) ->
         raise InputError(f"{person.pseudonym} finished, and gets the whole reward.")
     if person.erased_at:
         raise InputError(f"{person.pseudonym} has been erased, and can no longer be paid.")
-    entry = accrual.Entry(person.id, "part", amount, theirs.pay.currency, person.consented_at)
+    entry = accrual.Entry(person.id, "part", amount, theirs.pay.currency)
 
     def require_none(connection: Connection) -> None:
         for payment in ledger.in_states(connection, set(State) - {State.CANCELLED}, person.id):
@@ -240,5 +241,8 @@ def _refuse_if_simulated(lab: Lab) -> None:
 
 
 def _table(payments: Sequence[Payment], caption: str = "In doubt") -> Table:
-    rows = [(each.pseudonym, each.title, total([each]), each.note) for each in payments]
-    return Table(caption, ("Participant", "For", "Amount", "Note"), rows)
+    rows = [
+        (each.pseudonym, each.title, total([each]), f"{each.changed_at:%d %b %H:%M} UTC", each.note)
+        for each in payments
+    ]
+    return Table(caption, ("Participant", "For", "Amount", "Since", "Note"), rows)

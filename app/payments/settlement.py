@@ -23,7 +23,7 @@ def total(payments: Iterable[Payment | Sum | accrual.Entry], currency: str = "US
 def outstanding(connection: Connection, person_id: int | None = None) -> str | None:
     """A sentence on what is unsettled for one person, or for anybody, if anything is."""
     entered = ledger.in_states(connection, UNSETTLED, person_id)
-    earned = [e for e in accrual.new_bonuses(connection) if person_id in (None, e.participant_id)]
+    earned = accrual.new_bonuses(connection, person_id)
     uncredited = [w for w in credit.waiting(connection) if person_id in (None, w.person_id)]
     debts = []
     if entered or earned:
@@ -36,7 +36,15 @@ def outstanding(connection: Connection, person_id: int | None = None) -> str | N
 
 def before_erasing(connection: Connection, person_id: int) -> None:
     """Keep the amount that someone earned, and write off whatever can no longer reach them."""
-    earned = [each for each in accrual.new_bonuses(connection) if each.participant_id == person_id]
-    accrual.enter(connection, earned)
-    owed = ledger.in_states(connection, [State.OWED], person_id)
-    ledger.move(connection, owed, State.CANCELLED, note="They were erased before it was paid.")
+    accrual.enter(connection, accrual.new_bonuses(connection, person_id))
+    unsent = [
+        payment
+        for payment in ledger.in_states(connection, [State.OWED, State.ON_SHEET], person_id)
+        if payment.state == State.OWED or not _is_handed_out(connection, payment)
+    ]
+    ledger.move(connection, unsent, State.CANCELLED, note="They were erased before it was paid.")
+
+
+def _is_handed_out(connection: Connection, payment: Payment) -> bool:
+    batch = ledger.find_batch(connection, payment.batch or "")
+    return bool(batch and batch.downloads)

@@ -4,6 +4,7 @@ import csv
 import io
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from sqlalchemy import Connection
 
@@ -19,6 +20,30 @@ from app.study.schema import Study
 from teaching.errors import InputError
 
 TITLE = "Make a payment sheet"
+
+
+class Closing(NamedTuple):
+    state: State
+    button: str
+    effect: str
+    note: str = ""
+
+
+CLOSINGS = {
+    "paid": Closing(State.PAID, "It has been paid", "Its payments will be marked paid."),
+    "unpaid": Closing(
+        State.OWED,
+        "None of it was paid",
+        "Its payments will be owed again. Delete every copy of it first: "
+        "anyone who was paid from it would be paid twice.",
+    ),
+    "partly": Closing(
+        State.UNKNOWN,
+        "Decide one by one",
+        "Its payments will be in doubt, until you say of each whether it was made.",
+        "Its sheet was only partly paid.",
+    ),
+}
 
 
 @dataclass(frozen=True)
@@ -125,25 +150,18 @@ def hand_out(lab: Lab, study: Study, actor: str, *, again: bool) -> Sheet:
     return sheet
 
 
-def propose_closing(lab: Lab, study: Study, *, paid: bool) -> Proposal:
-    sheet = _require_open(lab, study)
-    state, verb = (State.PAID, "mark paid") if paid else (State.OWED, "discard sheet")
-    effect = (
-        "is marked paid, and can never be downloaded again."
-        if paid
-        else "is discarded, and its payments are owed again. Delete every copy of it first: "
-        "if any of it has been paid, those people will be paid twice."
-    )
+def propose_closing(lab: Lab, study: Study, verdict: str) -> Proposal:
+    sheet, closing = _require_open(lab, study), CLOSINGS[verdict]
 
     def close(connection: Connection, actor: str) -> str:
-        ledger.move(connection, sheet.payments, state)
-        audit.record(connection, actor, "payment", verb, study.wave, sheet.summary)
-        return f"{sheet.summary} is {'marked paid' if paid else 'discarded'}."
+        ledger.move(connection, sheet.payments, closing.state, note=closing.note)
+        audit.record(connection, actor, "payment", f"sheet {verdict}", study.wave, sheet.summary)
+        return f"{sheet.summary} is closed. Its payments are now {closing.state}."
 
     return Proposal(
         "Close the sheet",
-        [f"{sheet.summary} {effect}"],
-        button="It has been paid" if paid else "None of it was paid",
+        [f"{sheet.summary} can then never be downloaded again.", closing.effect],
+        button=closing.button,
         carry_out=lambda actor: lab.database.write(lambda connection: close(connection, actor)),
     )
 

@@ -49,11 +49,8 @@ class IdList(NamedTuple):
 def read_ids(content: bytes, recruiter: str) -> IdList:
     """A table's ID column, or all of a bare list. Whatever is not clearly an ID is refused."""
     text = _decode(content)
-    try:
-        column, cells = _find_column(text) or (None, _bare_list(text, recruiter))
-        ids = {_require_id(line, cell, recruiter) for line, cell in cells if cell}
-    except csv.Error as error:
-        raise InputError(f"The list cannot be read as CSV: {error}.") from error
+    column, cells = _find_column(text) or (None, _bare_list(text, recruiter))
+    ids = {_require_id(line, cell, recruiter) for line, cell in cells if cell}
     if not 0 < len(ids) <= MAX_IDS:
         raise InputError(f"A list must hold from 1 to {MAX_IDS:,} IDs, not {len(ids):,}.")
     return IdList(ids, column)
@@ -98,10 +95,23 @@ def _decode(content: bytes) -> str:
     return text
 
 
-def _rows(text: str, separator: str) -> Iterator[Row]:
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
-    for cells in reader:
-        yield reader.line_num, [cell.strip().strip("'\"\u200b\ufeff").strip() for cell in cells]
+def _rows(text: str, separator: str, *, strict: bool = False) -> Iterator[Row]:
+    file = io.StringIO(text, newline="")
+    reader = csv.reader(file, delimiter=separator, skipinitialspace=True, strict=strict)
+    line = 0
+    try:
+        for cells in reader:
+            line = reader.line_num
+            yield line, list(map(_bare, cells))
+    except csv.Error as error:
+        raise InputError(
+            f"Line {line + 1} cannot be read ({error}). Look for a stray quote or a very long "
+            "cell, or keep only the ID column."
+        ) from error
+
+
+def _bare(cell: str) -> str:
+    return cell.strip().strip("'\"\u200b\ufeff").strip()
 
 
 def _heading(cell: str) -> str:
@@ -120,7 +130,8 @@ def _find_column(text: str) -> tuple[str, Iterator[tuple[int, str]]] | None:
     if not found:
         return None
     *_, header_line, place, separator, heading = min(found)
-    below = (row for row in _rows(text, separator) if row[0] > header_line and any(row[1]))
+    rows = _rows(text, separator, strict=True)
+    below = (row for row in rows if row[0] > header_line and any(row[1]))
     return heading, _column(below, place, heading)
 
 
@@ -138,7 +149,7 @@ def _bare_list(text: str, recruiter: str) -> Iterator[tuple[int, str]]:
     between = f"[{SEPARATORS}]" if recruiter == "link" else rf"[{SEPARATORS}\s]"
     for line, written in enumerate(text.splitlines(), 1):
         for cell in re.split(between, written):
-            yield line, cell.strip().strip("'\"\u200b\ufeff")
+            yield line, _bare(cell)
 
 
 def _require_id(line: int, cell: str, recruiter: str) -> str:

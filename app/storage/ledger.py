@@ -6,7 +6,7 @@ from datetime import datetime
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, and_, case, exists, func, select
+from sqlalchemy import ColumnElement, Connection, and_, bindparam, case, exists, func, select, true
 
 from app.storage.people import Stage
 from app.storage.statements import insert_new
@@ -87,7 +87,6 @@ class Finisher(NamedTuple):
     id: int
     study_version: str
     condition: str
-    consented_at: datetime
     dogs_trained: int
     steps_to_train: int
 
@@ -126,14 +125,16 @@ def sums(connection: Connection) -> list[Sum]:
     return [Sum(*row) for row in connection.execute(query.group_by(*groups).order_by(*groups))]
 
 
-def finishers_without_bonus(connection: Connection, versions: Collection[str]) -> list[Finisher]:
+def finishers_without_bonus(
+    connection: Connection, versions: Collection[str], person_id: int | None
+) -> list[Finisher]:
     has_row = exists().where(
         payments.c.participant_id == participants.c.id, payments.c.kind == "bonus"
     )
     trained = and_(dogs.c.participant_id == participants.c.id, dogs.c.success)
     query = (
         select(
-            *participants.c["id", "study_version", "condition", "consented_at"],
+            *participants.c["id", "study_version", "condition"],
             func.count(dogs.c.dog),
             func.coalesce(func.sum(dogs.c.steps), 0),
         )
@@ -144,6 +145,7 @@ def finishers_without_bonus(connection: Connection, versions: Collection[str]) -
             participants.c.erased_at.is_(None),
             ~participants.c.is_test,
             ~has_row,
+            true() if person_id is None else participants.c.id == person_id,
         )
         .group_by(participants.c.id)
         .order_by(participants.c.id)
@@ -164,21 +166,29 @@ def remove_cancelled(connection: Connection, person_id: int, kind: str) -> None:
 
 def move(connection: Connection, seen: Sequence[Payment], state: State, **changes: Any) -> None:
     """Change all of these payments, or raise if any is no longer as it was seen."""
+    if move_unchanged(connection, seen, state, **changes) != len(seen):
+        raise ChangedError
+
+
+def move_unchanged(
+    connection: Connection, seen: Sequence[Payment], state: State, **changes: Any
+) -> int:
+    """Change those that are still as they were seen, and count them."""
+    if not seen:
+        return 0
+    keys = ("id", "state", "amount", "changed_at")
+    unchanged = payments.update().where(*(payments.c[k] == bindparam(f"seen_{k}") for k in keys))
     values = {"state": state.value, "note": "", "changed_at": now()} | changes
-    for payment in seen:
-        unchanged = payments.update().where(
-            payments.c.id == payment.id,
-            payments.c.state == payment.state,
-            payments.c.amount == payment.amount,
-            payments.c.changed_at == payment.changed_at,
-        )
-        if connection.execute(unchanged, values).rowcount != 1:
-            raise ChangedError
+    rows = [{f"seen_{key}": getattr(payment, key) for key in keys} for payment in seen]
+    return connection.execute(unchanged.values(values), rows).rowcount
 
 
-def doubt(connection: Connection, states: Sequence[State], before: datetime, note: str) -> None:
-    """Mark as unknown whatever has been in one of `states` since before a time."""
-    stale = payments.update().where(payments.c.state.in_(states), payments.c.changed_at <= before)
+def doubt(
+    connection: Connection, states: Sequence[State], note: str, before: datetime | None = None
+) -> None:
+    """Mark as unknown whatever is in one of `states`, or has been since `before`."""
+    old_enough = true() if before is None else payments.c.changed_at <= before
+    stale = payments.update().where(payments.c.state.in_(states), old_enough)
     connection.execute(stale.values(state=State.UNKNOWN.value, note=note, changed_at=now()))
 
 
@@ -204,15 +214,11 @@ def find_batch(connection: Connection, reference: str) -> Batch | None:
 
 def end_batch(connection: Connection, reference: str, state: State, note: str = "") -> None:
     """Record how a call went, for those of its payments that nothing has settled meanwhile."""
+    # Money that has left counts even if someone has given the call up for lost.
+    late = (State.UNKNOWN, State.OWED) if state is State.SENT else ()
     pending = payments.update().where(
-        payments.c.batch == reference, payments.c.state == State.SENDING
+        payments.c.batch == reference, payments.c.state.in_((State.SENDING, *late))
     )
-    if state is State.SENT:
-        # Even if someone has given the call up for lost: the money has left.
-        unsure = (State.SENDING, State.UNKNOWN, State.OWED)
-        pending = payments.update().where(
-            payments.c.batch == reference, payments.c.state.in_(unsure)
-        )
     connection.execute(pending.values(state=state.value, note=note, changed_at=now()))
 
 

@@ -19,11 +19,9 @@ class Payee(NamedTuple):
     study_version: str
     stage: str
     is_test: bool
-    consented_at: datetime
     erased_at: datetime | None
     included: bool
     id_hash: str | None
-    session_id: str | None
 
     @property
     def finished(self) -> bool:
@@ -31,10 +29,9 @@ class Payee(NamedTuple):
 
 
 _PAYEES = select(
-    *participants.c["id", "pseudonym", "wave", "study_version", "stage", "is_test"],
-    *participants.c["consented_at", "erased_at"],
+    *participants.c["id", "pseudonym", "wave", "study_version", "stage", "is_test", "erased_at"],
     INCLUDED,
-    *identities.c["id_hash", "session_id"],
+    identities.c.id_hash,
 ).outerjoin_from(participants, identities)
 
 

@@ -135,6 +135,11 @@ def propose_publish(lab: Lab, study: Study) -> Proposal:
         read_budget(lab, study).outlook(listing.cost),
         f"Prolific will start sending people to {lab.config.public_url} at once.",
     ]
+    if study.assignment.method == "blocks":
+        lines.append(
+            "Prolific refills returned places and permuted blocks do not. Stop the study once "
+            "the target has consented, or later arrivals will be turned away."
+        )
     figures = {"places": listing.places, "cost": listing.cost}
     button = f"Publish and spend {study.money(listing.cost)}"
     return Proposal("Publish", lines, (), figures, button, carry_out)

@@ -141,7 +141,9 @@ def propose_refill(lab: Lab, study: Study, total: int | None = None) -> Proposal
     if listing.status == records.DRAFT:
         raise InputError("The study is still a draft. Change the target and update the draft.")
     with lab.database.read() as connection:
-        target = studies.load_wave(connection, study.wave).target or listing.places
+        target = studies.load_wave(connection, study.wave).target
+    if target is None:
+        raise InputError("Places follow the wave's target. Set one on the Control page first.")
     used = [each for each in matches if _uses_place(each)]
     included = {each.person.id for each in matches if each.person and each.person.included}
     placed = {each.person.id for each in matches if each.person and _has_place(each)}

@@ -189,8 +189,11 @@ def test_a_sheet_is_handed_out_once_and_its_payments_go_on_no_other(
     assert "no open sheet" in office.command("pay", "sheet", tmp_path / "3.csv", "--again").output
     office.pay()
     assert sheets.find_open(office.lab, office.study).text.splitlines()[1:] == ["C2,0.30,Bonus"]
-    office.do(sheets.propose_closing, paid=False)
+    office.do(sheets.propose_closing, "unpaid")
     assert office.states == ["paid", "owed"]
+    office.pay()
+    office.do(sheets.propose_closing, "partly")
+    assert (office.pay(), office.states) == (None, ["paid", "unknown"])
 
 
 def test_an_earlier_wave_is_paid_under_its_own_name(make_office):
@@ -201,12 +204,28 @@ def test_an_earlier_wave_is_paid_under_its_own_name(make_office):
     assert "pilot" in office.command("pay", "--wave", "pliot").output
 
 
-def test_erasing_keeps_the_amount_and_writes_off_the_debt(make_office):
+@pytest.mark.parametrize(
+    ("commands", "state"), [(0, "cancelled"), (1, "cancelled"), (2, "on sheet")]
+)
+def test_erasing_keeps_the_amount_and_writes_off_what_has_not_left(
+    make_office, tmp_path, commands, state
+):
     office = make_office("connect")
     person = office.person(office.finish("/join?participantId=C1"))
+    for command in [["--confirm"], ["sheet", tmp_path / "sheet.csv"]][:commands]:
+        office.json("pay", *command)
     with office.lab.database.read() as connection:
         assert "1 payment (£0.30)" in outstanding(connection, person.id)
         assert outstanding(connection, person.id + 1) is None
     office.lab.database.write(lambda connection: before_erasing(connection, person.id))
-    assert [(each.amount, each.state) for each in office.payments] == [(30, "cancelled")]
-    assert office.lab.database.write(outstanding) is None
+    assert [(each.amount, each.state) for each in office.payments] == [(30, state)]
+
+
+def test_a_batch_with_one_changed_payment_claims_none(make_office, prolific, database_url):
+    office = make_office("prolific", database_url).publish()
+    _, cancelled, _ = (office.finisher() for _ in range(3))
+    stale = office.ask(paying.propose_payment)
+    office.do(paying.propose_cancelling, cancelled.id)
+    with pytest.raises(ChangedError):
+        confirm(stale)
+    assert (office.states, prolific.bonuses) == (["owed", "cancelled", "owed"], [])

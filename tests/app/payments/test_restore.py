@@ -39,9 +39,8 @@ def test_payments_made_after_a_backup_are_not_made_again(
 ):
     entered = office.finisher()
     assert office.states == ["owed"]
-    not_entered, mid_task, dropout, never_paid = (
-        *(office.finisher(), office.starter(), office.starter(), office.finisher()),
-    )
+    not_entered, never_paid = office.finisher(), office.finisher()
+    mid_task, dropout = office.starter(), office.starter()
     back_up(office, tmp_path)
 
     prolific.lag()

@@ -155,7 +155,7 @@ def test_a_bonus_reaches_the_sheet_once_and_a_tests_never(start, name):
     sheet = sheets.hand_out(office.lab, office.study, "tester", again=False)
     (row,) = sheet.text.splitlines()[bool(sheet.recruiter.sheet_header) :]
     assert {id, "0.30"} <= set(row.split(","))
-    office.do(sheets.propose_closing, paid=True)
+    office.do(sheets.propose_closing, "paid")
     assert office.ask(paying.propose_payment).carry_out is None
 
 

@@ -6,6 +6,7 @@ from tests.support.browser import PHONE, accessibility_violations
 from tests.support.dashboard import sign_in
 from tests.support.prolific import PAY_CALL
 from tests.support.recruiting import PUBLIC_URL
+from tests.support.visitor import Visitor
 from tests.support.walkthrough import Walkthrough
 
 STUDY = """
@@ -43,6 +44,13 @@ def test_from_a_prolific_link_to_its_redirect_and_on_to_pay(serve, prolific, ope
     )
     check(dashboard)
 
+    joined = []
+
+    def join_while_the_server_waits(line):
+        # A server that this stalled would time out, ask again, and so join twice.
+        if "submissions/bonus" in line:
+            joined.append(Visitor(server.url).join(server.test_link).kind)
+
     submission, link = prolific.take_place()
     page = open_page()
     page.route("https://app.prolific.com/**", lambda route: route.fulfill(body="Prolific"))
@@ -60,7 +68,9 @@ def test_from_a_prolific_link_to_its_redirect_and_on_to_pay(serve, prolific, ope
     press(dashboard, "Review and pay…")
     check(dashboard)
     prolific.fail(PAY_CALL, None, acts=True)
+    prolific.on_request = join_while_the_server_waits
     press(dashboard, "Pay £0.30")
+    assert joined == ["instructions"]
     expect(dashboard.get_by_role("alert")).to_contain_text("now marked unknown")
     check(dashboard)
     press(dashboard, "Reconcile")

@@ -6,7 +6,7 @@ import pytest
 
 from app.payments import sheets
 from app.payments.settlement import outstanding
-from app.recruiters.credits import propose_credit
+from app.recruiters.credits import propose_credit, propose_marking
 from teaching.errors import InputError
 
 SANDBOX = "https://workersandbox.mturk.com"
@@ -136,7 +136,7 @@ def test_a_code_that_sona_refuses_is_kept_out_of_the_log_and_can_be_settled_by_h
     assert "424242" not in caplog.text
     with pytest.raises(InputError, match="credited 0 of 1"):
         office.do(propose_credit)
-    office.do(propose_credit, by_hand=True)
+    office.do(propose_marking)
     assert office.ask(propose_credit).carry_out is None
 
 
