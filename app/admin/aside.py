@@ -17,7 +17,7 @@ def aside(work: Callable[[], Result]) -> Result:
     """For calls that release the interpreter's lock. They must not touch Flask's context."""
     if not is_module_patched("threading"):
         return work()
-    outcome: Result | Exception = get_hub().threadpool.apply(wrap_errors(Exception, work))
+    outcome: Result | Exception = get_hub().threadpool.apply(wrap_errors((Exception,), work))
     if isinstance(outcome, Exception):
         raise outcome
     return outcome

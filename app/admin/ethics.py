@@ -42,7 +42,10 @@ def show() -> str:
         condition=name,
         traits=traits(study, name),
         alike=[each for each in study.tasks if (pages(study, each), scene(study, each)) == looks],
-        screens=[(title, _render(lab, name, *how)) for title, *how in screens(lab, name)],
+        screens=[
+            (title, _render(lab, name, template, context))
+            for title, template, context in screens(lab, name)
+        ],
         settings=scene(study, name),
         first_move=move_view(new_dog(task, seed=0), scanner),
         tables=[kept[table] for table in ABOUT_PEOPLE],

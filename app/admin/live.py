@@ -75,15 +75,18 @@ class DashboardSocket:
                 if not self._is_signed_in(session):
                     break
                 if current != sent:
-                    self._server.emit(
-                        "update", current, to=socket, namespace=NAMESPACE, ignore_queue=True
-                    )
+                    self._send(socket, "update", current)
                     sent = current
-        except (SQLAlchemyError, HTTPException) as error:
+        except HTTPException:
+            self._send(socket, "gone", {})
+        except SQLAlchemyError as error:
             log.warning("A dashboard page stopped updating: %s", error)
         finally:
             # The page connects again, and then learns whether it is still welcome.
             self._server.disconnect(socket, namespace=NAMESPACE, ignore_queue=True)
+
+    def _send(self, socket: str, event: str, content: object) -> None:
+        self._server.emit(event, content, to=socket, namespace=NAMESPACE, ignore_queue=True)
 
     def _is_signed_in(self, session: str) -> bool:
         with self._lab.database.read() as connection:

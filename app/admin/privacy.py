@@ -78,13 +78,15 @@ def purge() -> ResponseReturnValue:
 
 def _obstacles(connection: Connection, lab: Lab) -> list[str]:
     """Why the study is not settled yet."""
-    active = roster.count_active(connection, lab.study)
-    found = [
-        studies.load_wave(connection, lab.study.wave).entry != "closed" and "Entry is not closed.",
-        active and f"{counted(active, 'participant is', 'participants are')} still active.",
-        settlement.outstanding(connection),
-    ]
-    return [each for each in found if isinstance(each, str)]
+    found = []
+    if studies.load_wave(connection, lab.study.wave).entry != "closed":
+        found.append("Entry is not closed.")
+    if active := roster.count_active(connection, lab.study):
+        found.append(f"{counted(active, 'participant is', 'participants are')} still active.")
+    # Only a study that has stopped has a final bill.
+    if not found and (unsettled := settlement.outstanding(connection)):
+        found.append(unsettled)
+    return found
 
 
 def _remove_copies(lab: Lab) -> None:

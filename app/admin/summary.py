@@ -156,7 +156,7 @@ def pooled_result(groups: Groups) -> tuple[int, float | None, float | None]:
 def stumbles(lab: Lab, counts: Counts) -> list[Stumble]:
     """The quiz questions most often failed at the first attempt, among those who were asked."""
     asked: Counter[str] = Counter()
-    prompts = {}
+    prompts: dict[str, str] = {}
     for group in counts.groups:
         for question in pages(lab.study_version(group.study_version), group.condition).quiz:
             asked[question.id] += group.quizzed

@@ -9,7 +9,6 @@ from sqlalchemy import (
     ColumnElement,
     Connection,
     Row,
-    Select,
     and_,
     case,
     extract,
@@ -124,7 +123,17 @@ def ids_in_order(
 
 def records(connection: Connection, study: Study, ids: Sequence[int]) -> list[Row[Any]]:
     """These people, in this order, with their totals and flags."""
-    found = connection.execute(_records(study).where(participants.c.id.in_(ids)))
+    # Naming them in the join too lets the database sum up only their dogs.
+    theirs = and_(TOTALS.c.participant_id == participants.c.id, TOTALS.c.participant_id.in_(ids))
+    query = select(
+        *(column for column in participants.c if column.name not in ("token", "seed")),
+        *TOTALS.c,
+        *FLAG_COLUMNS,
+        progress_of(study).label("progress"),
+        INCLUSION_OF.label("inclusion"),
+        SECONDS_TAKEN.label("seconds"),
+    ).select_from(participants.outerjoin(TOTALS, theirs))
+    found = connection.execute(query.where(participants.c.id.in_(ids)))
     by_id = {row.id: row for row in found}
     return [by_id[each] for each in ids]
 
@@ -145,15 +154,3 @@ def pools(connection: Connection) -> list[Pool]:
 def count_active(connection: Connection, study: Study) -> int:
     active = select(func.count()).where(progress_of(study) == "active", ~participants.c.is_test)
     return connection.execute(active).scalar_one()
-
-
-def _records(study: Study) -> Select[Any]:
-    shown = (column for column in participants.c if column.name not in ("token", "seed"))
-    return select(
-        *shown,
-        *TOTALS.c,
-        *FLAG_COLUMNS,
-        progress_of(study).label("progress"),
-        INCLUSION_OF.label("inclusion"),
-        SECONDS_TAKEN.label("seconds"),
-    ).select_from(WITH_TOTALS)

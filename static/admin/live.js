@@ -39,6 +39,7 @@ export function follow(receive) {
   }
 
   socket.on("update", receive);
+  socket.on("gone", () => location.reload());
   socket.on("connect", show);
   socket.on("disconnect", (reason) => {
     show();

@@ -1,10 +1,12 @@
-"""Signing in to the dashboard, by the one-time link that a researcher would follow."""
+"""Signing in to the dashboard, and reading its pages."""
 
 import json
 import re
+from functools import cache
 
 from markupsafe import Markup
 from sqlalchemy import text
+from werkzeug.security import generate_password_hash
 
 from app.admin.credentials import invitation_link
 from app.config import Config
@@ -28,15 +30,24 @@ def csrf_token(html):
     return re.search(r'name="csrf_token" value="([^"]+)"', html)[1]
 
 
+@cache
+def _password_hash():
+    return generate_password_hash(PASSWORD)
+
+
 class Researcher:
     """A signed-in test client. `post` adds the CSRF token, and both methods follow redirects."""
 
     def __init__(self, app, name=NAME):
         self.lab = app.extensions["pawlab"]
         self.client = app.test_client()
-        link = invite(self.lab, name=name)
-        form = {"password": PASSWORD, "again": PASSWORD}
-        self.client.post(link, data=form | {"csrf_token": csrf_token(self.client.get(link).text)})
+
+        def start(connection):
+            accounts.set_password(connection, name, _password_hash())
+            return accounts.start_session(connection, name)
+
+        with self.client.session_transaction("/admin") as session:
+            session["id"] = self.lab.database.write(start)
         self.csrf_token = csrf_token(self.get("/admin/audit").text)
 
     def get(self, path, **query):

@@ -36,9 +36,12 @@ def test_a_public_export_is_prepared_downloaded_and_logged(run_study):
     assert left == {"status.json", "download.zip"}
 
 
-def test_a_report_on_nobody_fails_with_the_reason(run_study):
-    shown = prepare(run_study(), "report")
-    assert "participants" in shown.partition("results.json.")[2]
+def test_a_command_that_fails_shows_its_reason(run_study):
+    researcher = run_study()
+    newer = "UPDATE alembic_version SET version_num = '9999'"
+    researcher.lab.database.write(lambda connection: connection.exec_driver_sql(newer))
+    shown = prepare(researcher, "report")
+    assert "from a newer Pawlab" in shown
     assert "Prepare again" in shown
     assert "Download" not in shown
 

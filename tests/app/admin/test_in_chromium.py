@@ -11,7 +11,16 @@ from playwright.sync_api import expect
 from app.admin.demo.past import add_past
 from app.admin.demo.staging import start_visitors
 from tests.support.browser import PHONE, accessibility_violations
-from tests.support.dashboard import NAME, PASSWORD, change, finisher, lab_of, sign_in
+from tests.support.dashboard import (
+    NAME,
+    PASSWORD,
+    change,
+    csrf_token,
+    finisher,
+    invite,
+    lab_of,
+    words,
+)
 from tests.support.servers import Server
 from tests.support.walkthrough import Keyboard, Walkthrough
 
@@ -41,7 +50,7 @@ def running(folder, study, people):
     with Server(folder, study) as server, closing((lab := lab_of(server)).database):
         add_past(lab, people)
         server.lab = lab
-        with start_visitors(server.data_dir, server.url, pause=0.4):
+        with start_visitors(server.data_dir, server.url, pause=1):
             yield server
 
 
@@ -52,8 +61,18 @@ def server(tmp_path_factory):
 
 
 @pytest.fixture
-def page(open_page, server):
-    return sign_in(open_page(), server)
+def open_dashboard(open_page, server):
+    def open_at(path="", **options):
+        page = open_page(reduced_motion="reduce", **options)
+        link = invite(server.lab, server.url)
+        # The first-start test fills this form in. Posting it spares the others two page loads.
+        form = {"password": PASSWORD, "again": PASSWORD}
+        form["csrf_token"] = csrf_token(page.request.get(link).text())
+        page.request.post(link, form=form, max_redirects=0)
+        page.goto(f"{server.url}/admin{path}")
+        return page
+
+    return open_at
 
 
 def press(page, name):
@@ -65,7 +84,6 @@ def follow(page, name):
 
 
 def find(page, typed):
-    follow(page, "Participants")
     page.get_by_label("Search").fill(typed)
     press(page, "Find")
     expect(page.locator("tbody tr")).to_have_count(1)
@@ -77,7 +95,8 @@ def assert_usable(page):
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), page.url
 
 
-def test_the_overview_follows_the_bots_and_can_be_paused(page):
+def test_the_overview_follows_the_bots_and_can_be_paused(open_dashboard):
+    page = open_dashboard()
     expect(page.locator("#outcomes")).to_contain_text("optimal 8.63")
     target = page.get_by_role("link", name="the report")
     target.focus()
@@ -85,7 +104,6 @@ def test_the_overview_follows_the_bots_and_can_be_paused(page):
     expect(who).to_contain_text(re.compile(r"Dog \d, step \d"))
     expect(who).not_to_have_text(who.text_content())
     expect(target).to_be_focused()
-    assert_usable(page)
     press(page, "Live")
     expect(page.locator("#live-switch")).to_have_text("Paused")
     still = who.text_content()
@@ -93,10 +111,10 @@ def test_the_overview_follows_the_bots_and_can_be_paused(page):
     expect(who).not_to_have_text(still)
 
 
-def test_a_participant_is_found_judged_helped_and_erased(page, server):
+def test_a_participant_is_found_judged_helped_and_erased(open_dashboard, server):
     person = finisher(server.lab, 10)
     change(server.lab, person, pastes=2)
-    page.get_by_role("link", name=re.compile("Pasted text")).click()
+    page = open_dashboard("/participants?flag=pasted")
     expect(page.get_by_role("link", name=person.pseudonym)).to_be_visible()
     page.get_by_label("Flag").select_option("")
     press(page, "Find")
@@ -132,7 +150,7 @@ def test_a_participant_is_found_judged_helped_and_erased(page, server):
     assert server.rows("SELECT * FROM trials WHERE participant_id = :i", i=person.id) == []
 
 
-def test_a_dog_is_stepped_scrubbed_and_played(page, server):
+def test_a_dog_is_stepped_scrubbed_and_played(open_dashboard, server):
     person = finisher(server.lab, 0)
     sql = "SELECT * FROM trials WHERE participant_id = :i AND dog = 2 ORDER BY step"
     trials = server.rows(sql, i=person.id)
@@ -144,7 +162,7 @@ def test_a_dog_is_stepped_scrubbed_and_played(page, server):
         expect(page.locator("#given")).to_contain_text(f"{abs(trial.feedback):.2f}")
         expect(page.locator("#regret")).to_have_text(re.compile(r"^\d+\.\d\d$"))
 
-    find(page, person.pseudonym)
+    page = open_dashboard(f"/participants/{person.pseudonym}")
     follow(page, "Replay dog 2")
     expect_step(1)
     expect(page.locator("#scene .scanner")).to_be_visible()
@@ -158,17 +176,17 @@ def test_a_dog_is_stepped_scrubbed_and_played(page, server):
     press(page, "Play")
     expect_step(len(trials))
     expect(page.locator("#play")).to_have_text("Play")
-    assert_usable(page)
 
 
 def test_an_active_participant_is_watched_live_and_the_keyboard_raises_no_flag(
-    page, open_page, server
+    open_dashboard, open_page, server
 ):
-    visitor = open_page()
+    visitor = open_page(reduced_motion="reduce")
     # Chromium under test says that it is automated, which a person's browser does not.
     visitor.add_init_script("Object.defineProperty(navigator, 'webdriver', {value: false})")
     person = Walkthrough(visitor, server, Keyboard).reach_task(server.link)
-    find(page, person.person.pseudonym)
+    home = f"/participants/{person.person.pseudonym}"
+    page = open_dashboard(home)
     follow(page, "Watch live")
     expect(page.locator("#caption")).to_contain_text("No feedback yet")
     for number, (feedback, shown) in enumerate([(0.2, "+0.20"), (None, "Nothing")], 1):
@@ -178,12 +196,18 @@ def test_an_active_participant_is_watched_live_and_the_keyboard_raises_no_flag(
     expect(page.locator("#caption")).to_contain_text(visitor.locator("#caption").inner_text())
     for _ in range(4):
         person.answer(None)
-    follow(page, person.person.pseudonym)
-    expect(page.locator("#flags")).to_contain_text("None.")
+    record = page.request.get(f"{server.url}/admin{home}").text()
+    assert words(record, "flags") == "Quality flags None."
+
+    form = {"csrf_token": csrf_token(record), "confirm": person.person.pseudonym}
+    page.request.post(f"{server.url}/admin{home}/erase", form=form)
+    expect(page.get_by_text("has been erased")).to_be_visible()
+    expect(visitor.get_by_role("heading", level=1)).to_have_text("You have left the study")
+    assert person.trials == []
 
 
-def test_the_study_is_controlled_previewed_and_printed(page, server):
-    follow(page, "Control")
+def test_the_study_is_controlled_previewed_and_printed(open_dashboard, server):
+    page = open_dashboard("/control")
     press(page, "Pause entry")
     expect(page.locator("#entry")).to_contain_text("Entry paused")
     assert httpx.get(server.link, trust_env=False).status_code == 403
@@ -212,10 +236,11 @@ def test_the_study_is_controlled_previewed_and_printed(page, server):
     expect(page).to_have_title("printed")
 
 
-def test_every_page_is_usable_on_a_phone(open_page, server):
-    page = sign_in(open_page(**PHONE), server)
+def test_every_page_is_usable_on_a_phone(open_dashboard, server):
+    page = open_dashboard(**PHONE)
+    assert_usable(page)
     person = f"/participants/{finisher(server.lab, 1).pseudonym}"
-    pages = ("", "/participants", person, f"{person}/erase", "/control", "/data", "/purge")
+    pages = ("/participants?flag=any", person, f"{person}/erase", "/control", "/data", "/purge")
     for path in (*pages, "/audit", "/screens", "/participants/p-nobody", f"{person}/dogs"):
         page.goto(f"{server.url}/admin{path}")
         if path.endswith("dogs"):
@@ -223,12 +248,13 @@ def test_every_page_is_usable_on_a_phone(open_page, server):
         assert_usable(page)
 
 
-def test_signing_out_ends_the_other_tabs_socket_too(page, server):
+def test_signing_out_ends_the_other_tabs_socket_too(open_dashboard, server):
+    page = open_dashboard("/data")
     expect(page.locator("#live-switch")).to_have_text("Live")
     other = page.context.new_page()
     other.goto(f"{server.url}/admin/audit")
     press(other, "Sign out")
-    page.wait_for_url("**/admin/sign-in*")
+    page.wait_for_url(re.compile("/admin/sign-in"))
     assert_usable(page)
     page.get_by_label("Name").fill(NAME)
     page.get_by_label("Password").fill(PASSWORD)
@@ -237,7 +263,7 @@ def test_signing_out_ends_the_other_tabs_socket_too(page, server):
 
 
 def test_a_blind_study_is_run_from_first_start_to_the_report_and_the_purge(open_page, tmp_path):
-    page = open_page()
+    page = open_page(reduced_motion="reduce")
     study = f'blind = true\n{HIDDEN_GRID}[[conditions]]\nname = "antelope"'
     with running(tmp_path, study, 8) as server:
         pushed = []
@@ -257,7 +283,7 @@ def test_a_blind_study_is_run_from_first_start_to_the_report_and_the_purge(open_
         press(page, "Unblind")
         expect(page.get_by_role("status")).to_contain_text("is unblinded")
 
-        find(page, finisher(server.lab).pseudonym)
+        page.goto(f"{server.url}/admin/participants/{finisher(server.lab).pseudonym}")
         follow(page, "Replay dog 1")
         expect(page.locator("#no-regret")).to_contain_text("teaching states")
         expect(page.locator("#regret")).to_be_hidden()

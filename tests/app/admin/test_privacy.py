@@ -1,4 +1,7 @@
+from analysis.dataset.reading import read_dataset
+from analysis.dataset.verify import verify_dataset
 from app.admin import downloads
+from app.storage.export import export_dataset
 from app.storage.tables import metadata
 from app.storage.tables.base import now
 from app.storage.tables.responses import survey_answers
@@ -25,7 +28,7 @@ def is_turned_away(researcher, external_id):
     return "already started" in visitor.get(f"/join?participant={external_id}").text
 
 
-def test_erasing_removes_one_persons_data_and_keeps_them_out(run_study, config):
+def test_erasing_removes_one_persons_data_and_keeps_them_out(run_study, config, tmp_path):
     researcher = run_study(5, config, dogs=1)
     lab, person = researcher.lab, finisher(researcher.lab)
     home, external_id = f"/admin/participants/{person.pseudonym}", f"simulated-{person.id:05}"
@@ -56,6 +59,8 @@ def test_erasing_removes_one_persons_data_and_keeps_them_out(run_study, config):
     assert listed(researcher.get("/admin/participants", progress="erased")) == [person.pseudonym]
     researcher.post(f"{home}/erase", confirm=person.pseudonym)
     assert len(rows(lab, "SELECT * FROM audit_log WHERE action = 'erase'")) == 1
+    export_dataset(lab.database, tmp_path / "export")
+    assert not verify_dataset(read_dataset(tmp_path / "export")).problems
 
 
 def test_erasing_someone_who_is_owed_money_takes_a_second_yes_and_keeps_the_amount(run_study):
@@ -73,10 +78,13 @@ def test_erasing_someone_who_is_owed_money_takes_a_second_yes_and_keeps_the_amou
 
 def test_purging_waits_until_the_study_is_settled(run_study):
     researcher = run_study(3, teacher="optimal", dogs=1, bonus=BONUS)
-    change(researcher.lab, finisher(researcher.lab), stage="survey", last_seen_at=now())
+    person = finisher(researcher.lab)
+    change(researcher.lab, person, stage="survey", last_seen_at=now())
     refusal = researcher.post("/admin/purge", confirm="purge").text
-    for obstacle in ("Entry is not closed", "1 participant is still active", "Not yet settled"):
-        assert obstacle in refusal
+    assert "Entry is not closed. 1 participant is still active." in refusal
+    change(researcher.lab, person, stage="complete")
+    researcher.post("/admin/control/entry", entry="closed")
+    assert "Not yet settled" in researcher.post("/admin/purge", confirm="purge").text
     assert "simulated-00001" in everything(researcher.lab)
 
 
