@@ -11,6 +11,7 @@ Draw inside `styled()`, which is a context manager and a decorator, and never th
     save_figure(curve([1, 2], [3, 4]), Path("out/curve"))
 """
 
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -39,13 +40,13 @@ COLOURS = (BLUE, ORANGE, GREEN, VERMILION, PURPLE, SKY, GREY)
 MARKERS = ("o", "s", "^", "D", "v", "P", "X", "*")
 
 PNG_DPI = 300
-# Without dates, the same data always give the same bytes.
-_METADATA: dict[str, dict[str, str | None]] = {
-    "svg": {"Date": None, "Creator": None, "Format": None, "Type": None},
-    "pdf": {"CreationDate": None},
-    "png": {},
+# Without dates, the same data always give the same bytes. Flat colour suits run-length coding.
+_SAVE_OPTIONS: dict[str, dict[str, Any]] = {
+    "svg": {"metadata": dict.fromkeys(["Date", "Creator", "Format", "Type"])},
+    "pdf": {"metadata": {"CreationDate": None}},
+    "png": {"pil_kwargs": {"compress_type": zlib.Z_RLE}},
 }
-FORMATS = tuple(_METADATA)
+FORMATS = tuple(_SAVE_OPTIONS)
 
 _SETTINGS: dict[Any, Any] = {
     "font.family": "sans-serif",
@@ -130,5 +131,5 @@ def save_figure(figure: Figure, stem: Path | str, formats: tuple[str, ...] = FOR
         figure.set_layout_engine(None)
     paths = [stem.with_name(f"{stem.name}.{suffix}") for suffix in formats]
     for suffix, path in zip(formats, paths, strict=True):
-        figure.savefig(path, dpi=PNG_DPI, metadata=_METADATA[suffix])
+        figure.savefig(path, dpi=PNG_DPI, **_SAVE_OPTIONS[suffix])
     return paths

@@ -72,10 +72,22 @@ def _until_empty(take: Callable[[], Any]) -> Iterator[Any]:
             return
 
 
+@contextmanager
+def importing() -> Iterator[None]:
+    """Spare the collector from sweeping libraries, which takes a third of the time to load them."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
 def _import_analysis() -> None:
-    import_module("analysis.api")
-    # Sweeping all that was just imported would slow each job, and the exit most of all.
-    gc.freeze()
+    # The parent is reading the data meanwhile, so there is time for the slowest backend too.
+    with importing():
+        import_module("analysis.api")
+        import_module("matplotlib.backends.backend_pdf")
 
 
 def _follow_parent() -> None:

@@ -1,6 +1,5 @@
 """`pawlab analyze`."""
 
-import gc
 import os
 from functools import partial
 from pathlib import Path
@@ -9,7 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from analysis.report.folder import require_free
-from analysis.workers import start_workers
+from analysis.workers import importing, start_workers
 from app.cli.common import json_option, print_json, progress_bar
 from app.cli.export import ending_cleanly
 from app.cli.verify import learner_option
@@ -66,9 +65,9 @@ def analyze(
     require_free(out, source)
     with ending_cleanly(), start_workers(jobs) as workers:
         with progress_bar("Analysing") as progress:
-            from analysis import api
+            with importing():
+                from analysis import api
 
-            gc.freeze()  # Spares the collector from sweeping the libraries again and again.
             results = api.analyze(
                 source,
                 learners=learners,
