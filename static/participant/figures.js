@@ -58,7 +58,7 @@ function key(element, examples) {
   }
 }
 
-const SLIDER = `<path d="M30 22h260" stroke="#a1957a" stroke-width="8" stroke-linecap="round"/>
+const SLIDER = `<rect x="26" y="18" width="268" height="8" rx="4" fill="#f3ecdd" stroke="#7d8790"/>
   <circle cx="160" cy="22" r="12" fill="#fff" stroke="#14636b" stroke-width="3"/>
   <text x="24" y="54">−1 Punish</text><text x="160" y="54" text-anchor="middle">0</text>
   <text x="296" y="54" text-anchor="end">Reward +1</text>`;

@@ -130,7 +130,7 @@ export class GardenView {
    */
   #showSquirrel([x, y], across, down) {
     /** @type {Point} */
-    const perch = [x + across * 59 + down * 18, y + FEET + (down < 0 ? -66 : down * 32)];
+    const perch = [x + across * 56 + down * 18, y + FEET + (down < 0 ? -66 : down * 32)];
     this.squirrel.innerHTML = at(perch, SQUIRREL, `scale(${across > 0 ? -1 : 1} 1)`);
   }
 
