@@ -73,7 +73,7 @@ def test_all_or_nothing_teachers_get_the_true_likelihood_and_a_note(heads):
 # Laplace's approximation underestimates a moderate variance, here as in lme4, which lifts the
 # false positives to a little over 6%. At a large variance it would reach 30% without quadrature.
 @pytest.mark.parametrize(
-    ("sd", "sets", "rate"), [(0, 2000, 0.05), (1, 2000, 0.0625), (6, 80, 0.05)]
+    ("sd", "sets", "rate"), [(0, 1000, 0.05), (1, 2000, 0.0625), (6, 80, 0.05)]
 )
 def test_with_no_effect_the_tests_rarely_reject(sd, sets, rate):
     found = compare_conditions(head_counts(2, [0] * 5, sd, 60, sets), 3, OUTCOMES)

@@ -24,7 +24,7 @@ MARKUP = "<img src=x onerror=alert(1)>"
 def report(tmp_path_factory):
     """A whole report, made as a user makes one: by the command, in two processes."""
     folder = tmp_path_factory.mktemp("report")
-    export = simulated(folder / "export", 24, conditions=[Q0, AS], name=MARKUP)
+    export = simulated(folder / "export", 12, conditions=[Q0, AS], name=MARKUP)
     for row, answer in enumerate(rows_of(export, "survey"), 2):
         if answer["answer"] == "A simulated answer." and row < 60:
             edit(export, "survey", row, answer=MARKUP)

@@ -10,7 +10,7 @@ from app.study.loading import build_study
 from tests.support.datasets import pawlab, play, register
 from tests.support.reports import AS, Q0, page_text
 
-PILOT = {"conditions": [Q0, AS], "wave": "pilot", "blind": True}
+PILOT = {"conditions": [Q0, AS], "wave": "pilot", "blind": True, "quiz": []}
 
 
 @pytest.fixture

@@ -169,7 +169,7 @@ def test_the_trend_takes_only_q_learners_that_differ_in_gamma_alone(tmp_path, re
     def q(name, gamma, **more):
         return {"name": name, "learner": {"kind": "q-learning", "gamma": gamma}, **more}
 
-    conditions = [q("a", 0), q("b", 0.5), q("c", 0.9), q("hidden", 0.2, scanner="hidden")]
+    conditions = [q("a", 0), q("b", 0.45), q("c", 0.9), q("hidden", 0.1, scanner="hidden")]
     found = analyze(simulated(tmp_path / "export", 24, conditions=conditions))
 
     assert [trend.conditions for trend in found.trends] == [["a", "b", "c"]]
@@ -182,7 +182,7 @@ def test_a_custom_learner_runs_only_from_a_file_that_the_analyst_names(tmp_path)
     mark, file = tmp_path / "ran", tmp_path / "tally.py"
     file.write_text(SIGNED.format(mark=str(mark)))
     learner = {"kind": "python", "file": "tally.py", "name": "Tally"}
-    conditions = [{"name": "own", "learner": learner}, Q0]
+    conditions = [{"name": "own", "learner": learner, "garden": {"tiles": 2}}, Q0]
     export = simulated(tmp_path / "export", 6, "praise", conditions=conditions)
     mark.unlink()
     # Another spelling of the same code, so that no cache of loaded learners can hide a run.
