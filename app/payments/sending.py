@@ -54,7 +54,7 @@ def propose(lab: Lab, study: Study, progress: Progress) -> Proposal:
     figures = {"payments": len(due), "amount": amount, "held": len(owed) - len(due)}
     if not due:
         return Proposal("Pay through Prolific", ["Nothing is due."], tables, figures)
-    with_fees = round(amount * listing.cost / (listing.reward * listing.places))
+    with_fees = round(amount * listing.cost / max(1, listing.reward * listing.places))
     lines = [
         f"{counted(len(due), 'payment')}: {study.money(amount)}, or about "
         f"{study.money(with_fees)} with fees. Prolific shows none of them as paid.",

@@ -144,6 +144,8 @@ def hand_out(lab: Lab, study: Study, actor: str, *, again: bool) -> Sheet:
 
     def record(connection: Connection) -> None:
         ledger.count_download(connection, sheet.batch)
+        if ledger.in_wave(connection, study.wave, State.ON_SHEET) != sheet.payments:
+            raise ChangedError
         audit.record(connection, actor, "payment", "download", study.wave, sheet.batch.reference)
 
     lab.database.write(record)

@@ -5,6 +5,7 @@ import random
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from functools import partial
+from shutil import copy
 
 import pytest
 from click.testing import CliRunner
@@ -17,12 +18,15 @@ from app.participant.run import load_run, take_step
 from app.payments import accrual, paying
 from app.recruiters.prolific import api, listing, submissions
 from app.storage import ledger, people, steps
+from app.storage.database import open_database
 from app.storage.tables import base
 from teaching.feedback.teachers import make_teacher
 from tests.support.fakes import FakeSona
 from tests.support.prolific import FakeProlific
 from tests.support.visitor import Visitor
 
+PATIENCE_SECONDS = 60
+"""So that a busy machine is not taken for a service that is down."""
 PUBLIC_URL = "https://dogs.example"
 SHORT_STUDY = {
     "contact": "lab@dogs.example",
@@ -158,21 +162,34 @@ def _serving(fake, monkeypatch):
 @pytest.fixture
 def prolific(monkeypatch):
     monkeypatch.setattr(api, "PAUSES", (0, 0, 0))
+    monkeypatch.setattr(api, "PARTICIPANT_WAIT_SECONDS", PATIENCE_SECONDS)
     yield from _serving(FakeProlific(), monkeypatch)
 
 
 @pytest.fixture
 def sona(monkeypatch):
+    monkeypatch.setattr("app.recruiters.sona.PARTICIPANT_WAIT_SECONDS", PATIENCE_SECONDS)
     yield from _serving(FakeSona(), monkeypatch)
 
 
+@pytest.fixture(scope="session")
+def blank_database(tmp_path_factory):
+    """Copying it is quicker than migrating a new one."""
+    config = Config(tmp_path_factory.mktemp("blank"))
+    open_database(config, create=True).close()
+    return config.sqlite_file
+
+
 @pytest.fixture
-def make_office(request, make_lab, tmp_path):
+def make_office(request, make_lab, tmp_path, blank_database):
     """`make_office("prolific", dogs=2)`. Prolific is faked unless `token` is false."""
     (tmp_path / "plain.md").write_text("Please take part. {{ bonus or '' }}")
 
     def make(recruiter, database_url=None, folder="data", url=PUBLIC_URL, token=True, **study):
         config = Config(tmp_path / folder, database_url, url)
+        if not (database_url or config.data_dir.exists()):
+            config.data_dir.mkdir()
+            copy(blank_database, config.sqlite_file)
         fake = request.getfixturevalue("prolific") if recruiter == "prolific" and token else None
         return Office(make_lab(config, **SHORT_STUDY | {"recruiter": recruiter} | study), fake)
 

@@ -3,14 +3,16 @@
 import logging
 from collections.abc import Mapping
 from dataclasses import replace
+from http import HTTPStatus
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
 from app.payments.money import decimal
 from app.recruiters.base import Arrival, BadLinkError, Ending, Exit, Recruiter
 from app.recruiters.parameters import Parameters
 from app.recruiters.prolific.api import TOKEN, RefusedError, has_token, open_api
-from app.recruiters.prolific.records import OVER
+from app.recruiters.prolific.records import OVER, Submission
 from app.storage import listings
+from app.storage.listings import Listing
 from teaching.errors import InputError
 
 if TYPE_CHECKING:
@@ -66,16 +68,15 @@ class Prolific(Recruiter):
         """Only a clear no from Prolific turns someone away. Its troubles are not theirs."""
         if arrival.verified or not has_token(self.lab):
             return arrival
-        try:
-            with open_api(self.lab, hurried=True) as api:
-                submission = api.submission(arrival.session_id or "")
-        except InputError as error:
-            if isinstance(error, RefusedError) and error.status == 404:
-                raise BadLinkError(NOT_KNOWN) from None
-            log.warning("Prolific could not verify an arrival (%s).", type(error).__name__)
-            return arrival
         with self.lab.database.read() as connection:
             listing = listings.find(connection, self.study.wave)
+        try:
+            submission = self._look_up(arrival.session_id or "", listing)
+        except InputError as error:
+            log.warning("Prolific could not verify an arrival (%s).", type(error).__name__)
+            return arrival
+        if submission is None:
+            raise BadLinkError(NOT_KNOWN)
         ours = listing.study_id if listing else arrival.details["study"] or submission.study_id
         is_theirs = submission.participant.casefold() == (arrival.external_id or "").casefold()
         if not (is_theirs and ours in (submission.study_id, submission.parent_study_id)):
@@ -112,3 +113,15 @@ class Prolific(Recruiter):
 
     def sheet_row(self, payment: "Payment") -> tuple[str, ...] | None:
         return (payment.external_id, decimal(payment.amount)) if payment.external_id else None
+
+    def _look_up(self, submission_id: str, listing: Listing | None) -> Submission | None:
+        with open_api(self.lab, hurried=True) as api:
+            try:
+                return api.submission(submission_id)
+            except RefusedError as error:
+                if error.status != HTTPStatus.NOT_FOUND:
+                    raise
+            # Another account's token would find nobody at all. Then this raises too.
+            if listing:
+                api.study(listing.study_id)
+            return None

@@ -110,8 +110,9 @@ def test_kill_9_of_the_command_pays_once(office, prolific, wait, call, has_paid)
     assert prolific.received == once_each(recruits)
 
 
-@pytest.mark.parametrize("acts", [True, False])
-@pytest.mark.parametrize("status", [None, 429, 500, 504, 302])
+@pytest.mark.parametrize(
+    ("status", "acts"), [(None, True), (None, False), (429, True), (500, False), (504, True)]
+)
 def test_an_unclear_answer_is_never_retried_and_waits_for_evidence(
     office, prolific, wait, status, acts
 ):

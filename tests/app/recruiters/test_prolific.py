@@ -141,6 +141,12 @@ def test_nobody_is_turned_away_while_prolific_is_in_trouble(office, prolific, st
     assert not any(submission["id"] in line or prolific.TOKEN in line for line in ours)
 
 
+def test_a_token_that_cannot_see_the_study_turns_nobody_away(office, prolific):
+    _, link = prolific.take_place()
+    prolific.fail("GET", 404, times=2)
+    assert office.visitor().join(link).kind == "instructions"
+
+
 def test_a_retaken_submission_continues_the_one_run_and_is_paid_once(office, prolific):
     first = office.starter()
     first.submission["status"] = "RETURNED"
