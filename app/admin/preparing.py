@@ -91,6 +91,6 @@ class Preparation:
 
 if __name__ == "__main__":
     if hasattr(os, "nice"):
-        os.nice(19)
+        os.nice(10)
     if wanted := downloads.load(Path(sys.argv[1])):
         Preparation(wanted).run()

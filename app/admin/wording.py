@@ -53,7 +53,7 @@ def ago(time: datetime) -> Markup:
 
 def with_code(message: str) -> Markup:
     """Messages mark commands with backticks, as they do in a terminal."""
-    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", escape(message)))
+    return Markup(re.sub("`([^`]+)`", r"<code>\1</code>", str(escape(message))))
 
 
 FILTERS: dict[str, Callable[..., str]] = {

@@ -16,7 +16,6 @@ from app.study.recruiting import RecruitingSettings
 from app.study.schema import Study
 
 TARGET = 305
-PAUSE_SECONDS = 1.2
 MOST_AT_START = 150
 MOST_STEPS_AT_START = 20_000
 
@@ -38,8 +37,8 @@ def demo_link(lab: Lab, url: str) -> str:
 
 
 @contextmanager
-def start_visitors(folder: Path, url: str, pause: float = PAUSE_SECONDS) -> Iterator[None]:
-    command = [*PYTHON, "app.admin.demo.visitors", str(folder), url, str(pause)]
+def start_visitors(folder: Path, url: str, teacher: str = "mixed") -> Iterator[None]:
+    command = [*PYTHON, "app.admin.demo.visitors", str(folder), url, teacher]
     visitors = subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True)
     assert visitors.stdin
     with visitors.stdin:

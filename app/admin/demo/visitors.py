@@ -14,10 +14,11 @@ from app.storage import assignment, studies
 from teaching.errors import InputError
 
 AT_ONCE = 6
+PAUSE_SECONDS = 1.2
 REST_SECONDS = 3
 
 
-def keep_visiting(data_dir: Path, url: str, pause: float) -> None:
+def keep_visiting(data_dir: Path, url: str, teacher: str) -> None:
     lab, numbers = open_lab(data_dir), count(1)
 
     def is_admitting() -> bool:
@@ -31,7 +32,7 @@ def keep_visiting(data_dir: Path, url: str, pause: float) -> None:
                 link = f"{url}/join?participant=simulated-visitor-{next(numbers)}"
                 # A visitor whom the researcher erases or turns away just leaves.
                 with suppress(InputError):
-                    send_bots(make_bots(1, lab.study, pause=pause), link)
+                    send_bots(make_bots(1, lab.study, teacher, pause=PAUSE_SECONDS), link)
             else:
                 time.sleep(REST_SECONDS)
 
@@ -41,7 +42,7 @@ def keep_visiting(data_dir: Path, url: str, pause: float) -> None:
 
 if __name__ == "__main__":
     os.environ.pop("DATABASE_URL", None)
-    keep_visiting(Path(sys.argv[1]), sys.argv[2], float(sys.argv[3]))
+    keep_visiting(Path(sys.argv[1]), sys.argv[2], sys.argv[3])
     # The demo holds the other end of this pipe, so its visitors end with it, however it ends.
     sys.stdin.read()
     os._exit(0)

@@ -21,8 +21,8 @@ def changes(researcher):
     return rows(researcher.lab, sql)
 
 
-def test_pausing_and_closing_stop_newcomers_but_not_people_already_in(run_study, config):
-    researcher = run_study(0, config)
+def test_pausing_and_closing_stop_newcomers_but_not_people_already_in(run_study):
+    researcher = run_study()
     inside = join(researcher).request.path
     for entry in ("paused", "closed"):
         researcher.post("/admin/control/entry", entry=entry)

@@ -21,13 +21,14 @@ from tests.support.dashboard import (
     lab_of,
     words,
 )
-from tests.support.servers import Server
+from tests.support.servers import Server, wait_until
 from tests.support.walkthrough import Keyboard, Walkthrough
 
 STUDY = """
 participants = 500
 quiz = []
 dogs = 2
+max_steps = 12
 [[conditions]]
 name = "values"
 [[conditions]]
@@ -36,7 +37,9 @@ learner = { kind = "action-signaling" }
 """
 HIDDEN_GRID = '''
 dogs = 1
+max_steps = 6
 quiz = []
+survey = []
 scanner = "hidden"
 garden = { drawing = """
 >   >  H
@@ -48,15 +51,15 @@ S^  *  *""" }
 @contextmanager
 def running(folder, study, people):
     with Server(folder, study) as server, closing((lab := lab_of(server)).database):
-        add_past(lab, people)
+        add_past(lab, people, teacher="random")
         server.lab = lab
-        with start_visitors(server.data_dir, server.url, pause=1):
+        with start_visitors(server.data_dir, server.url, teacher="praise"):
             yield server
 
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
-    with running(tmp_path_factory.mktemp("dashboard"), STUDY, 60) as server:
+    with running(tmp_path_factory.mktemp("dashboard"), STUDY, 52) as server:
         yield server
 
 
@@ -114,16 +117,16 @@ def test_the_overview_follows_the_bots_and_can_be_paused(open_dashboard):
 def test_a_participant_is_found_judged_helped_and_erased(open_dashboard, server):
     person = finisher(server.lab, 10)
     change(server.lab, person, pastes=2)
-    page = open_dashboard("/participants?flag=pasted")
+    page = open_dashboard("/participants?flag=pasted&sort=participant")
     expect(page.get_by_role("link", name=person.pseudonym)).to_be_visible()
     page.get_by_label("Flag").select_option("")
     press(page, "Find")
     follow(page, "Participant")
-    expect(page.locator("[aria-sort=ascending]")).to_have_text("Participant")
+    expect(page.locator("[aria-sort=descending]")).to_have_text("Participant")
     last = page.locator("tbody a").last.inner_text()
     follow(page, "Next")
     expect(page.locator(".pager")).to_contain_text("51 to")
-    assert page.locator("tbody a").last.inner_text() > last
+    assert page.locator("tbody a").last.inner_text() < last
 
     find(page, f"simulated-{person.id:05}")
     expect(page.locator("#flags")).to_contain_text("Pasted into a survey answer 2 times.")
@@ -240,7 +243,8 @@ def test_every_page_is_usable_on_a_phone(open_dashboard, server):
     page = open_dashboard(**PHONE)
     assert_usable(page)
     person = f"/participants/{finisher(server.lab, 1).pseudonym}"
-    pages = ("/participants?flag=any", person, f"{person}/erase", "/control", "/data", "/purge")
+    change(server.lab, finisher(server.lab, 1), pastes=1)
+    pages = ("/participants?flag=pasted", person, f"{person}/erase", "/control", "/data", "/purge")
     for path in (*pages, "/audit", "/screens", "/participants/p-nobody", f"{person}/dogs"):
         page.goto(f"{server.url}/admin{path}")
         if path.endswith("dogs"):
@@ -283,8 +287,7 @@ def test_a_blind_study_is_run_from_first_start_to_the_report_and_the_purge(open_
         press(page, "Unblind")
         expect(page.get_by_role("status")).to_contain_text("is unblinded")
 
-        page.goto(f"{server.url}/admin/participants/{finisher(server.lab).pseudonym}")
-        follow(page, "Replay dog 1")
+        page.goto(f"{server.url}/admin/participants/{finisher(server.lab).pseudonym}/dogs")
         expect(page.locator("#no-regret")).to_contain_text("teaching states")
         expect(page.locator("#regret")).to_be_hidden()
         expect(page.locator("#scene .grid .garden")).to_be_visible()
@@ -308,8 +311,8 @@ def test_a_blind_study_is_run_from_first_start_to_the_report_and_the_purge(open_
             with zipfile.ZipFile(download.value.path()) as archive:
                 assert wanted in archive.read(member).decode()
 
-        follow(page, "Overview")
-        expect(page.locator("#active")).to_have_text("0")
+        playing = "SELECT 1 FROM participants WHERE id > 8 AND stage != 'complete'"
+        wait_until(lambda: not server.rows(playing))
         follow(page, "Participants")
         follow(page, "Purge recruiter IDs…")
         page.get_by_label("To confirm").fill("purge")
@@ -317,5 +320,6 @@ def test_a_blind_study_is_run_from_first_start_to_the_report_and_the_purge(open_
         expect(page.get_by_role("status")).to_contain_text("Removed")
         assert server.rows("SELECT count(external_id) FROM identities") == [(0,)]
         follow(page, "Audit log")
-        for action in ("unblind", "close", "download", "purge"):
-            expect(page.get_by_role("cell", name=action, exact=True).first).to_be_visible()
+        expect(page.locator("tbody")).to_contain_text(
+            re.compile("purge.*download.*close.*unblind", re.S)
+        )

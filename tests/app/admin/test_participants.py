@@ -46,8 +46,8 @@ def test_the_list_is_searched_filtered_sorted_and_paged(run_study, config):
         assert MARKUP not in found.text
 
 
-def test_a_decision_needs_a_reason_and_overrides_the_idle_rule(run_study, config):
-    researcher = run_study(6, config, teacher="optimal", dogs=1)
+def test_a_decision_needs_a_reason_and_overrides_the_idle_rule(run_study):
+    researcher = run_study(6, teacher="optimal", dogs=1)
     person = finisher(researcher.lab)
     address = f"{LIST}/{person.pseudonym}/decision"
 

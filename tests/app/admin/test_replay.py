@@ -36,7 +36,9 @@ def test_a_replay_equals_the_log_and_has_regret_only_where_that_is_exact(
     run_study, tmp_path, condition, reason
 ):
     (tmp_path / "mine.py").write_text(OWN_LEARNER)
-    researcher = run_study(2, teacher="random", dogs=2, conditions=[{"name": "c", **condition}])
+    researcher = run_study(
+        2, teacher="random", dogs=2, max_steps=15, conditions=[{"name": "c", **condition}]
+    )
     person = finisher(researcher.lab)
     sql = "SELECT * FROM trials WHERE participant_id = :id AND dog = 2 ORDER BY step"
     trials, replay = rows(researcher.lab, sql, id=person.id), replay_of(researcher, person, 2)
