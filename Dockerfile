@@ -2,7 +2,9 @@ FROM python:3.13-slim AS build
 WORKDIR /source
 RUN python -m venv /opt/pawlab
 COPY requirements.txt .
-RUN /opt/pawlab/bin/pip install --no-cache-dir --requirement requirements.txt
+RUN /opt/pawlab/bin/pip install --no-cache-dir --requirement requirements.txt \
+    && cd /opt/pawlab/lib/python3.*/site-packages \
+    && find pandas scipy -type d -name tests -prune -exec rm -r {} +
 COPY . .
 RUN /opt/pawlab/bin/pip install --no-cache-dir --no-deps .
 

@@ -25,6 +25,7 @@ from app.payments.accrual import mark_restored
 from app.storage import audit, studies
 from app.storage.database import Database, database_url, open_database
 from app.storage.migrate import lock_schema, upgrade
+from app.storage.statements import insert_whole_rows
 from app.storage.tables import metadata
 from app.storage.tables.base import now
 from teaching.errors import InputError
@@ -176,8 +177,8 @@ def _copy_rows(source: Database, target: Connection, progress: Progress) -> None
         done, total = 0, sum(_count_rows(connection).values())
         for table in metadata.sorted_tables:
             rows = connection.execute(table.select().execution_options(yield_per=BATCH))
-            for batch in rows.mappings().partitions():
-                target.execute(table.insert(), batch)
+            for batch in rows.partitions():
+                insert_whole_rows(target, table, batch)
                 done += len(batch)
                 progress(done, total)
 

@@ -25,9 +25,7 @@ def insert_batch(
     Row by row, the drivers would cost more than all the rest of a step.
     """
     if connection.dialect.name == "postgresql":
-        document = orjson.dumps([row._asdict() | shared for row in rows]).decode()
-        source = f"SELECT * FROM json_populate_recordset(NULL::{table.name}, %s)"
-        connection.exec_driver_sql(f"INSERT INTO {table.name} {source}", (document,))
+        _insert_json(connection, table, [row._asdict() | shared for row in rows])
         return
     stored = [_as_stored(connection, table.c[name], value) for name, value in shared.items()]
     columns = [*rows[0]._fields, *shared]
@@ -39,6 +37,27 @@ def insert_batch(
             insert + ",".join([places] * len(some)),
             tuple([value for row in some for value in (*row, *stored)]),
         )
+
+
+def insert_whole_rows(connection: Connection, table: Table, rows: Sequence[Any]) -> None:
+    """Insert rows as another database returned them, with every column and of any type."""
+    dialect = connection.dialect
+    if dialect.name == "postgresql":
+        names = [str(column.name) for column in table.c]
+        _insert_json(connection, table, [dict(zip(names, row, strict=True)) for row in rows])
+        return
+    converters = [column.type.dialect_impl(dialect).bind_processor(dialect) for column in table.c]
+    columns = [
+        map(convert, values) if convert else values
+        for convert, values in zip(converters, zip(*rows, strict=True), strict=True)
+    ]
+    insert = table.insert().compile(dialect=dialect, column_keys=table.c.keys())
+    connection.exec_driver_sql(str(insert), list(zip(*columns, strict=True)))
+
+
+def _insert_json(connection: Connection, table: Table, rows: list[dict[str, Any]]) -> None:
+    source = f"SELECT * FROM json_populate_recordset(NULL::{table.name}, %s)"
+    connection.exec_driver_sql(f"INSERT INTO {table.name} {source}", (orjson.dumps(rows).decode(),))
 
 
 def _as_stored(connection: Connection, column: Column[Any], value: object) -> object:

@@ -26,7 +26,7 @@ def contents(config):
 def contents_before_restore(config):
     """Less the two rows in which a restore notes itself."""
     tables = contents(config)
-    facts = [fact for fact in tables["facts"] if fact.key != "restored at"]
+    facts = [fact for fact in tables["facts"] if "restore" not in fact.key]
     return tables | {"facts": facts, "audit_log": tables["audit_log"][:-1]}
 
 
