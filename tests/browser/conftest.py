@@ -3,6 +3,7 @@ import re
 import httpx
 import pytest
 
+from tests.support.browser import watched_pages
 from tests.support.servers import Server
 from tests.support.walkthrough import Mouse, Walkthrough
 
@@ -73,13 +74,30 @@ def enrol(link):
         return str(page.url)
 
 
+@pytest.fixture(scope="module")
+def shared_page(browser):
+    """One page for each kind of window, since a new profile costs more than most tests."""
+    pages = {}
+    with watched_pages(browser) as open_page:
+
+        def shared_page(**options):
+            if str(options) not in pages:
+                # With no graphics card, drawing the dog's walk is costly too.
+                pages[str(options)] = open_page(reduced_motion="reduce", **options)
+            return pages[str(options)]
+
+        yield shared_page
+
+
 @pytest.fixture
-def start(gallery, open_page):
-    """`start("as")` is a participant facing their first move in that condition of the gallery."""
+def start(gallery, shared_page):
+    """`start("as")` is a participant facing their first move in that condition of the gallery.
+
+    A test that changes its page's network, tabs or clock brings its own `page`.
+    """
 
     def start(condition="q0.9", hands=Mouse, page=None, **options):
-        # Drawing the walk costs a machine with no graphics card more than all the rest.
-        page = page or open_page(**{"reduced_motion": "reduce"} | options)
+        page = page or shared_page(**options)
         page.goto(enrol(f"{gallery.test_link}&condition={condition}"))
         walk = Walkthrough(page, gallery, hands)
         walk.wait_for_move()

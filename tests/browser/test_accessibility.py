@@ -81,8 +81,8 @@ def test_no_garden_or_display_breaks_wcag(start, condition):
     audit(walk.page)
 
 
-def test_the_connection_notice_and_a_failed_dog_break_nothing(start):
-    walk = start("brief")
+def test_the_connection_notice_and_a_failed_dog_break_nothing(start, open_page):
+    walk = start("brief", page=open_page(reduced_motion="reduce"))
     walk.train_dog("praise")
     walk.page.context.set_offline(True)
     expect(walk.page.locator("#banner")).to_contain_text("Reconnecting")
@@ -105,8 +105,8 @@ def test_a_screen_reader_hears_the_move_and_what_the_feedback_would_do(start):
 
 
 @pytest.mark.parametrize(("motion", "moves"), [("reduce", False), ("no-preference", True)])
-def test_reduced_motion_stills_the_dog(start, motion, moves):
-    walk = start(hands=Keyboard, reduced_motion=motion)
+def test_reduced_motion_stills_the_dog(start, open_page, motion, moves):
+    walk = start(hands=Keyboard, page=open_page(reduced_motion=motion))
     animations = walk.page.context.new_cdp_session(walk.page)
     animations.send("Animation.setPlaybackRate", {"playbackRate": 0.001})
     walk.answer(0.1)

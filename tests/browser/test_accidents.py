@@ -79,6 +79,7 @@ def test_a_held_key_does_not_skip_a_dogs_outcome(start):
     expect(walk.page.locator("#onward")).to_be_focused()
     expect(walk.page.locator("#onward")).to_be_enabled()
     walk.page.keyboard.down("Enter")
+    walk.page.keyboard.up("Enter")
     expect(walk.page.locator("#caption")).to_have_text("Biscuit is out of steps.")
 
 

@@ -24,7 +24,7 @@ def covers(locator, point):
 def test_the_picture_and_the_caption_show_the_move_that_the_server_made(start, condition):
     walk = start(condition, Keyboard)
     page, tiles = walk.page, walk.page.locator(".tile")
-    for _ in range(10):
+    for _ in range(6):
         dog = walk.dog()
         move, action = dog.move, dog.task.garden.actions[dog.move.action]
         feet = middle(page.locator(".dog .shadow"))

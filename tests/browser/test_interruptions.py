@@ -10,6 +10,11 @@ from tests.support.walkthrough import Keyboard, Walkthrough
 ELSEWHERE = "another tab or window"
 
 
+@pytest.fixture
+def page(open_page):
+    return open_page(reduced_motion="reduce")
+
+
 def screen(page):
     """The move and the scanner, as a screen reader has them."""
     page.locator("#task[data-phase=answering]").wait_for()
@@ -46,8 +51,7 @@ class Line:
         self.ends[0].close()
 
 
-def test_reload_back_and_reopening_show_the_same_move(gallery, open_page):
-    page = open_page(reduced_motion="reduce")
+def test_reload_back_and_reopening_show_the_same_move(gallery, page, open_page):
     walk = Walkthrough(page, gallery, Keyboard).reach_task(gallery.test_link)
     walk.answer(-0.5)
     walk.answer(0.3)
@@ -61,14 +65,14 @@ def test_reload_back_and_reopening_show_the_same_move(gallery, open_page):
     page.go_back()
     assert screen(page) == before
     page.close()
-    elsewhere = open_page()
+    elsewhere = open_page(reduced_motion="reduce")
     elsewhere.goto(address)
     assert screen(elsewhere) == before
     assert feedbacks(walk) == [-0.5, 0.3]
 
 
-def test_a_second_tab_follows_the_first(start):
-    first = start(hands=Keyboard)
+def test_a_second_tab_follows_the_first(start, page):
+    first = start(hands=Keyboard, page=page)
     second = Walkthrough(first.page.context.new_page(), first.server, Keyboard)
     second.page.goto(first.page.url)
     second.wait_for_move()
@@ -80,9 +84,9 @@ def test_a_second_tab_follows_the_first(start):
     assert feedbacks(first) == [0.4, -0.2]
 
 
-def test_a_stale_page_in_another_browser_changes_nothing_and_catches_up(start, open_page):
+def test_a_stale_page_in_another_browser_changes_nothing_and_catches_up(start, page):
     first = start(hands=Keyboard)
-    second = Walkthrough(open_page(), first.server, Keyboard)
+    second = Walkthrough(page, first.server, Keyboard)
     second.page.goto(first.page.url)
     second.wait_for_move()
     first.answer(0.4)

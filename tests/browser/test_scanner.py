@@ -1,5 +1,6 @@
 """What is drawn, measured on the screen, against the learner replayed from the database."""
 
+import json
 import math
 
 import pytest
@@ -10,10 +11,11 @@ from tests.support.browser import PHONE
 from tests.support.walkthrough import Keyboard
 
 READ_SCANNER = """() => {
+    const scale = document.querySelector(".preference .cell").getScreenCTM().a;
     const plans = [...document.querySelectorAll(".plan .cell")];
     return [...document.querySelectorAll(".preference .cell")].map((cell, tile) => {
         const arrows = [...cell.querySelectorAll(".arrow")];
-        const length = (shaft) => shaft.getTotalLength() * cell.getScreenCTM().a;
+        const length = (shaft) => shaft.getTotalLength() * scale;
         return {
             plan: plans[tile].dataset.plan.split(" "),
             ticked: plans[tile].querySelector(".tick") !== null,
@@ -23,11 +25,11 @@ READ_SCANNER = """() => {
     });
 }"""
 
-SWEEP = f"""(slider) => Array.from({{ length: 201 }}, (_, notch) => {{
+SWEEP = f"""(slider) => JSON.stringify(Array.from({{ length: 201 }}, (_, notch) => {{
     slider.value = (notch - 100) / 100;
     slider.dispatchEvent(new Event("input"));
     return ({READ_SCANNER})();
-}})"""
+}}))"""
 
 
 def unit(page):
@@ -50,7 +52,8 @@ def assert_shows(scanner, task, mind, pixels_a_unit):
 
 @pytest.mark.parametrize("condition", ["q0", "q0.1", "q0.45", "q0.9", "as", "own", "grid"])
 def test_the_preview_is_the_scanner_that_the_feedback_commits(start, condition):
-    walk = start(condition, Keyboard, viewport={"width": 1920, "height": 1080})
+    # This window draws the corridor at its largest, where a pixel is the hardest to meet.
+    walk = start(condition, Keyboard, viewport={"width": 1000, "height": 760})
     page, scale = walk.page, unit(walk.page)
     for feedback in (1, -0.1, 0.3):
         walk.choose(feedback)
@@ -62,7 +65,7 @@ def test_the_preview_is_the_scanner_that_the_feedback_commits(start, condition):
         assert_shows(previewed, dog.task, dog.mind, scale)
         assert_shows(page.evaluate(READ_SCANNER), dog.task, dog.mind, scale)
 
-    for notch, scanner in enumerate(page.get_by_role("slider").evaluate(SWEEP)):
+    for notch, scanner in enumerate(json.loads(page.get_by_role("slider").evaluate(SWEEP))):
         assert_shows(scanner, dog.task, dog.respond((notch - 100) / 100).mind, scale)
 
 

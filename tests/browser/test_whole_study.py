@@ -33,7 +33,8 @@ def assert_complete(walk, device):
     assert (person.absences, person.pastes, person.scripted_events, person.reconnects) == (0,) * 4
 
 
-def test_the_papers_study_finishes_by_mouse_in_under_100_kb(paper_server, page):
+def test_the_papers_study_finishes_by_mouse_in_under_100_kb(paper_server, open_page):
+    page = open_page(reduced_motion="reduce")
     sizes, addresses = [], []
     network = page.context.new_cdp_session(page)
     network.send("Network.enable")
@@ -56,8 +57,7 @@ def test_the_papers_study_finishes_by_mouse_in_under_100_kb(paper_server, page):
     assert 30_000 < sum(sizes) < 100_000
 
 
-def test_the_study_finishes_by_keyboard_alone(short_study, open_page):
-    page = open_page(reduced_motion="reduce")
+def test_the_study_finishes_by_keyboard_alone(short_study, page):
     walk = Walkthrough(page, short_study, Keyboard).finish(short_study.link)
     assert_complete(walk, "desktop")
 

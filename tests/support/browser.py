@@ -7,6 +7,7 @@ Within such a module, run asyncio code in a thread or a subprocess.
 import shutil
 import subprocess
 import sys
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
@@ -73,9 +74,10 @@ def browser(playwright):
     chromium.close()
 
 
-@pytest.fixture
-def open_page(browser):
-    """Opens a page in a fresh profile. A script error or a CSP refusal there fails the test."""
+@contextmanager
+def watched_pages(browser):
+    """Yields a function that opens a page in a fresh profile. A script error or a CSP refusal in
+    any of those pages is a failure."""
     contexts, faults = [], []
 
     def note_refusal(message):
@@ -94,6 +96,12 @@ def open_page(browser):
     for context in contexts:
         context.close()
     assert not faults
+
+
+@pytest.fixture
+def open_page(browser):
+    with watched_pages(browser) as open_page:
+        yield open_page
 
 
 @pytest.fixture

@@ -92,6 +92,7 @@ class Keyboard(Mouse):
         tens, ones = divmod(round(abs(feedback) * 100), 10)
         arrow = "ArrowLeft" if feedback < 0 else "ArrowRight"
         keys = [f"Shift+{arrow}"] * tens + [arrow] * ones
+        keys = {-1: ["Home"], 1: ["End"]}.get(feedback, keys)
         for key in keys or ["ArrowLeft", "ArrowRight"]:
             self.page.keyboard.press(key)
 
@@ -121,6 +122,10 @@ class Walkthrough:
     def person(self):
         return self.server.rows("SELECT * FROM participants WHERE token = :t", t=self.token)[0]
 
+    @cached_property
+    def condition(self):
+        return self.person.condition
+
     @property
     def trials(self):
         sql = "SELECT * FROM trials WHERE participant_id = :id ORDER BY dog, step"
@@ -128,13 +133,13 @@ class Walkthrough:
 
     @property
     def texts(self):
-        return pages(self.study, self.person.condition)
+        return pages(self.study, self.condition)
 
     def dog(self, number=None):
         """The dog on screen, replayed from the database."""
         number = number or int(self.task.get_attribute("data-dog"))
         given = [trial.feedback for trial in self.trials if trial.dog == number]
-        return replay(self.study.tasks[self.person.condition], self.person.seed, number, given)
+        return replay(self.study.tasks[self.condition], self.person.seed, number, given)
 
     def submit(self, name):
         with self.root.expect_navigation():
@@ -170,7 +175,7 @@ class Walkthrough:
         self.root.locator("#task[data-phase=answering]").wait_for()
 
     def choose(self, feedback):
-        if self.study.condition(self.person.condition).control == "slider":
+        if self.study.condition(self.condition).control == "slider":
             self.hands.choose(feedback)
         else:
             self.hands.tick(self.root.locator(f"#control [value='{feedback:g}']"))
