@@ -40,6 +40,7 @@ def test_someone_finishes_by_polling_when_their_websockets_are(fate, topology, o
     assert network.done[fate]
 
 
+# Last, since it leaves an instance down.
 def test_the_page_recovers_by_itself_from_cuts_a_lost_database_and_a_lost_server(
     topology, open_page, postgres
 ):
@@ -69,4 +70,3 @@ def test_the_page_recovers_by_itself_from_cuts_a_lost_database_and_a_lost_server
         walk.answer(None)
         assert page.evaluate("window.neverReloaded")
         assert_finished_whole(walk)
-    first.start()

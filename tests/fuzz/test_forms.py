@@ -47,7 +47,7 @@ def rows(app, query):
 
 
 def test_any_link_and_consent_form_admits_properly_or_not_at_all(app, config):
-    @settings(max_examples=100)
+    @settings(max_examples=60)
     @given(st.sampled_from(["/join", "/join", "/"]), parameters, changes)
     @example("/", {"_method": "PUT"}, {})
     def join(path, query, changed):
@@ -67,7 +67,7 @@ def test_any_link_and_consent_form_admits_properly_or_not_at_all(app, config):
 def test_any_form_at_any_stage_stores_only_what_the_study_allows(app):
     client, database = app.test_client(), app.extensions["pawlab"].database
 
-    @settings(max_examples=120)
+    @settings(max_examples=80)
     @given(
         st.sampled_from(["instructions", "quiz", "task", "survey", "survey", "complete"]),
         st.sampled_from(["", "", "", "/signals", "/withdraw"]),

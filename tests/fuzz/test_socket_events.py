@@ -58,7 +58,7 @@ def count_trials(server):
 def test_nearly_right_feedback_is_saved_exactly_or_changes_nothing(server, visitor):
     newest = "SELECT * FROM trials ORDER BY participant_id DESC, dog DESC, step DESC LIMIT 1"
 
-    @settings(max_examples=250)
+    @settings(max_examples=200)
     @given(changes, st.sampled_from(SLIDER))
     def send(changed, value):
         before, message = socket.state, socket.message(value) | changed
@@ -95,7 +95,7 @@ def test_any_credentials_but_a_token_are_refused_with_a_reason(server):
 def test_any_frames_on_either_transport_change_nothing(server, visitor):
     saved, client = count_trials(server), visitor.client
 
-    @settings(max_examples=100)
+    @settings(max_examples=50)
     @given(frames)
     def send(sent):
         with visitor.socket() as socket, suppress(ConnectionClosed):

@@ -36,6 +36,7 @@ class Crowd:
 
     def __init__(self, link, study, *, at_once=6, pause=0.03, seed=0):
         self.bots = []
+        self.name = f"sim-{uuid.uuid4().hex}"
         self._link, self._study, self._at_once, self._pause = link, study, at_once, pause
         self._seeds = random.Random(seed)
         self._arriving = True
@@ -71,8 +72,9 @@ class Crowd:
             rng = random.Random(self._seeds.random())
             bot = Bot(self._study, "random", rng, self._pause, acknowledged=Receipts())
             self.bots.append(bot)
+            number = len(self.bots)
             async with httpx.AsyncClient(verify=certificates, trust_env=False, timeout=30) as own:
-                await bot.take_part(own, f"{self._link}?participant=sim-{uuid.uuid4().hex}")
+                await bot.take_part(own, f"{self._link}?participant={self.name}-{number}")
 
 
 def kill_repeatedly(server, crowd, kills, seed, report=lambda done, total: None):
@@ -119,7 +121,8 @@ def assert_no_harm(server, crowd):
         logs[trial.participant_id][trial.dog, trial.step] = feedback
 
     assert crowd.steps > 0
-    assert len({bot.token for bot in crowd.bots}) == len(crowd.bots)
+    joined = server.rows("SELECT 1 FROM identities WHERE external_id LIKE :us", us=f"{crowd.name}%")
+    assert len(joined) == len({bot.token for bot in crowd.bots}) == len(crowd.bots)
     for bot in crowd.bots:
         person = by_token[bot.token]
         assert bot.finished
