@@ -68,12 +68,6 @@ def end_task(person_id: int) -> None:
     current_app.extensions["socketio"].server.emit("state", {"done": True}, to=_room(person_id))
 
 
-def close_sockets(app: Flask) -> None:
-    """Drop every connection, in the way that makes a browser dial again."""
-    for line in list(app.extensions["socketio"].server.eio.sockets.values()):
-        line.close(wait=False)
-
-
 class OptionalQueue(RedisManager):  # type: ignore[misc]
     """The message queue between instances. Nobody waits for it, and it may drop a message."""
 

@@ -10,13 +10,12 @@ from typing import Any
 import gevent
 from flask import Flask
 from gevent.event import Event
-from gevent.pool import Pool
 from gevent.pywsgi import WSGIHandler, WSGIServer
 
 from app.factory import create_app
 from app.lab import Lab
 from app.server.logs import start_logging
-from app.server.stopping import GRACE_SECONDS, SILENCE_SECONDS, wind_down
+from app.server.stopping import GRACE_SECONDS, SILENCE_SECONDS, Requests
 from app.server.websocket import SOCKET
 
 MAX_CONNECTIONS = 10_000
@@ -67,22 +66,37 @@ def run_on_gunicorn(lab: Lab, listener: socket.socket) -> None:
 
     # Connections and threads do not survive a fork.
     lab.database.close()
+    # Left alone by the collector, what is loaded stays shared with the worker.
+    gc.freeze()
     Server().run()
 
 
 def run_on_gevent(lab: Lab, listener: socket.socket) -> None:
-    app = _load(lab)
-    connections, stopping = Pool(MAX_CONNECTIONS), Event()
+    app, requests, stopping = _load(lab), Requests(), Event()
+
+    class Handler(WSGIHandler):
+        def get_environ(self) -> dict[str, Any]:
+            return super().get_environ() | {SOCKET: self.socket}
+
+        def handle(self) -> None:
+            self.socket.settimeout(SILENCE_SECONDS)
+            self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
+            super().handle()
+
+        def run_application(self) -> None:
+            with requests.answering(self.path or ""):
+                super().run_application()
+
     for number in (signal.SIGINT, signal.SIGTERM):
         gevent.signal_handler(number, stopping.set)
     # No access log: a participant's address holds their token.
     server = WSGIServer(
-        listener, app, log=None, error_log=log, spawn=connections, handler_class=_Handler
+        listener, app, log=None, error_log=log, spawn=MAX_CONNECTIONS, handler_class=Handler
     )
     server.start()
     stopping.wait()
     server.close()
-    wind_down(app, is_busy=lambda: len(connections) > 0)
+    requests.wind_down(app)
 
 
 def _load(lab: Lab) -> Flask:
@@ -93,13 +107,3 @@ def _load(lab: Lab) -> Flask:
     gevent.config.track_greenlet_tree = False
     log.info("Serving.", extra={"fields": {"wave": lab.study.wave, "version": lab.study.version}})
     return app
-
-
-class _Handler(WSGIHandler):
-    def get_environ(self) -> dict[str, Any]:
-        return super().get_environ() | {SOCKET: self.socket}
-
-    def handle(self) -> None:
-        self.socket.settimeout(SILENCE_SECONDS)
-        self.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
-        super().handle()

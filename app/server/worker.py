@@ -11,15 +11,14 @@ from gevent.server import StreamServer
 from gunicorn.glogging import Logger
 from gunicorn.workers.ggevent import GeventWorker
 
-from app.server.stopping import SILENCE_SECONDS, wind_down
+from app.server.stopping import SILENCE_SECONDS, Requests
 
 HEARTBEAT_SECONDS = 0.1
 
 
 class Worker(GeventWorker):  # type: ignore[misc]
-    _requests = 0
-
     def run(self) -> None:
+        self._requests = Requests()
         (listener,) = self.sockets
         listener.setblocking(True)
         server = StreamServer(
@@ -32,17 +31,15 @@ class Worker(GeventWorker):  # type: ignore[misc]
                 time.sleep(HEARTBEAT_SECONDS)
         finally:
             server.close()
-            wind_down(self.wsgi, is_busy=lambda: self._requests > 0)
+            self._requests.wind_down(self.wsgi)
 
     def handle_request(self, name: Any, request: Any, client: socket.socket, address: Any) -> None:
         client.settimeout(SILENCE_SECONDS)
-        self._requests += 1
         try:
-            super().handle_request(name, request, client, address)
+            with self._requests.answering(request.path):
+                super().handle_request(name, request, client, address)
         except (TimeoutError, ConnectionError):
             raise StopIteration from None
-        finally:
-            self._requests -= 1
 
     def handle_quit(self, number: int, frame: object) -> None:
         """Ctrl+C stops as tidily as any other request to."""
