@@ -13,15 +13,21 @@ def audit(page):
     expect(page.get_by_role("contentinfo")).to_contain_text("Contact:")
 
 
-@pytest.mark.parametrize("window", [LAPTOP, PHONE], ids=["laptop", "phone"])
-def test_no_page_of_the_study_breaks_wcag(short_study, open_page, window):
-    page = open_page(**window, reduced_motion="reduce")
+def audit_wide_too(page):
+    page.set_viewport_size(LAPTOP["viewport"])
+    audit(page)
+    page.set_viewport_size(PHONE["viewport"])
+    audit(page)
+
+
+def test_no_page_of_the_study_breaks_wcag(short_study, open_page):
+    page = open_page(viewport=PHONE["viewport"], reduced_motion="reduce")
     walk = Walkthrough(page, short_study)
     page.goto(short_study.link)
     audit(page)
     walk.consent()
     expect(page.locator(".figure:empty")).to_have_count(0)
-    audit(page)
+    audit_wide_too(page)
     walk.read_instructions()
     walk.take_quiz(wrong=["goal", "door"])
     walk.take_quiz(wrong=["goal"])
@@ -34,7 +40,7 @@ def test_no_page_of_the_study_breaks_wcag(short_study, open_page, window):
     page.get_by_role("slider").press("Enter")
     audit(page)
     walk.choose(-0.5)
-    audit(page)
+    audit_wide_too(page)
     walk.train_dog()
     audit(page)
     walk.leave_outcome()

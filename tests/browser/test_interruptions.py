@@ -140,9 +140,9 @@ def test_the_page_says_that_the_server_is_away_and_carries_on_when_it_is_back(se
     expect(banner).to_have_text("Connected again.")
     expect(page.locator("#outcome")).to_be_visible()
 
-    server.kill()
+    page.context.set_offline(True)
     expect(banner).to_contain_text("Reconnecting")
     page.locator("#onward").click()
-    server.start()
+    page.context.set_offline(False)
     expect(page.locator("#completion-code")).to_have_text(walk.person.completion_code)
     assert feedbacks(walk) == [0.6]

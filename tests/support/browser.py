@@ -29,11 +29,11 @@ LOOPBACK_ONLY = [
     "--no-proxy-server",
 ]
 
-# The address bar's pop-ups would triple the cost of each new page. Naming any feature replaces
-# Playwright's own list, so the rest are those of its entries that keep a run steady.
 UNWANTED = [
-    "WebUIOmniboxPopup",
+    # The address bar's pop-ups would triple the cost of each new page.
     "WebUIOmniboxAimPopup",
+    "WebUIOmniboxPopup",
+    # Naming any feature replaces Playwright's own list. These entries of it keep a run steady.
     "AvoidUnnecessaryBeforeUnloadCheckSync",
     "DestroyProfileOnBrowserClose",
     "HttpsUpgrades",
