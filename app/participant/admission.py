@@ -8,7 +8,7 @@ from sqlalchemy import Connection
 
 from app.lab import Lab
 from app.recruiters.base import Arrival
-from app.storage import assignment, identities, payees, people, studies
+from app.storage import assignment, identities, listings, payees, people, studies
 from app.storage.people import Participant, Stage
 from app.storage.studies import Wave
 
@@ -45,7 +45,7 @@ def screen(
         return Refusal(wave.entry)
     if assignment.has_room(connection, lab.study, wave):
         return None
-    return None if _replaces_a_dropout(connection, lab, wave, visitor) else Refusal.FULL
+    return None if _replaces_a_dropout(connection, lab, wave) else Refusal.FULL
 
 
 def admit(
@@ -94,10 +94,10 @@ def _recognise(connection: Connection, lab: Lab, visitor: Visitor) -> Participan
     return owner if proven else Refusal.STARTED
 
 
-def _replaces_a_dropout(connection: Connection, lab: Lab, wave: Wave, visitor: Visitor) -> bool:
-    """A service gives away a returned place at once, while we hold it until its owner is idle."""
+def _replaces_a_dropout(connection: Connection, lab: Lab, wave: Wave) -> bool:
+    """Prolific gives away a returned place at once, while we hold it until its owner is idle."""
     return (
-        visitor.arrival.verified
+        listings.find(connection, wave.name) is not None
         and lab.study.assignment.method == "least-filled"
         and bool(assignment.open_conditions(lab.study, wave))
         and payees.count_included(connection, wave.name) < (wave.target or 0)

@@ -39,8 +39,8 @@ def join() -> ResponseReturnValue:
     if visitor.arrival.preview:
         return _consent_page(lab, visitor)
     verdict = _screen(lab, visitor)
-    if verdict in (Refusal.STARTED, Refusal.FULL):
-        # The service may vouch that the run, or a place, is theirs.
+    if verdict is Refusal.STARTED:
+        # The service may vouch that the run is theirs.
         visitor = replace(visitor, arrival=lab.recruiter().verify(visitor.arrival))
         verdict = _screen(lab, visitor) if visitor.arrival.verified else verdict
     if isinstance(verdict, Participant):

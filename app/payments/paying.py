@@ -147,7 +147,7 @@ def propose_part_payment(lab: Lab, study: Study, who: str, typed_amount: str) ->
         ledger.remove_cancelled(connection, person.id, "part")
         accrual.enter(connection, [entry])
         audit.record(connection, actor, "payment", "add part", person.pseudonym, total([entry]))
-        return f"Added {total([entry])} for {person.pseudonym}. It goes out when you next pay."
+        return f"Added {total([entry])} for {person.pseudonym}. Paying is a separate step."
 
     with lab.database.read() as connection:
         require_none(connection)

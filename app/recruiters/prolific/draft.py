@@ -6,7 +6,9 @@ from app.payments.money import cents
 from app.recruiters.base import Ending
 from app.recruiters.prolific.records import RemoteStudy
 from app.recruiters.prolific.recruiter import CODES, Prolific
+from app.storage import studies
 from app.study.schema import Study
+from teaching.errors import InputError
 
 NEVER_PUBLIC = ("https://localhost", "https://127.", "https://[::1]", "https://0.0.0.0")
 
@@ -72,6 +74,27 @@ def obstacles(lab: Lab, study: Study) -> list[str]:
     if not url.startswith("https://") or url.startswith(NEVER_PUBLIC):
         faults.append("PAWLAB_PUBLIC_URL must be a public address that starts with https://.")
     return faults + list(filter(None, [low_pay(study)]))
+
+
+def target(lab: Lab, study: Study) -> int:
+    """How many participants the wave wants, or 0 if it does not say."""
+    with lab.database.read() as connection:
+        return studies.load_wave(connection, study.wave).target or 0
+
+
+def why_nobody_gets_in(lab: Lab, study: Study) -> list[str]:
+    with lab.database.read() as connection:
+        wave = studies.load_wave(connection, study.wave)
+    faults = {
+        f"Wave {study.wave} is not the one being served.": study.wave != lab.study.wave,
+        f"Entry is {wave.entry}: open it on the Control page.": wave.entry != "open",
+    }
+    return [fault for fault, found in faults.items() if found]
+
+
+def require_way_in(lab: Lab, study: Study) -> None:
+    if faults := why_nobody_gets_in(lab, study):
+        raise InputError(f"The people that Prolific sent would be turned away. {' '.join(faults)}")
 
 
 def differences(lab: Lab, study: Study, remote: RemoteStudy) -> list[str]:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from http import HTTPStatus
 from typing import Literal
 
 from sqlalchemy import Connection
@@ -11,9 +12,9 @@ from app.payments.budget import read_budget
 from app.payments.money import cents, money
 from app.payments.proposal import Proposal, counted
 from app.recruiters.prolific import draft
-from app.recruiters.prolific.api import Api, open_api
+from app.recruiters.prolific.api import Api, RefusedError, open_api
 from app.recruiters.prolific.records import DRAFT, Project, RemoteStudy
-from app.storage import audit, listings, studies
+from app.storage import audit, listings
 from app.storage.listings import Listing
 from app.storage.tables.base import now
 from app.study.schema import Study
@@ -25,6 +26,14 @@ MOVES = {
     "resume": ("START", ("PAUSED",), "Prolific offers the open places again."),
     "stop": ("STOP", ("ACTIVE", "PAUSED"), "Recruiting ends. Only adding places reopens it."),
 }
+
+
+class DeletedError(InputError):
+    def __init__(self) -> None:
+        super().__init__(
+            "Prolific does not show this wave's draft. If it was deleted there, create the draft "
+            "again: choose “Update the draft”, or run `pawlab recruit create`."
+        )
 
 
 def require_listing(lab: Lab, study: Study) -> Listing:
@@ -39,18 +48,21 @@ def require_listing(lab: Lab, study: Study) -> Listing:
 def refresh(lab: Lab, study: Study, api: Api) -> tuple[Listing, RemoteStudy]:
     """Read the study from Prolific, where it can also be changed, and remember how it stands."""
     known = require_listing(lab, study)
-    remote = api.study(known.study_id)
+    try:
+        remote = api.study(known.study_id)
+    except RefusedError as error:
+        if error.status == HTTPStatus.NOT_FOUND and known.status == DRAFT:
+            raise DeletedError from None
+        raise
     return _remember(lab, api, known, remote), remote
 
 
 def propose_draft(lab: Lab, study: Study) -> Proposal:
     """Create the draft, or bring it up to date with the study file."""
-    listing, places = _find(lab, study), _target(lab, study)
+    listing, places = _replaceable_draft(lab, study), draft.target(lab, study)
     if gaps := draft.gaps(lab, study, places):
         raise InputError(" ".join(gaps))
     with open_api(lab) as api:
-        if listing and refresh(lab, study, api)[0].status != DRAFT:
-            raise InputError("This wave is already published on Prolific. Start a new `wave`.")
         project = _choose_project(api, study)
         balance = api.balance(project.workspace)
         _require_currency(study, balance.currency_code)
@@ -87,9 +99,7 @@ def propose_attach(lab: Lab, study: Study, typed: str) -> Proposal:
     """Manage a study that was made on Prolific's site. `typed` is its ID or its address."""
     if not (found := re.search(r"\b[0-9a-f]{24}\b", typed.lower().rpartition("studies/")[2])):
         raise InputError("Give the study's ID, or its address on Prolific's site.")
-    known = _find(lab, study)
-    if known and known.status != DRAFT:
-        raise InputError("This wave already has a published study. Start a new `wave`.")
+    _replaceable_draft(lab, study)
     with lab.database.read() as connection:
         if (wave := listings.wave_of(connection, found[0])) not in (None, study.wave):
             raise InputError(f"That study belongs to wave {wave}.")
@@ -115,7 +125,9 @@ def propose_publish(lab: Lab, study: Study) -> Proposal:
         funds = api.balance(listing.workspace).available_balance
     if listing.status != DRAFT:
         return Proposal("Publish", [f"The study is already {listing.status.lower()} on Prolific."])
-    faults = draft.obstacles(lab, study) + _why_nobody_gets_in(lab, study, listing.places)
+    faults = draft.obstacles(lab, study) + draft.why_nobody_gets_in(lab, study)
+    if 0 < (wanted := draft.target(lab, study)) < listing.places:
+        faults.append(f"Update the draft: it has more places than the target of {wanted}.")
     if differences := draft.differences(lab, study, remote):
         faults.append(f"Update the draft: it differs in its {', '.join(differences)}.")
     if funds < listing.cost:
@@ -152,6 +164,8 @@ def propose_move(lab: Lab, study: Study, move: Move) -> Proposal:
     title = f"{move.title()} recruiting"
     if listing.status not in allowed_from:
         return Proposal(title, [f"Nothing to {move}: the study is {listing.status.lower()}."])
+    if move == "resume":
+        draft.require_way_in(lab, study)
 
     def carry_out(actor: str) -> str:
         after = _move(lab, study, listing, action, actor, f"{move} recruiting")
@@ -164,6 +178,7 @@ def propose_places(lab: Lab, study: Study, listing: Listing, total: int, why: st
     """Raise the places to `total`. As a total and not an addition, it is safe to ask twice."""
     if total <= listing.places:
         return Proposal("Add places", [why, f"The study has {counted(listing.places, 'place')}."])
+    draft.require_way_in(lab, study)
     with open_api(lab) as api:
         more = api.cost(listing.reward, total) - listing.cost
     added = counted(total - listing.places, "place")
@@ -194,22 +209,18 @@ def _find(lab: Lab, study: Study) -> Listing | None:
     return listing
 
 
-def _target(lab: Lab, study: Study) -> int:
-    with lab.database.read() as connection:
-        return studies.load_wave(connection, study.wave).target or 0
-
-
-def _why_nobody_gets_in(lab: Lab, study: Study, places: int) -> list[str]:
-    with lab.database.read() as connection:
-        wave = studies.load_wave(connection, study.wave)
-    faults = {
-        f"Wave {study.wave} is not the one being served.": study.wave != lab.study.wave,
-        f"Entry is {wave.entry}: open it on the Control page.": wave.entry != "open",
-        f"Update the draft: it has more places than the target of {wave.target}.": (
-            places > (wave.target or places)
-        ),
-    }
-    return [fault for fault, found in faults.items() if found]
+def _replaceable_draft(lab: Lab, study: Study) -> Listing | None:
+    """The wave's draft, if it has one. It may have been deleted or published on Prolific's site."""
+    if not _find(lab, study):
+        return None
+    with open_api(lab) as api:
+        try:
+            listing, _ = refresh(lab, study, api)
+        except DeletedError:
+            return None
+    if listing.status != DRAFT:
+        raise InputError("This wave is already published on Prolific. Start a new `wave`.")
+    return listing
 
 
 def _choose_project(api: Api, study: Study) -> Project:

@@ -1,5 +1,6 @@
 """What Prolific's API answers with. All money here is in cents."""
 
+import re
 from datetime import datetime
 from typing import Annotated
 
@@ -8,14 +9,14 @@ from pydantic import AfterValidator, AliasChoices, BaseModel, BeforeValidator, F
 AWAITING_REVIEW = "AWAITING REVIEW"
 UNDER_WAY = ("RESERVED", "ACTIVE")
 APPROVED = ("APPROVED", "PARTIALLY APPROVED")
-DROPPED = ("RETURNED", "TIMED-OUT")
+DROPPED = ("RETURNED", "TIMED OUT")
 REFUSED = ("REJECTED", "SCREENED OUT")
 OVER = (AWAITING_REVIEW, *APPROVED, *DROPPED, *REFUSED)
 DRAFT = "UNPUBLISHED"
 
 # Prolific writes cents as floating-point numbers, and some statuses in two ways.
 Cents = Annotated[int, BeforeValidator(lambda x: round(x) if isinstance(x, float) else x)]
-Status = Annotated[str, AfterValidator(lambda status: status.upper().replace("_", " "))]
+Status = Annotated[str, AfterValidator(lambda status: re.sub("[_-]", " ", status.upper()))]
 
 
 class Named(BaseModel):

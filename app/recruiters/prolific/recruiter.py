@@ -66,10 +66,17 @@ class Prolific(Recruiter):
 
     def verify(self, arrival: Arrival) -> Arrival:
         """Only a clear no from Prolific turns someone away. Its troubles are not theirs."""
-        if arrival.verified or not has_token(self.lab):
-            return arrival
         with self.lab.database.read() as connection:
             listing = listings.find(connection, self.study.wave)
+            their_wave = listings.wave_of(connection, arrival.details["study"])
+        # They would work in this wave, and neither wave's reconciling would pay them.
+        if their_wave not in (None, self.study.wave):
+            raise BadLinkError(
+                "The part of the study that this link is for has ended. Please return your "
+                "submission on Prolific. It is not a rejection."
+            )
+        if arrival.verified or not has_token(self.lab):
+            return arrival
         try:
             submission = self._look_up(arrival.session_id or "", listing)
         except InputError as error:

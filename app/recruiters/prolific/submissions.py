@@ -8,12 +8,12 @@ from statistics import median
 from app.lab import Lab
 from app.payments.proposal import Proposal, Table, counted
 from app.recruiters.base import Ending
+from app.recruiters.prolific import draft, records
 from app.recruiters.prolific import listing as listed
-from app.recruiters.prolific import records
 from app.recruiters.prolific.api import open_api
 from app.recruiters.prolific.records import Submission
 from app.recruiters.prolific.recruiter import CODES, Prolific
-from app.storage import audit, payees, studies
+from app.storage import audit, payees
 from app.storage.listings import Listing
 from app.storage.payees import Payee
 from app.study.schema import Study
@@ -102,6 +102,9 @@ def report(lab: Lab, study: Study) -> Proposal:
         f"{counted(listing.places, 'place')}.",
         *_hourly_pay(study, listing, matches),
     ]
+    included = {each.person.id for each in matches if each.person and each.person.included}
+    if listing.status == "ACTIVE" and 0 < draft.target(lab, study) <= len(included):
+        lines.append("The target is met, so newcomers are turned away. Stop the study.")
     return Proposal("Submissions", lines, _tables(matches), _figures(matches))
 
 
@@ -140,9 +143,7 @@ def propose_refill(lab: Lab, study: Study, total: int | None = None) -> Proposal
     listing, matches = compare(lab, study)
     if listing.status == records.DRAFT:
         raise InputError("The study is still a draft. Change the target and update the draft.")
-    with lab.database.read() as connection:
-        target = studies.load_wave(connection, study.wave).target
-    if target is None:
+    if not (target := draft.target(lab, study)):
         raise InputError("Places follow the wave's target. Set one on the Control page first.")
     used = [each for each in matches if _uses_place(each)]
     included = {each.person.id for each in matches if each.person and each.person.included}
@@ -151,8 +152,8 @@ def propose_refill(lab: Lab, study: Study, total: int | None = None) -> Proposal
     # Permuted blocks are never refilled.
     needed = target + (0 if study.assignment.method == "blocks" else lost - len(included - placed))
     why = (
-        f"The target is {target:,}. {len(included):,} are included, and "
-        f"{counted(lost, 'place')} went to people who are not."
+        f"The target is {target:,}, with {len(included):,} included so far. "
+        f"{counted(lost, 'place')} went to people who are not included."
     )
     if total is not None and total > needed:
         raise InputError(
@@ -170,7 +171,8 @@ _AFTER_PART_PAYMENT = {
 
 
 def _judge(submission: Submission, person: Payee | None, ending: Ending | None) -> Finding:
-    status, finished = submission.status, bool(person and person.finished)
+    # Someone who stopped at the survey has not finished, but their dogs are in the results.
+    status, finished = submission.status, bool(person and (person.finished or person.included))
     if status in records.UNDER_WAY:
         return Finding.UNDER_WAY
     if status in records.APPROVED:
@@ -182,7 +184,7 @@ def _judge(submission: Submission, person: Payee | None, ending: Ending | None) 
         return Finding.ASKED_TO_RETURN if left_early else Finding.NO_DATA
     if status not in records.OVER:
         return Finding.UNFAMILIAR
-    over = {"RETURNED": Finding.RETURNED, "TIMED-OUT": Finding.TIMED_OUT}
+    over = {"RETURNED": Finding.RETURNED, "TIMED OUT": Finding.TIMED_OUT}
     return Finding.UNREWARDED if finished else over.get(status, Finding.REFUSED)
 
 

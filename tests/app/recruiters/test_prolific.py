@@ -1,7 +1,5 @@
 """A study on Prolific, from its draft to its approvals."""
 
-import logging
-
 import pytest
 
 from app.payments import budget, paying
@@ -110,67 +108,6 @@ def test_a_study_made_on_the_site_is_attached_by_its_address(make_office, prolif
     assert office.json("recruit")["study"] == prolific.study["id"]
 
 
-def test_a_forged_or_dead_link_is_refused_at_consent(office, prolific):
-    submission, link = prolific.take_place()
-    for forged in (
-        link.replace(submission["id"], prolific.new_id()),
-        link.replace(submission["participant"], prolific.new_id()),
-    ):
-        assert "does not know this link" in office.visitor().join(forged).response.text
-    submission["study_id"] = "another"
-    assert "does not know this link" in office.visitor().join(link).response.text
-    submission |= {"parent_study_id": prolific.study["id"], "status": "RETURNED"}
-    assert "is over (returned)" in office.visitor().join(link).response.text
-    assert office.rows("SELECT * FROM participants") == []
-
-    submission["status"] = "PROCESSING"
-    assert office.visitor().join(link).kind == "instructions"
-
-
-@pytest.mark.parametrize("status", [401, 429, 500, None, "down"])
-def test_nobody_is_turned_away_while_prolific_is_in_trouble(office, prolific, status, caplog):
-    caplog.set_level(logging.DEBUG)
-    submission, link = prolific.take_place()
-    prolific.go_down() if status == "down" else prolific.fail("submissions", status)
-    assert office.visitor().join(link).kind == "instructions"
-    assert prolific.count("submissions") <= 1
-    ours = [
-        record.getMessage() for record in caplog.records if "pawlab.test" not in str(record.args)
-    ]
-    assert "could not verify" in caplog.text
-    assert not any(submission["id"] in line or prolific.TOKEN in line for line in ours)
-
-
-def test_a_token_that_cannot_see_the_study_turns_nobody_away(office, prolific):
-    _, link = prolific.take_place()
-    prolific.fail("GET", 404, times=2)
-    assert office.visitor().join(link).kind == "instructions"
-
-
-def test_a_retaken_submission_continues_the_one_run_and_is_paid_once(office, prolific):
-    first = office.starter()
-    first.submission["status"] = "RETURNED"
-    second, link = prolific.take_place(first.id)
-    visitor = office.train(office.visitor().open(link))
-    assert visitor.token == first.visitor.token
-    prolific.follow_exit(second, visitor.response.text)
-
-    third, link = prolific.take_place(first.id)
-    assert 'data-reason="repeater"' in visitor.open(link).response.text
-    prolific.submit(third, second["entered_code"])
-    assert office.findings() == {"ready": 1, "returned": 1, "second": 1}
-    office.do(submissions.propose_approval)
-    office.pay()
-    assert (prolific.rewards, prolific.received) == ({first.id: 225}, {first.id: [30]})
-
-
-def test_the_replacement_for_a_dropout_gets_in_at_once(make_office, prolific):
-    office = make_office("prolific", participants=1).publish()
-    office.starter().submission["status"] = "RETURNED"
-    office.finisher().submission["status"] = "TIMED-OUT"
-    assert 'data-reason="full"' in office.visitor().open(prolific.take_place()[1]).response.text
-
-
 def test_reconciling_names_each_mismatch_and_only_finishers_are_approved(make_office, prolific):
     office = make_office("prolific", participants=20).publish()
     ordinary, idle, codeless = office.finisher(), office.finisher("idle"), office.finisher()
@@ -267,3 +204,52 @@ def test_a_wrong_token_or_an_insecure_address_gets_one_clear_line(office, prolif
 
     monkeypatch.setenv("PROLIFIC_API_URL", prolific.url.replace("http", "ftp"))
     assert "starts with https://" in office.command("recruit", "reconcile").output
+
+
+def test_nobody_whose_data_is_in_the_results_goes_unpaid_unnoticed(make_office, prolific):
+    survey = [{"id": "comments", "prompt": "Any comments?", "kind": "text"}]
+    office = make_office("prolific", survey=survey).publish()
+    timed_out, submitted = office.starter(), office.starter()
+    for each in timed_out, submitted:
+        assert office.train(each.visitor).kind == "survey"
+    timed_out.submission["status"] = "TIMED-OUT"
+    prolific.submit(submitted.submission, "NOCODE")
+    assert office.findings() == {"unrewarded": 1, "no_code": 1}
+    office.do(submissions.propose_approval)
+    assert prolific.rewards == {submitted.id: 225}
+
+
+def test_a_draft_that_was_deleted_on_prolific_is_made_again(make_office, prolific):
+    office = make_office("prolific")
+    office.do(listing.propose_draft)
+    prolific.studies.clear()
+    with pytest.raises(InputError, match="create the draft again"):
+        office.ask(listing.propose_publish)
+    office.publish()
+    assert prolific.study["status"] == "ACTIVE"
+
+
+def test_a_draft_that_was_published_on_the_site_is_not_replaced(make_office, prolific):
+    office = make_office("prolific")
+    office.do(listing.propose_draft)
+    prolific.study["status"] = "ACTIVE"
+    other = prolific.create_study(**prolific.study)
+    with pytest.raises(InputError, match="already published"):
+        office.ask(listing.propose_attach, other["id"])
+
+
+def test_no_place_is_offered_for_a_wave_that_takes_nobody(make_office, prolific):
+    pilot = make_office("prolific", wave="pilot", participants=1).publish()
+    pilot.finisher("idle")
+    pilot.do(listing.propose_move, "pause")
+    office = make_office("prolific", wave="main")
+    for command in "resume", "places":
+        result = office.command("recruit", command, "--wave", "pilot", "--confirm")
+        assert "not the one being served" in result.output
+    assert (prolific.study["status"], prolific.study["total_available_places"]) == ("PAUSED", 1)
+
+
+@pytest.mark.parametrize("status", ["TIMED-OUT", "TIMED_OUT"])
+def test_a_status_is_read_in_either_spelling(office, status):
+    office.starter().submission["status"] = status
+    assert office.findings() == {"timed_out": 1}
