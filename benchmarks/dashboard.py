@@ -60,6 +60,8 @@ def time_pages(client, lab):
     ]
     token = csrf_token(client.get("/admin/audit").text)
     client.post("/admin/participants", data={"csrf_token": token, "search": "simulated-0012"})
+    # With entry closed, the purge page adds up what is owed.
+    client.post("/admin/control/entry", data={"csrf_token": token, "entry": "closed"})
     print(f"{'Page':52} first   median  (target: under {PAGE_TARGET_MS} ms)")
     for path in paths:
         first, *later = (
@@ -71,6 +73,7 @@ def time_pages(client, lab):
         # Baselines are worked out once, in the background. Let that end before timing more.
         while not path and "calculating" in client.get("/admin").text:
             time.sleep(0.2)
+    client.post("/admin/control/entry", data={"csrf_token": token, "entry": "open"})
 
 
 def join(server, count):
@@ -104,7 +107,7 @@ def time_steps(server, client, lab, players, seconds):
     print(
         f"\n{players} people, each taking a step a second (target: p99 under {STEP_TARGET_MS} ms)"
     )
-    print(f"  alone                         {step_times()}")
+    print(f"  alone                          {step_times()}")
     page, updates = client.get("/admin").text, []
     auth = {"ticket": ticket(page), "view": "overview"}
     watcher = gevent.spawn(watch, server.port, auth, updates)

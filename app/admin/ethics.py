@@ -67,7 +67,7 @@ def screens(lab: Lab, condition: str) -> Iterator[Screen]:
     yield "Instructions", "instructions", {}
     if shown.quiz:
         yield "Quiz, with the offer made after two failed attempts", "quiz", {"may_give_up": True}
-    yield "The task, at its first step", "task", {}
+    yield "The task: its first step, and the two ways that a dog ends", "task", {}
     if shown.survey:
         yield "Survey", "survey", {}
     finished = {"debrief": shown.debrief, "dogs": dogs, "exit": leave[Ending.COMPLETE]}

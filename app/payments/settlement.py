@@ -1,7 +1,7 @@
 """What erasing a person, or purging the IDs, means for the ledger."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from sqlalchemy import Connection
 
@@ -22,12 +22,17 @@ def total(payments: Iterable[Payment | Sum | accrual.Entry], currency: str = "US
 
 def outstanding(connection: Connection, person_id: int | None = None) -> str | None:
     """A sentence on what is unsettled for one person, or for anybody, if anything is."""
-    entered = ledger.in_states(connection, UNSETTLED, person_id)
+    entered: Sequence[Payment | Sum]
+    if person_id is None:
+        entered = [each for each in ledger.sums(connection) if each.state in UNSETTLED]
+    else:
+        entered = ledger.in_states(connection, UNSETTLED, person_id)
     earned = accrual.new_bonuses(connection, person_id)
     uncredited = [w for w in credit.waiting(connection) if person_id in (None, w.person_id)]
     debts = []
     if entered or earned:
-        number = counted(len(entered) + len(earned), "payment")
+        rows = sum(each.payments if isinstance(each, Sum) else 1 for each in entered)
+        number = counted(rows + len(earned), "payment")
         debts.append(f"{number} ({total([*entered, *earned])}) on the Payments page")
     if uncredited:
         debts.append(f"{counted(len(uncredited), 'SONA credit')} on the Recruiting page")

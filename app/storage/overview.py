@@ -49,13 +49,15 @@ def count(connection: Connection, study: Study, pool: Pool) -> Counts:
         pool.members, participants.c.reconnects > 0
     )
     troubled = troubled.order_by(participants.c.reconnects.desc(), participants.c.id)
+    groups = _groups(connection, study, pool)
+    started = sum(group.people for group in groups)
+    completed = sum(group.people for group in groups if group.progress == "complete")
     return Counts(
         wave=connection.execute(select(waves).where(waves.c.name == pool.wave)).one(),
         blind=not pool.is_test and pool.wave in blind_waves(connection),
-        full=served
-        and not assignment.has_room(connection, study, studies.load_wave(connection, pool.wave)),
-        groups=_groups(connection, study, pool),
-        median_seconds=_median_seconds(connection, pool),
+        full=served and _is_full(connection, study, started),
+        groups=groups,
+        median_seconds=_median_seconds(connection, pool, completed),
         active=_active(connection, study, pool),
         wrong_answers=_wrong_answers(connection, pool),
         troubled=connection.execute(troubled.limit(TROUBLED_SHOWN)).all(),
@@ -101,9 +103,13 @@ def _groups(connection: Connection, study: Study, pool: Pool) -> Sequence[Row[An
     return connection.execute(query).all()
 
 
-def _median_seconds(connection: Connection, pool: Pool) -> float | None:
-    complete = pool.members, PRESENT, participants.c.completed_at.is_not(None)
-    people = connection.execute(select(func.count()).where(*complete)).scalar_one()
+def _is_full(connection: Connection, study: Study, started: int) -> bool:
+    wave = studies.load_wave(connection, study.wave)
+    return started >= (wave.target or 0) and not assignment.has_room(connection, study, wave)
+
+
+def _median_seconds(connection: Connection, pool: Pool, people: int) -> float | None:
+    complete = pool.members, PRESENT, participants.c.stage == Stage.COMPLETE.value
     if not people:
         return None
     ordered = select(SECONDS_TAKEN).where(*complete).order_by(SECONDS_TAKEN)

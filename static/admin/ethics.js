@@ -1,4 +1,4 @@
-/** Turns the printed screens into stills: the task shows its first move, and nothing responds. */
+/** Turns the printed screens into stills: the task shows a move and both endings, and nothing responds. */
 
 /** @import { Turn } from "../scene/types" */
 
@@ -18,6 +18,29 @@ find("#portrait").innerHTML = portrait(1);
 find("#caption").textContent = `${dogNumbered(1).name} ${describeMove(turn)}`;
 find("#dog-count").textContent = `Dog 1 of ${settings.dogs}`;
 find("#step-count").textContent = `Step 1 of ${settings.max_steps}`;
+
+const { name } = dogNumbered(1);
+const steps = settings.max_steps;
+const panel = find("#task .panel");
+for (const [success, caption, verdict] of /** @type {const} */ ([
+  [true, `${name} has learned the way home!`, `Training took ${Math.min(12, steps)} steps.`],
+  [
+    false,
+    `${name} is out of steps.`,
+    `After ${steps} steps, ${name} has not learned the whole way home.`,
+  ],
+])) {
+  const ending = /** @type {HTMLElement} */ (panel.cloneNode(true));
+  find("#control", ending).remove();
+  find(".counters", ending).remove();
+  find("#caption", ending).textContent = caption;
+  find("#verdict", ending).textContent = verdict;
+  find("#outcome", ending).hidden = false;
+  find("#outcome", ending).dataset.success = String(success);
+  find("#onward", ending).removeAttribute("aria-describedby");
+  find("#task").append(ending);
+}
+find("#outcome", panel).remove();
 
 for (const offer of document.querySelectorAll("details.give-up")) offer.setAttribute("open", "");
 for (const link of document.querySelectorAll(".screen a.button")) link.removeAttribute("href");

@@ -21,6 +21,7 @@ from app.storage.tables.base import now
 from app.storage.tables.people import participants
 from app.storage.tables.study import waves
 from app.study.rendering import Pages, pages
+from teaching.feedback.chance import SEEDS
 from teaching.feedback.teachers import make_teacher
 
 ARRIVAL_GAP = timedelta(minutes=2)
@@ -37,21 +38,24 @@ LAPSES = (
 
 
 def add_past(lab: Lab, count: int, seed: int = 0, teacher: str = "mixed") -> None:
+    """The same seed gives the same people, apart from their pseudonyms, tokens and codes."""
     rng = Random(seed)
 
     def work(connection: Connection) -> None:
         for remaining in range(count, 0, -1):
-            _add_person(connection, lab, rng, teacher, remaining)
+            condition = assignment.from_blocks(lab.study.conditions, seed, "past", remaining)
+            person = _enrol(connection, lab, rng, condition)
+            took = _take_part(connection, lab, person, teacher, rng)
+            _backdate(connection, lab, person, remaining, took)
         visits = {"arrivals": count + count // 8, "declined": count // 30}
         connection.execute(waves.update().where(waves.c.name == lab.study.wave), visits)
 
     lab.database.write(work)
 
 
-def _add_person(
-    connection: Connection, lab: Lab, rng: Random, teacher: str, remaining: int
-) -> None:
-    person = _enrol(connection, lab, rng)
+def _take_part(
+    connection: Connection, lab: Lab, person: Participant, teacher: str, rng: Random
+) -> timedelta:
     asked = pages(lab.study, person.condition)
     [stop] = rng.choices(list(STOPPING), list(STOPPING.values()))
     seconds = rng.uniform(20, 90)
@@ -72,10 +76,10 @@ def _add_person(
     for chance, counts in LAPSES:
         if rng.random() < chance:
             people.add_signals(connection, person.id, counts, webdriver=False)
-    _backdate(connection, lab, person, remaining, timedelta(seconds=seconds))
+    return timedelta(seconds=seconds)
 
 
-def _enrol(connection: Connection, lab: Lab, rng: Random) -> Participant:
+def _enrol(connection: Connection, lab: Lab, rng: Random, condition: str) -> Participant:
     person_id = assignment.enrol(
         connection,
         lab.study,
@@ -83,7 +87,10 @@ def _enrol(connection: Connection, lab: Lab, rng: Random) -> Participant:
         token=secrets.token_urlsafe(24),
         device=rng.choices(("desktop", "phone", "tablet"), (16, 3, 1))[0],
         is_test=False,
+        condition=condition,
     )
+    theirs = participants.update().where(participants.c.id == person_id)
+    connection.execute(theirs, {"seed": rng.randrange(SEEDS)})
     external_id = f"simulated-{person_id:05}"
     identities.claim(connection, person_id, "link", lab.id_hash(external_id), Arrival(external_id))
     return _reload(connection, person_id)

@@ -234,6 +234,7 @@ def test_the_study_is_controlled_previewed_and_printed(open_dashboard, server):
     follow(page, "Open to print")
     expect(page.locator("#task .garden")).to_be_visible()
     expect(page.locator(".figure .garden").first).to_be_visible()
+    assert_usable(page)
     page.evaluate("window.print = () => document.title = 'printed'; 0")
     press(page, "Print")
     expect(page).to_have_title("printed")
@@ -245,7 +246,7 @@ def test_every_page_is_usable_on_a_phone(open_dashboard, server):
     person = f"/participants/{finisher(server.lab, 1).pseudonym}"
     change(server.lab, finisher(server.lab, 1), pastes=1)
     pages = ("/participants?flag=pasted", person, f"{person}/erase", "/control", "/data", "/purge")
-    for path in (*pages, "/audit", "/screens", "/participants/p-nobody", f"{person}/dogs"):
+    for path in (*pages, "/audit", f"{person}/dogs"):
         page.goto(f"{server.url}/admin{path}")
         if path.endswith("dogs"):
             page.locator("#steps tr").first.wait_for()

@@ -25,7 +25,8 @@ def test_the_figures_equal_a_count_by_hand(run_study, config):
     change(lab, finisher(lab, 0), decision="exclude")
     change(lab, finisher(lab, 1), is_test=True)
     change(lab, finisher(lab, 2), departure="withdrew")
-    change(lab, finisher(lab, 3), idle=True)
+    change(lab, finisher(lab, 3), idle=True, reconnects=3)
+    change(lab, finisher(lab, 4), reconnects=2)
     with lab.database.read() as connection:
         people = [each for each in connection.execute(participants.select()) if not each.is_test]
     dogs = rows(lab, "SELECT * FROM dogs")
@@ -79,7 +80,13 @@ def test_the_median_time_is_that_of_people_who_completed(run_study, config):
     for times in ([60, 100, 200, 90_000], [60, 100, 200, None]):
         for person, seconds in zip(people, times, strict=True):
             end = seconds and start + timedelta(seconds=seconds)
-            change(lab, person, consented_at=start, completed_at=end)
+            change(
+                lab,
+                person,
+                stage="complete" if end else "survey",
+                consented_at=start,
+                completed_at=end,
+            )
         expected = wording.duration(median(filter(None, times)))
         assert f'id="median-time">{expected}<' in researcher.get("/admin").text
 

@@ -121,8 +121,10 @@ CASES = [
 
 
 def test_each_flag_has_its_evidence_and_only_the_papers_rule_excludes(run_study, config):
-    researcher = run_study(1, config, teacher="optimal", dogs=1)
+    researcher = run_study(3, config, teacher="optimal", dogs=1)
     lab, person = researcher.lab, finisher(researcher.lab)
+    for other in rows(lab, "SELECT id FROM participants WHERE id != :id", id=person.id):
+        change(lab, other, is_test=True)
     assert {case[2] for case in CASES} == {*FLAGS, None}
     for signs, dog, flag, evidence in CASES:
         change(lab, person, **CALM | signs)

@@ -78,13 +78,17 @@ def test_erasing_someone_who_is_owed_money_takes_a_second_yes_and_keeps_the_amou
 
 def test_purging_waits_until_the_study_is_settled(run_study):
     researcher = run_study(3, teacher="optimal", dogs=1, bonus=BONUS)
-    person = finisher(researcher.lab)
+    person, owed = finisher(researcher.lab), len(rows(researcher.lab, "SELECT * FROM dogs"))
     change(researcher.lab, person, stage="survey", last_seen_at=now())
     refusal = researcher.post("/admin/purge", confirm="purge").text
     assert "Entry is not closed. 1 participant is still active." in refusal
     change(researcher.lab, person, stage="complete")
     researcher.post("/admin/control/entry", entry="closed")
-    assert "Not yet settled" in researcher.post("/admin/purge", confirm="purge").text
+    # Opening the Payments page enters the bonuses in the ledger, which must not change the sum.
+    for _ in range(2):
+        refusal = researcher.post("/admin/purge", confirm="purge").text
+        assert f"settled: {owed} payments (${owed / 2:.2f})" in refusal
+        researcher.get("/admin/payments")
     assert "simulated-00001" in everything(researcher.lab)
 
 
