@@ -26,6 +26,7 @@ from app.admin.guard import PREFIX, init_guard, socket_ticket
 from app.admin.live import DashboardSocket
 from app.admin.wording import FILTERS
 from app.lab import Lab, current_lab
+from app.study.rendering import blanks
 from teaching.errors import InputError
 
 PAGES = [
@@ -64,7 +65,7 @@ def init_dashboard(app: Flask, lab: Lab, sockets: Server) -> None:
         dashboard.register_blueprint(page)
     app.register_blueprint(dashboard)
     DashboardSocket(app, lab, sockets)
-    app.jinja_env.filters.update(FILTERS)
+    app.jinja_env.filters.update(FILTERS, blanks=blanks)
     app.jinja_env.globals.update(csrf_token=generate_csrf, socket_ticket=socket_ticket)
 
 

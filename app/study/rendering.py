@@ -1,5 +1,6 @@
 """A study's texts and questions as one condition's participants read them."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -13,11 +14,14 @@ from markdown_it.token import Token
 from markupsafe import Markup
 
 from app.study.questions import Question, QuizQuestion, SurveyQuestion
-from app.study.schema import BLANK, Study
+from app.study.schema import Study
 from teaching.errors import InputError
 
 AnyQuestion = TypeVar("AnyQuestion", bound=Question)
 Facts = Mapping[str, object]
+
+BLANK = re.compile(r"\[\[(.+?)\]\]", re.DOTALL)
+"""A part of a template that the researcher has yet to fill in."""
 
 _JINJA = SandboxedEnvironment(undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
 
@@ -63,6 +67,19 @@ def pages(study: Study, condition: str) -> Pages:
         survey=_ask(study.survey, facts),
         debrief=_to_html(_fill(study.texts.debrief, facts, "the debrief")),
     )
+
+
+def blanks(study: Study) -> list[str]:
+    """The blanks that some participant would see. One in a branch that nobody takes is not."""
+    texts = [study.name, study.contact, _fill(study.texts.consent, study.facts, "the consent form")]
+    for name in study.tasks:
+        facts, asked = condition_facts(study, name), pages(study, name)
+        texts += [
+            _fill(text, facts, name) for text in (study.texts.instructions, study.texts.debrief)
+        ]
+        texts += [line for q in (*asked.quiz, *asked.survey) for line in (q.prompt, *q.options)]
+    found = (" ".join(blank.split()) for text in texts for blank in BLANK.findall(text))
+    return list(dict.fromkeys(found))
 
 
 def mark_blanks(html: str) -> Markup:

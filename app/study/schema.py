@@ -1,7 +1,6 @@
 """A study: every setting and text, complete in itself, and named by the hash of its content."""
 
 import json
-import re
 from collections import Counter
 from functools import cached_property
 from hashlib import sha256
@@ -14,9 +13,6 @@ from app.study.recruiting import RecruitingSettings
 from teaching.errors import InputError
 from teaching.feedback.settings import PAPER_CONDITIONS, Condition, Settings, TaskSettings
 from teaching.feedback.training import Task
-
-BLANK = re.compile(r"\[\[(.+?)\]\]", re.DOTALL)
-"""A part of a template that the researcher has yet to fill in."""
 
 Label = Annotated[str, Field(min_length=1, max_length=200, pattern=r"^[^\x00-\x1f]*$")]
 Text = Annotated[str, Field(max_length=200_000)]
@@ -125,12 +121,6 @@ class Study(TaskSettings, RecruitingSettings):
 
     def condition(self, name: str) -> Condition:
         return {condition.name: condition for condition in self.conditions}[name]
-
-    @property
-    def blanks(self) -> list[str]:
-        """The template's blanks that participants would still see."""
-        texts = (self.contact, self.texts.consent, self.texts.instructions, self.texts.debrief)
-        return [" ".join(blank.split()) for text in texts for blank in BLANK.findall(text)]
 
 
 def content_hash(text: str) -> str:

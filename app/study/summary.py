@@ -3,7 +3,7 @@
 from typing import TypedDict
 
 from app.payments.forecast import pay_lines, pay_warnings
-from app.study.rendering import pages
+from app.study.rendering import blanks, pages
 from app.study.schema import Study
 from teaching.feedback.baselines import baseline
 from teaching.feedback.settings import Condition, OwnLearner
@@ -38,8 +38,8 @@ def summarise(study: Study) -> Summary:
         for name, task in study.tasks.items()
         if (warning := baseline(task).warning)
     ]
-    if blanks := dict.fromkeys(study.blanks):
-        warnings.append("Participants would see these blanks:\n  - " + "\n  - ".join(blanks))
+    if unfilled := blanks(study):
+        warnings.append("Participants would see these blanks:\n  - " + "\n  - ".join(unfilled))
     return {
         "name": study.name,
         "version": study.version,

@@ -7,6 +7,7 @@ from app.recruiters.base import Ending
 from app.recruiters.prolific.records import RemoteStudy
 from app.recruiters.prolific.recruiter import CODES, Prolific
 from app.storage import studies
+from app.study.rendering import blanks
 from app.study.schema import Study
 from teaching.errors import InputError
 
@@ -67,9 +68,8 @@ def gaps(lab: Lab, study: Study, places: int | None) -> list[str]:
 def obstacles(lab: Lab, study: Study) -> list[str]:
     """Why the study may not be published, whatever is on Prolific."""
     faults = []
-    if study.blanks:
-        blanks = "; ".join(dict.fromkeys(study.blanks))
-        faults.append(f"Fill in the template's blanks, then restart the server: {blanks}.")
+    if unfilled := "; ".join(blanks(study)):
+        faults.append(f"Fill in the template's blanks, then restart the server: {unfilled}.")
     url = lab.config.public_url or ""
     if not url.startswith("https://") or url.startswith(NEVER_PUBLIC):
         faults.append("PAWLAB_PUBLIC_URL must be a public address that starts with https://.")

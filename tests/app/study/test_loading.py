@@ -1,7 +1,7 @@
 import pytest
 
 from app.study.loading import load_study
-from app.study.rendering import consent_form, pages
+from app.study.rendering import blanks, consent_form, pages
 from app.study.schema import Study
 from teaching.errors import InputError
 from teaching.feedback.learners import ActionSignaling, QLearner
@@ -101,7 +101,17 @@ def test_texts_stay_text_and_blanks_are_found(load):
     assert "<script>" not in html
     assert "<mark>[your lab]</mark>" in html
     assert 'data-figure="squirrel"' in html
-    assert "your lab" in study.blanks
+    assert blanks(study) == ["your lab"]
+
+
+def test_a_blank_counts_only_where_a_participant_would_see_it(load):
+    study = load(
+        """contact = "a@lab.example"
+        survey = [{id = "a", prompt = "[[a question]]", kind = "text"}]
+        texts = {consent = "consent.md"}""",
+        consent="{% if dogs == 1 %}[[unseen]]{% endif %}",
+    )
+    assert blanks(study) == ["a question"]
 
 
 def test_a_question_is_asked_only_in_the_conditions_where_it_is_true(load):
