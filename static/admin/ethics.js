@@ -5,7 +5,7 @@
 import { find, sceneSettings } from "../participant/dom.js";
 import { dogNumbered, portrait } from "../scene/animals.js";
 import { Scene } from "../scene/scene.js";
-import { describeMove } from "../scene/words.js";
+import { describeMove, describeOutcome } from "../scene/words.js";
 
 /** @type {Turn} */
 const turn = JSON.parse(find("#first-move").textContent ?? "");
@@ -19,17 +19,10 @@ find("#caption").textContent = `${dogNumbered(1).name} ${describeMove(turn)}`;
 find("#dog-count").textContent = `Dog 1 of ${settings.dogs}`;
 find("#step-count").textContent = `Step 1 of ${settings.max_steps}`;
 
-const { name } = dogNumbered(1);
-const steps = settings.max_steps;
 const panel = find("#task .panel");
-for (const [success, caption, verdict] of /** @type {const} */ ([
-  [true, `${name} has learned the way home!`, `Training took ${Math.min(12, steps)} steps.`],
-  [
-    false,
-    `${name} is out of steps.`,
-    `After ${steps} steps, ${name} has not learned the whole way home.`,
-  ],
-])) {
+for (const success of [true, false]) {
+  const steps = success ? Math.min(12, settings.max_steps) : settings.max_steps;
+  const [caption, verdict] = describeOutcome(dogNumbered(1).name, { success, steps });
   const ending = /** @type {HTMLElement} */ (panel.cloneNode(true));
   find("#control", ending).remove();
   find(".counters", ending).remove();

@@ -4,7 +4,7 @@
 
 import { dogNumbered, portrait } from "../scene/animals.js";
 import { Scene } from "../scene/scene.js";
-import { describeMove, describeReading, describeRoute } from "../scene/words.js";
+import { describeMove, describeOutcome, describeReading, describeRoute } from "../scene/words.js";
 import { Banner } from "./banner.js";
 import { Connection } from "./connection.js";
 import { Control, GuardedButton } from "./control.js";
@@ -102,17 +102,13 @@ function answer(value) {
 /** @param {Outcome} outcome */
 function showOutcome({ dog, success, steps, scanner }) {
   const { name } = dogNumbered(dog);
-  const taken = `${steps} ${steps === 1 ? "step" : "steps"}`;
+  const [caption, verdict] = describeOutcome(name, { success, steps });
   turn = null;
   control.close();
   scene.showScanner(scanner);
   if (success) scene.celebrate();
-  find("#caption").textContent = success
-    ? `${name} has learned the way home!`
-    : `${name} is out of steps.`;
-  find("#verdict").textContent = success
-    ? `Training took ${taken}.`
-    : `After ${taken}, ${name} has not learned the whole way home.`;
+  find("#caption").textContent = caption;
+  find("#verdict").textContent = verdict;
   find("#announcement").textContent = find("#caption").textContent;
   find("#outcome").dataset.success = String(success);
   onward.element.textContent =

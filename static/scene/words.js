@@ -82,3 +82,15 @@ export function describeReading(garden, { values, plans }, tile) {
     `${mark[verdict(garden, tile, plan)]}. Preference ${preferences.join(", ")}.`
   );
 }
+
+/**
+ * How a dog's training ended: a headline, and a sentence to follow it.
+ * @param {string} name
+ * @param {{success: boolean, steps: number}} outcome
+ */
+export function describeOutcome(name, { success, steps }) {
+  const taken = `${steps} ${steps === 1 ? "step" : "steps"}`;
+  return success
+    ? [`${name} has learned the way home!`, `Training took ${taken}.`]
+    : [`${name} is out of steps.`, `After ${taken}, ${name} has not learned the whole way home.`];
+}

@@ -233,6 +233,7 @@ def test_the_study_is_controlled_previewed_and_printed(open_dashboard, server):
 
     follow(page, "Open to print")
     expect(page.locator("#task .garden")).to_be_visible()
+    expect(page.get_by_text("Biscuit is out of steps.")).to_be_visible()
     expect(page.locator(".figure .garden").first).to_be_visible()
     assert_usable(page)
     page.evaluate("window.print = () => document.title = 'printed'; 0")
