@@ -1,4 +1,4 @@
-"""Keep free text from becoming a formula, number or date in a spreadsheet, reversibly."""
+"""Keep free text from becoming a formula, number, date or missing value, reversibly."""
 
 import re
 from functools import lru_cache
@@ -9,8 +9,10 @@ _FORMULA = re.compile(_CELL_START + r"""(?=[ "]*[=+\-@'＝＋－＠])""")
 _MARK = re.compile(_CELL_START + "'")
 _WHOLE = re.compile(r"0|-?[1-9][0-9]{0,10}")
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+# pandas and R read these very spellings as no answer at all.
+_MISSING = "(?-i:None|NA|N/A|n/a|NULL|null|NaN|nan|<NA>)"
 _CONVERTED = re.compile(
-    rf"\s.*|#.*|true|false|(?=.*\d)(?>{_MONTH}|[ap]m|[\d\s.,:/%$€£()e+-])+",
+    rf"\s.*|#.*|true|false|{_MISSING}|(?=.*\d)(?>{_MONTH}|[ap]m|[\d\s.,:/%$€£()e+-])+",
     re.IGNORECASE | re.DOTALL,
 )
 

@@ -1,5 +1,7 @@
+import io
 import re
 
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -30,3 +32,10 @@ def test_what_a_spreadsheet_would_convert_is_marked_as_text(text):
 @pytest.mark.parametrize("text", ["34", "-3", "Woman", "It's fine; mostly", "30 to 39", "3 dogs"])
 def test_ordinary_answers_are_left_alone(text):
     assert protect(text) == text
+
+
+@pytest.mark.parametrize("text", ["None", "none", "N/A", "n/a", "NA", "null", "nan", "-nan"])
+def test_an_answer_that_looks_like_no_answer_survives_pandas(text):
+    cell = pd.read_csv(io.StringIO(f"answer\n{protect(text)}"))["answer"][0]
+
+    assert restore(cell) == text
