@@ -2,6 +2,7 @@
 
 import click
 
+from teaching.feedback.accounts import VERDICTS
 from teaching.feedback.recovery import confusion_matrix
 from teaching.feedback.settings import PAPER_CONDITIONS
 from teaching.feedback.teachers import LAPSE
@@ -15,9 +16,9 @@ def main(people: int, lapse: float) -> None:
     print("Rows are the truth; columns are the best fit, in percent.")
     for condition in PAPER_CONDITIONS:
         matrix = confusion_matrix(condition.build(), people, lapse=lapse)
-        print(f"\n{condition.name:<8}" + "".join(f"{account:>8}" for account in matrix))
+        print(f"\n{condition.name:<8}" + "".join(f"{account:>8}" for account in VERDICTS))
         for truth, fits in matrix.items():
-            print(f"{truth:<8}" + "".join(f"{100 * fits[best] / people:8.1f}" for best in matrix))
+            print(f"{truth:<8}" + "".join(f"{100 * fits[best] / people:8.1f}" for best in VERDICTS))
 
 
 if __name__ == "__main__":

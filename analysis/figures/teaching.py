@@ -14,7 +14,7 @@ from matplotlib.ticker import PercentFormatter
 from analysis.figures import parts
 from analysis.results.record import Results
 from analysis.style import BLUE, FAINT, GREY, INK, ORANGE, PURPLE, SKY, VERMILION, styled
-from teaching.feedback.accounts import ACCOUNTS
+from teaching.feedback.accounts import VERDICTS
 from teaching.feedback.garden import DIRECTIONS
 
 FEEDBACK_SCALE = ScalarMappable(
@@ -27,6 +27,7 @@ ACCOUNT_COLOURS = {
     "plan": BLUE,
     "punish": PURPLE,
     "random": "#C5CBD3",
+    "tie": FAINT,
 }
 
 
@@ -127,12 +128,12 @@ def accounts(results: Results) -> Figure:
     figure = parts.canvas(results, 1.05 + 0.3 * len(names))
     axes = figure.subplots()
     start = np.zeros(len(names))
-    for account, label in ACCOUNTS.items():
+    for account, label in VERDICTS.items():
         rows = table[table["account"] == account]
         if rows.empty:
             continue
         shares = parts.by_condition(rows, names)["share"].fillna(0).to_numpy()
-        fill = ACCOUNT_COLOURS.get(account, FAINT)
+        fill = ACCOUNT_COLOURS[account]
         axes.barh(
             range(len(names)),
             shares,

@@ -101,18 +101,20 @@ def _success_pairs(results: Results) -> Iterable[str]:
             text = Markup("higher for {} than for {}, {}, {}, {}")
             z = stat("z", number(abs(pair.z)))
             sentences.append(text.format(higher, lower, odds, z, p_is(pair.p)))
-    yield from _pairs("Success was", sentences, len(pairs))
+    yield from _pairs("Success was", sentences, len(pairs), len(results.outcomes))
 
 
-def _pairs(opening: str, clauses: list[Markup], pairs: int) -> Iterable[str]:
+def _pairs(opening: str, clauses: list[Markup], pairs: int, conditions: int) -> Iterable[str]:
+    # A condition with no estimate is in no pair, and may differ most of all.
+    which = "" if pairs == math.comb(conditions, 2) else " that could be tested"
     if len(clauses) > MOST_PAIRS:
-        yield f"Of the {pairs} pairs of conditions, {len(clauses)} differed (see the table)."
+        yield f"Of the {pairs} pairs of conditions{which}, {len(clauses)} differed (see the table)."
     elif clauses:
         yield Markup("{} {}.").format(opening, Markup("; ").join(clauses))
         if len(clauses) < pairs:
-            yield "No other pair differed significantly."
+            yield f"No other pair{which} differed significantly."
     elif pairs > 1:
-        yield "No pair of conditions differed significantly."
+        yield f"No pair of conditions{which} differed significantly."
 
 
 def _trend(trend: Trend, named: bool) -> Iterable[str]:
@@ -147,7 +149,7 @@ def _steps(results: Results) -> Iterable[str]:
             text = Markup("{} steps longer for {} than for {}, <i>t</i>({})&nbsp;=&nbsp;{}, {}")
             gap, t = number(abs(pair.estimate)), number(abs(pair.t))
             clauses.append(text.format(gap, more, fewer, apa.degrees(pair.df), t, p_is(pair.p)))
-    yield from _pairs("Training took", clauses, len(model.pairwise))
+    yield from _pairs("Training took", clauses, len(model.pairwise), len(results.outcomes))
 
 
 def _other_teachers(results: Results) -> Iterable[str]:
@@ -164,7 +166,11 @@ def _other_teachers(results: Results) -> Iterable[str]:
         yield NO_INFERENCE
         random = results.no_model[results.no_model["teacher"] == "random"]
         if spread := _range(results, random, "success"):
-            yield f"In simulation, the success of a teacher giving random feedback ranged {spread}."
+            margin = math.ceil(100 * (random["success_high"] - random["success_low"]).max() / 2)
+            yield (
+                f"In simulation, the success of a teacher giving random feedback ranged {spread}, "
+                f"each with a 95% margin of up to {margin} percentage points."
+            )
 
 
 def _baseline(found: Baseline) -> str:

@@ -8,6 +8,7 @@ from analysis.models.inference import listed
 from analysis.report.apa import counted, number, stat
 from analysis.results.conditions import ConditionFacts
 from analysis.results.record import Results
+from teaching.feedback.garden import HOME
 from teaching.feedback.published import CITATION
 from teaching.feedback.settings import Condition, OwnLearner, QLearning
 
@@ -47,7 +48,9 @@ def describe_garden(settings: Condition) -> str:
     columns, rows = garden.size
     shape = "corridor" if rows == 1 else f"{columns} × {rows} grid"
     slip = f" where {garden.slip * 100:g}% of moves slipped" if garden.slip else ""
-    return f"a {shape} of {counted(len(garden.tiles), 'tile')}{slip}"
+    usual = HOME in garden.moves[garden.start]
+    start = "" if usual else f" with the start on tile {garden.start}"
+    return f"a {shape} of {counted(len(garden.tiles), 'tile')}{start}{slip}"
 
 
 def method_paragraphs(results: Results) -> dict[str, Markup]:

@@ -23,7 +23,6 @@ _TEMPLATES = Environment(
     loader=PackageLoader("analysis.report", "page"),
     autoescape=True,
     undefined=StrictUndefined,
-    trim_blocks=True,
     lstrip_blocks=True,
 )
 

@@ -11,7 +11,7 @@ from analysis.report import apa, methods
 from analysis.report.apa import number, percent, whole
 from analysis.results.record import Results
 from analysis.results.sample import REASONS
-from teaching.feedback.accounts import ACCOUNTS
+from teaching.feedback.accounts import VERDICTS
 from teaching.feedback.unmodelled import NO_MODEL_TEACHERS
 
 Row = dict[Any, Any]
@@ -110,12 +110,13 @@ def _outcomes(results: Results) -> dict[str, Table]:
 
 def _models(results: Results) -> dict[str, Table]:
     success, steps = results.success, results.steps
+    check = success.wald_quadrature if success.mixed and not success.quadrature else None
     tests: list[list[str]] = [
         [name, apa.chi_square(test)]
         for name, test in (
             ("Success: Wald test", success.wald),
             ("Success: likelihood-ratio test", success.lrt),
-            ("Success: Wald test without the Laplace approximation", success.wald_quadrature),
+            ("Success: Wald test without the Laplace approximation", check),
         )
         if test
     ]
@@ -223,7 +224,7 @@ def _teaching(results: Results) -> dict[str, Table]:
     }
     counts = results.accounts.pivot(index="condition", columns="account", values="participants")
     counts = counts.reindex([name for name in results.labels if name in counts.index])
-    accounts = {label: _show(name, whole) for name, label in ACCOUNTS.items() if name in counts}
+    accounts = {label: _show(name, whole) for name, label in VERDICTS.items() if name in counts}
     return {
         "strategies": _table(results.strategies.merge(results.regret, how="left"), strategies),
         "accounts": _table(counts.reset_index(), {"Condition": _label(results), **accounts}),

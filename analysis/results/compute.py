@@ -75,13 +75,13 @@ def analyze(
         trials=trials,
         flow=sample.flow_table(people),
         bounds=sample.bounds_table(people, dataset.dogs, replay.failed),
-        overall=summaries.outcome_table(dogs.assign(condition="all")),
-        outcomes=summaries.outcome_table(dogs),
+        overall=summaries.outcome_table(dogs.assign(condition="all"), design.conditions),
+        outcomes=summaries.outcome_table(dogs, design.conditions),
         baselines=baselines,
         published=yardsticks.published_table(design.conditions),
         no_model=yardsticks.no_model_table(design.conditions),
         trained_by_step=summaries.curve_table(dogs, design.conditions),
-        learning=summaries.outcome_table(dogs, ["condition", "dog"]),
+        learning=summaries.outcome_table(dogs, design.conditions, ["condition", "dog"]),
         feedback=summaries.feedback_table(trials, design.conditions),
         regret=summaries.regret_table(dogs),
         strategies=summaries.strategy_table(dogs),
@@ -150,6 +150,7 @@ def _replay_notes(replay: Verification, people: pd.DataFrame) -> list[str]:
         notes.append(
             f"The export does not verify. Participants whose rows do not follow: "
             f"{len(replay.problems):,}; excluded for it, as experiment error: {errors:,}. "
-            f"The first is {replay.problems[0]}"
+            f"The first is {replay.problems[0]} If a file was edited or rounded after the export, "
+            "that is no fault of the experiment: export again."
         )
     return notes

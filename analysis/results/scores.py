@@ -12,7 +12,7 @@ import pandas as pd
 from analysis.dataset.model import Dataset
 from analysis.dataset.replay import Replayed
 from analysis.dataset.verify import Verification, verify_dataset
-from teaching.feedback.accounts import ACCOUNTS, fit_accounts
+from teaching.feedback.accounts import ACCOUNTS, TIE, fit_accounts
 from teaching.feedback.decisions import Decision, review
 from teaching.feedback.optimal import why_not_exact
 from teaching.feedback.regret import StepScore, score_steps
@@ -128,5 +128,7 @@ def account_table(people: pd.DataFrame) -> pd.DataFrame:
             if (chances := own[f"p_{account}"]).notna().any():
                 best = own["account"] == account
                 rows.append((condition, account, best.sum(), best.mean(), chances.mean()))
+        if (tied := own["account"] == TIE).any():
+            rows.append((condition, TIE, tied.sum(), tied.mean(), np.nan))
     columns = ["condition", "account", "participants", "share", "mean_probability"]
     return pd.DataFrame(rows, columns=columns)

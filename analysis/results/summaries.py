@@ -37,14 +37,18 @@ def estimate(
     return table.dropna(subset=column)
 
 
-def outcome_table(dogs: pd.DataFrame, by: Sequence[str] = ("condition",)) -> pd.DataFrame:
-    """The success rate, and the steps when successful."""
+def outcome_table(
+    dogs: pd.DataFrame, conditions: Sequence[ConditionFacts], by: Sequence[str] = ("condition",)
+) -> pd.DataFrame:
+    """The success rate, and the steps when successful, whose interval ends at the step limit."""
+    limits = [each.settings.max_steps if each.settings else math.inf for each in conditions]
+    longest = max([1, *limits, *dogs["steps"].nlargest(1)])
     counts = dogs.groupby(list(by), observed=True).agg(
         participants=("participant", "nunique"),
         dogs=("success", "size"),
         successes=("success", "sum"),
     )
-    steps = estimate(dogs[dogs["success"] == 1], "steps", by, (1, math.inf))
+    steps = estimate(dogs[dogs["success"] == 1], "steps", by, (1, longest))
     return counts.join(estimate(dogs, "success", by)).join(steps).reset_index()
 
 

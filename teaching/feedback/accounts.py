@@ -25,6 +25,9 @@ ACCOUNTS = {
     "random": "Random",
 }
 """Without `punish`, someone who only ever punishes would pass for a planner."""
+TIE = "tie"
+VERDICTS = ACCOUNTS | {TIE: "Two or more tie"}
+"""What `Fit.best` can be. In some gardens, two accounts approve the very same feedback."""
 SMOOTHING = 0.1
 """The share of a habit that is spread evenly over the control."""
 LAPSES = np.linspace(0.025, 0.475, 10)
@@ -38,7 +41,7 @@ class Fit(NamedTuple):
     log_evidence: dict[str, float]
     """Each account's log Bayes factor against `random`."""
     lapse: float | None
-    """The posterior mean lapse rate under the best account; `None` if that is `random`."""
+    """The posterior mean lapse rate under the best account; `None` for `random` or a tie."""
 
 
 def fit_accounts(task: Task, decisions: Sequence[Decision]) -> Fit:
@@ -68,10 +71,12 @@ def fit_accounts(task: Task, decisions: Sequence[Decision]) -> Fit:
     totals = np.logaddexp.reduce(by_lapse, axis=1)
     evidence = np.append(totals - np.log(len(LAPSES)), 0.0)
     posterior = np.exp(evidence - np.logaddexp.reduce(evidence))
-    best = int(evidence.argmax()) if evidence.max() > 1e-9 else len(names) - 1
-    lapse = None if names[best] == "random" else np.exp(by_lapse[best] - totals[best]) @ LAPSES
+    top, *equals = np.flatnonzero(evidence > evidence.max() - 1e-9)
+    # An account that does no better than chance has explained nothing.
+    best = "random" if evidence.max() < 1e-9 else TIE if equals else names[top]
+    lapse = None if best in ("random", TIE) else np.exp(by_lapse[top] - totals[top]) @ LAPSES
     return Fit(
-        names[best],
+        best,
         dict(zip(names, posterior.tolist(), strict=True)),
         dict(zip(names, evidence.tolist(), strict=True)),
         None if lapse is None else float(lapse),

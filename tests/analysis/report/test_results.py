@@ -212,3 +212,20 @@ def test_with_nobody_included_the_flow_is_still_reported(tmp_path):
 def test_an_unknown_wave_is_refused_with_the_choices(export):
     with pytest.raises(InputError, match=r"No participant is in wave pilot\. Choose from main"):
         analyze(export, waves=["pilot"])
+
+
+def test_a_tiny_study_of_unusual_gardens_is_described_truly(tmp_path):
+    gardens = {"far": {"start": 0}, "near": {}, "one": {"tiles": 1}}
+    conditions = [{"name": name, "garden": garden} for name, garden in gardens.items()]
+    export = simulated(
+        tmp_path / "export", 6, "optimal", dogs=1, max_steps=12, conditions=conditions
+    )
+
+    found = analyze(export)
+    text = page_text(found)
+
+    assert "4 tiles with the start on tile 0 (far), a corridor of 4 tiles (near)" in text
+    assert found.outcomes["steps_high"].max() == 12
+    assert found.participants.query("condition == 'one'")["account"].tolist() == ["tie", "tie"]
+    assert "Two or more tie" in text
+    assert "each with a 95% margin of up to" in text

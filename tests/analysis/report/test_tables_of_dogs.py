@@ -124,3 +124,20 @@ def test_a_dataframe_meets_the_same_checks_as_a_file():
     dogs = dogs_table(a=VARIED)
     with pytest.raises(InputError, match=r"^The DataFrame .*row 14"):
         analyze(pd.concat([dogs, dogs.head(1)]))
+
+
+def test_no_pair_is_said_not_to_differ_when_it_could_not_be_tested():
+    text = page_text(analyze(dogs_table(a=VARIED, b=VARIED, c=VARIED, d=FAILED)))
+
+    assert text.count("No pair of conditions that could be tested differed") == 2
+
+
+def test_the_optional_sentences_of_a_caption_do_not_run_together():
+    assert "in no pairwise test. Panel B" in page_text(analyze(REFERENCE / "separation.csv"))
+
+
+def test_a_model_with_no_laplace_approximation_has_no_check_on_it():
+    text = page_text(analyze(dogs_table(a=[[9], [None], [12]], b=[[None], [None], [20]])))
+
+    assert "Success: Wald test" in text
+    assert "without the Laplace" not in text

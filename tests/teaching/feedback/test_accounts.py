@@ -68,3 +68,12 @@ def test_someone_who_always_praises_softly_is_still_a_praiser():
 def test_with_no_feedback_nothing_beats_random():
     assert fit_accounts(PAPER_TASKS["as"], []).best == "random"
     assert fit(PAPER_TASKS["as"], lambda *_: None)[::3] == ("random", None)
+
+
+def test_accounts_that_approve_the_same_feedback_tie_and_neither_takes_the_credit():
+    task = Task(corridor(1), QLearner())
+
+    result = fit(task, make_teacher("optimal", task, Random(0)))
+
+    assert result.probabilities["praise"] == pytest.approx(result.probabilities["plan"])
+    assert (result.best, result.lapse) == ("tie", None)
