@@ -6,6 +6,7 @@ from urllib.parse import quote
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from app.config import Config
 from app.resources import ROOT
 from tests.support.dashboard import Researcher
 from tests.support.datasets import play
@@ -19,7 +20,9 @@ CHOICES = sorted(set(re.findall(r'value="([\w-]+)"', TEMPLATES)))
 LEFT_OUT = ("sign-out", "download", "replay")
 
 
-def test_any_form_or_query_on_any_page(make_app, config):
+def test_any_form_or_query_on_any_page(make_app, postgres, tmp_path):
+    # The stricter of the two databases: it refuses a NUL, and a number too large for its column.
+    config = Config(tmp_path, postgres.new_database())
     app = make_app(config, dogs=1, max_steps=2, bonus={"floor": 1})
     app.testing = True
     researcher, lab = Researcher(app), app.extensions["pawlab"]
