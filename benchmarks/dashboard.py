@@ -50,6 +50,10 @@ def fill(lab, people):
     lab.database.write(copy)
 
 
+def milliseconds(client, path):
+    return 1000 * client.get(f"/admin{path}").raise_for_status().elapsed.total_seconds()
+
+
 def time_pages(client, lab):
     person = f"/participants/{finisher(lab).pseudonym}"
     lists = ("", "?page=150", "?sort=-trained", "?flag=any&sort=time", "?searching=1")
@@ -64,15 +68,13 @@ def time_pages(client, lab):
     client.post("/admin/control/entry", data={"csrf_token": token, "entry": "closed"})
     print(f"{'Page':52} first   median  (target: under {PAGE_TARGET_MS} ms)")
     for path in paths:
-        first, *later = (
-            1000 * client.get(f"/admin{path}").raise_for_status().elapsed.total_seconds()
-            for _ in range(REPEATS + 1)
-        )
-        verdict = "" if median(later) < PAGE_TARGET_MS else "  MISSED"
-        print(f"  /admin{path:42} {first:5.0f} ms {median(later):5.0f} ms{verdict}")
-        # Baselines are worked out once, in the background. Let that end before timing more.
+        first = milliseconds(client, path)
+        # The first overview starts the process that works out baselines, which runs only once.
         while not path and "calculating" in client.get("/admin").text:
             time.sleep(0.2)
+        usual = median(milliseconds(client, path) for _ in range(REPEATS))
+        verdict = "" if usual < PAGE_TARGET_MS else "  MISSED"
+        print(f"  /admin{path:42} {first:5.0f} ms {usual:5.0f} ms{verdict}")
     client.post("/admin/control/entry", data={"csrf_token": token, "entry": "open"})
 
 
