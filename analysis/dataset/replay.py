@@ -102,7 +102,9 @@ def _step(dog: Dog, move: Move, trial: LoggedTrial) -> tuple[Feedback, Dog]:
             dog.task.garden.actions, trial.values, values, strict=False
         ):
             if not math.isclose(found, value, rel_tol=TOLERANCE, abs_tol=TOLERANCE):
-                raise MismatchError("trials", trial.row, differs(f"q_{action}", found, value))
+                # Either cell may be the one that was changed.
+                fault = f"{differs(f'q_{action}', found, value)} after feedback {trial.feedback:g}"
+                raise MismatchError("trials", trial.row, fault)
     return feedback, after
 
 

@@ -6,6 +6,7 @@ from pathlib import Path, PureWindowsPath
 
 from analysis.dataset.model import StudySettings
 from teaching.errors import InputError
+from teaching.feedback.contract import check_learner
 from teaching.feedback.settings import OwnLearner
 from teaching.feedback.training import Task
 
@@ -15,7 +16,8 @@ class Tasks:
     """Each condition's task, built from the settings and the analyst's own files."""
 
     sources: dict[Path, str]
-    notes: list[str] = field(default_factory=list)
+    substitutes: dict[tuple[str, str], str] = field(default_factory=dict)
+    """A sentence for each version and condition whose named file is not the stored source."""
     unchecked: dict[str, str] = field(default_factory=dict)
     """Why a condition cannot be replayed."""
     _built: dict[tuple[str, str], Task | None] = field(default_factory=dict)
@@ -42,13 +44,15 @@ class Tasks:
                 "you trust it, name it with --learner."
             )
             return None
-        note = (
-            f"{candidates[0]} differs from the source of {file!r} stored with study version "
-            f"{study.version}. The replay used your file."
-        )
-        if not same and note not in self.notes:
-            self.notes.append(note)
-        return condition.build({file: self.sources[candidates[0]]})
+        task = condition.build({file: self.sources[candidates[0]]})
+        if not same:
+            # Only the stored source was checked when the study was loaded.
+            check_learner(task.learner, [task.garden])
+            self.substitutes[study.version, name] = (
+                f"{candidates[0]} differs from the source of {file!r} stored with study version "
+                f"{study.version}."
+            )
+        return task
 
 
 def trusting(files: Sequence[Path]) -> Tasks:

@@ -79,17 +79,24 @@ def verify_dataset(
                 if visit:
                     visit(Replayed(person.participant, person.condition, task, dogs))
         except MismatchError as mismatch:
+            problem = Problem(mismatch.table, mismatch.row, person.participant, str(mismatch))
+            if doubt := tasks.substitutes.get((study.version, person.condition)):
+                # The fault may be the analyst's file, which must not get anyone excluded.
+                raise InputError(
+                    f"{doubt} With it, the log does not follow: {problem} "
+                    f"Name the copy in materials/learners/{study.version} with --learner."
+                ) from None
             failed.add(person.participant)
-            problems.append(
-                Problem(mismatch.table, mismatch.row, person.participant, str(mismatch))
-            )
+            problems.append(problem)
         else:
             if fault := _wrong_exclusion(person, dogs):
                 problems.append(Problem("participants", person.row, person.participant, fault))
         if progress:
             progress(done, len(dataset.participants))
     problems.sort(key=lambda problem: (_CHECKING_ORDER.index(problem.table), problem.row))
-    return Verification(problems, frozenset(failed), tasks.unchecked, tasks.notes, followed)
+    doubts = dict.fromkeys(tasks.substitutes.values())
+    notes = [f"{doubt} The replay used your file." for doubt in doubts]
+    return Verification(problems, frozenset(failed), tasks.unchecked, notes, followed)
 
 
 class _Log:

@@ -150,7 +150,8 @@ def _replay_notes(replay: Verification, people: pd.DataFrame) -> list[str]:
         notes.append(
             f"The export does not verify. Participants whose rows do not follow: "
             f"{len(replay.problems):,}; excluded for it, as experiment error: {errors:,}. "
-            f"The first is {replay.problems[0]} If a file was edited or rounded after the export, "
-            "that is no fault of the experiment: export again."
+            f"The first is {replay.problems[0]}"
+            + " If a file was edited or rounded after the export, export again."
+            * bool(errors)
         )
     return notes

@@ -176,3 +176,23 @@ def test_a_learner_that_differs_from_the_stored_one_is_used_with_a_note(own, alp
 
     assert result.exit_code == exit_code
     assert "differs from the source of 'mine.py' stored with study version" in result.stderr
+
+
+def test_naming_an_edited_learner_gets_nobody_excluded_as_an_experiment_error(own, tmp_path):
+    export, file, _ = own
+    file.write_text(file.read_text().replace("alpha=0.5", "alpha=0.6"))
+
+    result = pawlab("analyze", export, "--learner", file, "--out", tmp_path / "out", "--jobs", 1)
+
+    assert result.exit_code == 1
+    assert "Name the copy in materials/learners/" in result.stderr
+
+
+def test_a_crash_in_a_named_learner_gives_its_line(own):
+    export, file, _ = own
+    file.write_text(file.read_text() + "    def learn(self, *_):\n        return 1 / 0\n")
+
+    result = pawlab("verify", export, "--learner", file)
+
+    assert result.exit_code == 1
+    assert "failed with ZeroDivisionError: division by zero (line 11)" in result.stderr
