@@ -4,20 +4,26 @@ import math
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 
 from analysis.dataset.model import Dataset
+from analysis.dataset.verify import verify_dataset
 from analysis.models.logistic import prepare
 from analysis.models.newton import maximise
-from analysis.models.success import head_counts
+from analysis.models.success import SINGULAR_SD, head_counts
 from analysis.power.design import Design
+from analysis.results.conditions import read_design
 from teaching.errors import InputError
 
 
 def pilot_design(pilot: Dataset, participant_sd: float | None = None) -> Design:
     """The rates of a pilot's included participants and, unless one is given, their SD."""
-    dogs = pilot.dogs[~pilot.dogs["excluded"] & ~pilot.dogs["is_test"]]
+    dogs = _analysed_dogs(pilot)
     if dogs.empty:
-        raise InputError("The pilot has no included participants, so it gives no rates.")
+        raise InputError(
+            "The pilot has no included participants, so it gives no rates. "
+            "Previews and bots do not count."
+        )
     means = dogs.groupby("condition", observed=True)["success"].mean()
     rates = {str(name): float(rate) for name, rate in means.items()}
     for name, rate in rates.items():
@@ -37,4 +43,16 @@ def pilot_design(pilot: Dataset, participant_sd: float | None = None) -> Design:
     if not (counts.has_variance[0] and fit.converged[0] and len(each) > len(rates)):
         return replace(design, sd_source=f"{design.sd_source}; the pilot cannot estimate it")
     fitted = math.sqrt(fit.variance[0])
-    return replace(design, participant_sd=fitted, sd_source="estimated from the pilot")
+    doubt = "; a small pilot often gives zero by chance, so try --sd" * (fitted < SINGULAR_SD)
+    return replace(design, participant_sd=fitted, sd_source=f"estimated from the pilot{doubt}")
+
+
+def _analysed_dogs(pilot: Dataset) -> pd.DataFrame:
+    """As in the report: no log that fails replay, and no pooling of tasks that share a name."""
+    people = pilot.participants[~pilot.participants["excluded"] & ~pilot.participants["is_test"]]
+    if pilot.trials is not None:
+        people = people[~people["participant"].isin(list(verify_dataset(pilot).failed))]
+    design = read_design(replace(pilot, participants=people), (), None)
+    conditions = pd.Categorical(design.assigned, [each.name for each in design.conditions])
+    owners = people[["participant"]].assign(condition=conditions)
+    return owners.merge(pilot.dogs.drop(columns="condition"))

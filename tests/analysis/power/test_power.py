@@ -16,6 +16,7 @@ from analysis.power.pilot import pilot_design
 from analysis.power.simulation import analyse_power, rejection_rates
 from teaching.feedback.published import HUMAN_RESULTS
 from tests.support.datasets import edit, pawlab, simulated
+from tests.support.reports import dogs_table
 
 QUICK = ("--simulations", 40)
 
@@ -96,13 +97,21 @@ def test_a_pilot_gives_back_the_rates_and_the_sd_that_made_it(tmp_path):
     assert design.participant_sd == pytest.approx(2, abs=0.12)
 
 
-def test_a_pilots_excluded_people_do_not_count(tmp_path):
+def test_a_pilots_excluded_people_and_logs_that_fail_replay_do_not_count(tmp_path):
     export = simulated(tmp_path / "pilot", 12, "punish", conditions=[{"name": "a"}, {"name": "b"}])
     edit(export, "participants", 2, excluded="1")
+    edit(export, "dogs", 5, steps="99")
 
     assert (
-        pilot_design(read_dataset(export)).rates_source == "of a pilot's 11 simulated participants"
+        pilot_design(read_dataset(export)).rates_source == "of a pilot's 10 simulated participants"
     )
+
+
+def test_a_pilot_sd_of_zero_is_not_offered_without_a_doubt(tmp_path):
+    alike = [[9, None, None], [9, 9, None]] * 2
+    dogs_table(a=alike, b=alike).to_csv(tmp_path / "pilot.csv")
+
+    assert "zero by chance" in pilot_design(read_dataset(tmp_path / "pilot.csv")).sd_source
 
 
 def test_a_study_file_gives_the_names_weights_and_dogs(tmp_path):

@@ -3,6 +3,8 @@
 import pytest
 
 from analysis.api import analyze
+from analysis.dataset.reading import read_dataset
+from analysis.power.pilot import pilot_design
 from app.config import Config
 from app.storage import audit, blinding, controls
 from app.storage.database import open_database
@@ -124,3 +126,14 @@ def test_a_public_export_gives_the_same_statistics(lab, tmp_path):
             )
             first, second = (each.to_numpy().ravel().tolist() for each in numbers)
             assert first == pytest.approx(second, rel=1e-5, nan_ok=True), name
+
+
+def test_power_takes_the_same_conditions_and_rates_from_a_pilot_as_the_report(lab, tmp_path):
+    run_wave(lab, 4, "punish", conditions=[{"name": "a"}])
+    run_wave(lab, 4, "punish", conditions=[{"name": "a", "max_steps": 20}])
+    export = exported(tmp_path)
+
+    rates = pilot_design(read_dataset(export)).rates
+
+    assert len(rates) == 2
+    assert rates == pytest.approx(dict(analyze(export).outcomes[["condition", "success"]].values))
