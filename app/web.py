@@ -22,6 +22,8 @@ log = logging.getLogger(__name__)
 def init_web(app: Flask) -> None:
     app.config["MAX_CONTENT_LENGTH"] = app.config["MAX_FORM_MEMORY_SIZE"] = MAX_FORM_BYTES
     app.config["COMPRESS_ALGORITHM"] = ["br", "gzip"]
+    # A page is a few kilobytes at any level, and this one takes a third of the default's time.
+    app.config["COMPRESS_BR_LEVEL"] = 2
     Compress(app)
     init_static(app)
     app.before_request(_note_start)

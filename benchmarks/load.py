@@ -1,5 +1,6 @@
 """Bounded load on a server on loopback, and what it measured."""
 
+import gc
 import random
 import time
 from contextlib import closing, contextmanager
@@ -52,6 +53,8 @@ def play(players, seconds, interval=None):
     A paced step is timed from when it was due, so a slow server cannot hide its queue.
     """
     latencies, rng = [], random.Random(0)
+    # A pause to collect this client's garbage would be blamed on the server.
+    gc.disable()
     started, cpu = time.perf_counter(), time.process_time()
 
     def keep_answering(player):
@@ -70,6 +73,7 @@ def play(players, seconds, interval=None):
 
     gevent.joinall([gevent.spawn(keep_answering, player) for player in players], raise_error=True)
     elapsed = time.perf_counter() - started
+    gc.enable()
     for player in players:
         player.websocket.close()
     return Measured(latencies, elapsed, (time.process_time() - cpu) / elapsed)

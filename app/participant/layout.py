@@ -1,6 +1,9 @@
 """What every participant page shares."""
 
-from flask import g, render_template
+from collections.abc import Callable
+from dataclasses import replace
+
+from flask import current_app, g, render_template
 from markupsafe import escape
 
 from app.lab import current_lab
@@ -8,15 +11,15 @@ from app.storage.people import Participant
 from app.study.rendering import mark_blanks
 from app.study.schema import Study
 
+ANY_TOKEN = "the-token-of-whoever-reads-this"
+
 
 def render_page(
     name: str, study: Study, person: Participant | None = None, **context: object
 ) -> str:
     lab = current_lab()
     is_test = bool(person and person.is_test)
-    # Services show the study in their own frame, and no cookie here can authorise anything.
-    g.may_be_framed = True
-    g.form_targets = lab.recruiter(study).form_targets
+    _allow_recruiter(study)
     shared = {
         "study": study,
         "contact": mark_blanks(escape(study.contact)),
@@ -29,3 +32,19 @@ def render_page(
         "test_condition": person.condition if person and (is_test or lab.simulated) else None,
     }
     return render_template(f"participant/{name}.html", **shared | context)
+
+
+def render_once(study: Study, person: Participant, render: Callable[[Participant], str]) -> str:
+    """For a page that is the same for everyone at one stage of a condition, but for their token."""
+    _allow_recruiter(study)
+    rendered = current_app.extensions.setdefault("rendered pages", {})
+    key = (study.version, person.condition, person.stage, person.is_test)
+    if key not in rendered:
+        rendered[key] = render(replace(person, token=ANY_TOKEN, pseudonym=""))
+    return str(rendered[key]).replace(ANY_TOKEN, person.token)
+
+
+def _allow_recruiter(study: Study) -> None:
+    # Services show the study in their own frame, and no cookie here can authorise anything.
+    g.may_be_framed = True
+    g.form_targets = current_lab().recruiter(study).form_targets

@@ -7,7 +7,7 @@ from flask import Blueprint, abort, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
 from app.lab import current_lab
-from app.participant.layout import render_page
+from app.participant.layout import render_once, render_page
 from app.participant.views import scene
 from app.recruiters.base import Ending
 from app.sockets import end_task
@@ -39,9 +39,9 @@ def show(token: str) -> ResponseReturnValue:
         return _last_page(person, study, Ending.QUIZ_GIVEN_UP if gave_up else Ending.WITHDRAWN)
     if person.stage == Stage.COMPLETE:
         return _last_page(person, study, Ending.COMPLETE)
-    if person.stage == Stage.QUIZ:
-        return _quiz_page(person, study)
-    return _stage_page(person, study)
+    if person.stage == Stage.QUIZ and person.quiz_attempts:
+        return _marked_quiz_page(person, study)
+    return render_once(study, person, partial(_stage_page, study=study))
 
 
 @blueprint.post("")
@@ -123,7 +123,7 @@ def _stage_page(
     )
 
 
-def _quiz_page(person: Participant, study: Study) -> str:
+def _marked_quiz_page(person: Participant, study: Study) -> str:
     with current_lab().database.read() as connection:
         marks = answers.last_attempt(connection, person)
     given, errors = {}, {}

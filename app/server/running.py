@@ -68,6 +68,8 @@ def run_on_gunicorn(lab: Lab, listener: socket.socket) -> None:
     lab.database.close()
     # Left alone by the collector, what is loaded stays shared with the worker.
     gc.freeze()
+    # With thousands of sockets a full collection stalls everyone, and steps leave it no cycles.
+    gc.set_threshold(20_000, 10, 100)
     Server().run()
 
 
@@ -103,6 +105,8 @@ def _load(lab: Lab) -> Flask:
     app = create_app(lab)
     # What is loaded now lives for ever, and the collector need not walk it between steps.
     gc.freeze()
+    # With thousands of sockets a full collection stalls everyone, and steps leave it no cycles.
+    gc.set_threshold(20_000, 10, 100)
     # Otherwise every greenlet records the stack that started it.
     gevent.config.track_greenlet_tree = False
     log.info("Serving.", extra={"fields": {"wave": lab.study.wave, "version": lab.study.version}})
