@@ -1,6 +1,8 @@
 """Asking the calculator, which starts when first needed and ends when this process does."""
 
 import atexit
+import os
+import signal
 import subprocess
 import sys
 import threading
@@ -20,6 +22,16 @@ PYTHON = (sys.executable, "-P", "-m")
 """Without -P, a folder named `app` beside the study would be run in place of Pawlab."""
 
 Answer = dict[str, Any]
+
+
+def give_way(niceness: int) -> None:
+    """For a process beside the server: run at low priority, and leave Ctrl+C to the server.
+
+    A session of its own would do the latter, but Linux would then give it an equal share of CPU.
+    """
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if hasattr(os, "nice"):
+        os.nice(niceness)
 
 
 def describe_task(study: Study, name: str) -> str:
@@ -94,8 +106,6 @@ class Calculator:
             [*PYTHON, "app.admin.calculator"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            # Out of Ctrl+C's reach: it ends quietly when its input does.
-            start_new_session=True,
         )
         atexit.unregister(self.close)
         atexit.register(self.close)

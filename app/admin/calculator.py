@@ -3,13 +3,13 @@
 They need numpy and can take seconds, which the process that serves participants cannot spare.
 """
 
-import os
 import sys
 from functools import lru_cache
 from typing import Any
 
 import orjson
 
+from app.admin.calculations import give_way
 from app.participant.views import move_view
 from teaching.errors import InputError
 from teaching.feedback.baselines import baseline
@@ -75,8 +75,7 @@ def answer(question: str, task: str, arguments: dict[str, Any]) -> dict[str, Any
 
 
 def main() -> None:
-    if hasattr(os, "nice"):
-        os.nice(5)
+    give_way(5)
     # A researcher's own learner may print.
     answers, sys.stdout = sys.stdout.buffer, sys.stderr
     for line in sys.stdin.buffer:

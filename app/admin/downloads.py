@@ -77,7 +77,6 @@ def start(config: Config, kind: Kind, include_tests: bool) -> None:
         [*PYTHON, "app.admin.preparing", str(folder)],
         env=os.environ | {"DATABASE_URL": config.database_url or ""},
         stdin=subprocess.DEVNULL,
-        start_new_session=True,
     )
     threading.Thread(target=process.wait, daemon=True).start()
     for each in earlier:

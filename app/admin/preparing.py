@@ -1,6 +1,5 @@
 """The process that prepares one download, by running the same commands as an analyst would."""
 
-import os
 import re
 import shutil
 import subprocess
@@ -11,7 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryFile
 
 from app.admin import downloads
-from app.admin.calculations import PYTHON
+from app.admin.calculations import PYTHON, give_way
 from app.admin.downloads import Job
 from teaching.errors import InputError
 
@@ -90,7 +89,6 @@ class Preparation:
 
 
 if __name__ == "__main__":
-    if hasattr(os, "nice"):
-        os.nice(10)
+    give_way(10)
     if wanted := downloads.load(Path(sys.argv[1])):
         Preparation(wanted).run()
