@@ -1,13 +1,14 @@
 """A launch burst, from the link to the first move: `python -m benchmarks.arrivals`.
 
 Each simulated arrival has an empty cache, fetches every script and style that its pages need,
-and answers each form at once.
+and answers each form either at once or after five seconds. A person takes far longer.
 """
 
 import re
 import time
 from collections import defaultdict
 from contextlib import closing, contextmanager
+from itertools import product
 from urllib.parse import urljoin
 
 import click
@@ -52,7 +53,7 @@ def files_by_page(server):
     return files, onward
 
 
-def burst(server, people, seconds):
+def burst(server, people, seconds, reading):
     files, onward = files_by_page(server)
     waits, players = defaultdict(list), []
 
@@ -74,6 +75,7 @@ def burst(server, people, seconds):
         with closing(Browser(server.port)) as browser:
             path, page = load(browser, "consent", "/join")
             for name, form in (onward | {"instructions": consent_form(page)}).items():
+                gevent.sleep(reading)
                 path, _ = load(browser, name, path, form)
         with timed("first move"):
             players.append(PawlabPlayer(server.port, path.rpartition("/")[2]))
@@ -95,10 +97,11 @@ def burst(server, people, seconds):
 @click.option("--seconds", type=click.IntRange(1, 60), default=5)
 def main(people, seconds):
     with Postgres() as postgres:
-        for name, url in {"SQLite": None, "PostgreSQL": postgres.new_database()}.items():
-            print(f"{name}: {people} arrivals in {seconds} s")
+        for name, reading in product(("SQLite", "PostgreSQL"), (5, 0)):
+            print(f"{name}: {people} arrivals in {seconds} s, with {reading} s on each page")
+            url = postgres.new_database() if name == "PostgreSQL" else None
             with pawlab_server(f"participants = {people + 1}", url) as server:
-                burst(server, people, seconds)
+                burst(server, people, seconds, reading)
 
 
 if __name__ == "__main__":

@@ -33,6 +33,9 @@ class Browser:
         status, *lines = iter(lambda: self.stream.readline().decode().strip(), "")
         headers = {name.lower(): value for name, value in (x.split(": ", 1) for x in lines)}
         content = self.stream.read(int(headers.get("content-length", 0)))
+        if "transfer-encoding" in headers:
+            # Only oTree's redirects are chunked, and they are empty.
+            self.stream.read(len("0\r\n\r\n"))
         if target := headers.get("location"):
             return self.visit(target.removeprefix(f"http://{self.host}"), compressed=compressed)
         if " 200 " not in status:
