@@ -7,12 +7,12 @@ import orjson
 from app.lab import Lab
 from app.storage import people, steps
 from app.storage.people import Participant, Stage
-from app.storage.steps import DogSummary, Response, Step, TaskEnd, Trial
+from app.storage.steps import Response, Step, TaskEnd, Trial
 from app.study.rendering import pages
 from app.study.schema import Study
 from teaching.errors import InputError
 from teaching.feedback.exclusion import is_idle
-from teaching.feedback.outcome import outcome
+from teaching.feedback.outcome import Outcome, outcome
 from teaching.feedback.settings import ScannerMode
 from teaching.feedback.training import Dog, new_dog, replay
 
@@ -21,7 +21,7 @@ class Run(NamedTuple):
     person: Participant
     study: Study
     scanner: ScannerMode
-    finished: tuple[DogSummary, ...]
+    finished: tuple[Outcome, ...]
     dog: Dog | None
     """The dog in training, or `None` when there is nothing more to do."""
     responses: tuple[Response, ...]
@@ -87,7 +87,8 @@ def take_step(run: Run, response: Response) -> tuple[Step, Run, Dog]:
     )
     if dog.move:
         return Step(trial), Run(person, study, scanner, finished, dog, responses), dog
-    finished += (_summarise(person, dog, responses),)
+    feedbacks, times = zip(*responses, strict=True)
+    finished += (outcome(dog, feedbacks, times),)
     if dog.number < study.dogs:
         end, following = None, new_dog(dog.task, person.seed, dog.number + 1)
     else:
@@ -100,11 +101,6 @@ def _replay(person: Participant, study: Study, number: int, given: tuple[Respons
     return replay(study.tasks[person.condition], person.seed, number, feedbacks)
 
 
-def _summarise(person: Participant, dog: Dog, responses: tuple[Response, ...]) -> DogSummary:
-    feedbacks, times = zip(*responses, strict=True)
-    return DogSummary(person.id, *outcome(dog, feedbacks, times))
-
-
-def _end_task(person: Participant, study: Study, dogs: tuple[DogSummary, ...]) -> TaskEnd:
+def _end_task(person: Participant, study: Study, dogs: tuple[Outcome, ...]) -> TaskEnd:
     idle = is_idle(sum(dog.do_nothing_steps for dog in dogs), sum(dog.steps for dog in dogs))
     return TaskEnd(Stage.SURVEY if pages(study, person.condition).survey else Stage.COMPLETE, idle)

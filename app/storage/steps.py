@@ -16,6 +16,7 @@ from app.storage.statements import insert_batch
 from app.storage.tables.base import now
 from app.storage.tables.people import participants
 from app.storage.tables.responses import dogs, trials
+from teaching.feedback.outcome import Outcome
 from teaching.feedback.training import Feedback
 
 MAX_BATCH = 500
@@ -37,16 +38,6 @@ class Trial(NamedTuple):
     q_values: str
 
 
-class DogSummary(NamedTuple):
-    participant_id: int
-    dog: int
-    success: bool
-    steps: int
-    do_nothing_steps: int
-    distinct_feedbacks: int
-    median_response_ms: int
-
-
 class TaskEnd(NamedTuple):
     next_stage: Stage
     idle: bool
@@ -56,7 +47,7 @@ class Step(NamedTuple):
     """A trial, with whatever it brings to an end. All of it is committed together."""
 
     trial: Trial
-    dog: DogSummary | None = None
+    dog: Outcome | None = None
     end: TaskEnd | None = None
 
 
@@ -70,7 +61,7 @@ class NotInTaskError(Exception):
 
 
 _DOGS = (
-    select(*(dogs.c[name] for name in DogSummary._fields))
+    select(*(dogs.c[name] for name in Outcome._fields))
     .where(dogs.c.participant_id == bindparam("person"))
     .order_by(dogs.c.dog)
 )
@@ -86,8 +77,8 @@ _MARK_SEEN = participants.update().where(
 )
 
 
-def finished_dogs(connection: Connection, person_id: int) -> tuple[DogSummary, ...]:
-    return tuple(DogSummary(*row) for row in connection.execute(_DOGS, {"person": person_id}))
+def finished_dogs(connection: Connection, person_id: int) -> tuple[Outcome, ...]:
+    return tuple(Outcome(*row) for row in connection.execute(_DOGS, {"person": person_id}))
 
 
 def responses(connection: Connection, person_id: int, dog: int) -> tuple[Response, ...]:
@@ -106,13 +97,14 @@ def append(connection: Connection, steps: Sequence[Step]) -> None:
     if seen.rowcount < len(owners):
         raise NotInTaskError
     insert_batch(connection, trials, [step.trial for step in steps], recorded_at=moment)
-    if summaries := [step.dog for step in steps if step.dog]:
-        insert_batch(connection, dogs, summaries, finished_at=moment)
-    for trial, _, end in steps:
+    for trial, dog, end in steps:
+        owner = trial.participant_id
+        if dog:
+            insert_batch(connection, dogs, [dog], participant_id=owner, finished_at=moment)
         if end:
-            finisher = participants.update().where(participants.c.id == trial.participant_id)
+            finisher = participants.update().where(participants.c.id == owner)
             connection.execute(finisher, {"task_finished_at": moment, "idle": end.idle})
-            people.advance(connection, trial.participant_id, Stage.TASK, end.next_stage)
+            people.advance(connection, owner, Stage.TASK, end.next_stage)
 
 
 class StepWriter:
