@@ -150,7 +150,7 @@ def finishers_without_bonus(
         .group_by(participants.c.id)
         .order_by(participants.c.id)
     )
-    return [Finisher(*row) for row in connection.execute(query)]
+    return list(map(Finisher._make, connection.execute(query)))
 
 
 def enter(connection: Connection, rows: Sequence[dict[str, Any]]) -> None:

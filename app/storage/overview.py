@@ -20,10 +20,12 @@ from app.study.schema import Study
 ACTIVE_SHOWN = 8
 TROUBLED_SHOWN = 3
 
+Record = Row[*tuple[Any, ...]]
+
 
 @dataclass(frozen=True)
 class Active:
-    person: Row[Any]
+    person: Record
     dog: int
     step: int
     """The step that awaits their feedback, if they are in the task."""
@@ -31,16 +33,16 @@ class Active:
 
 @dataclass(frozen=True)
 class Counts:
-    wave: Row[Any]
+    wave: Record
     blind: bool
     full: bool
-    groups: Sequence[Row[Any]]
+    groups: Sequence[Record]
     """Sums over the people who share a version, condition, stage, progress and inclusion."""
     median_seconds: float | None
     active: list[Active]
-    wrong_answers: Sequence[Row[Any]]
+    wrong_answers: Sequence[Record]
     """How many gave each wrong answer at their first attempt."""
-    troubled: Sequence[Row[Any]]
+    troubled: Sequence[Record]
 
 
 def count(connection: Connection, study: Study, pool: Pool) -> Counts:
@@ -64,7 +66,7 @@ def count(connection: Connection, study: Study, pool: Pool) -> Counts:
     )
 
 
-def versions_in_use(connection: Connection, study: Study) -> Sequence[Row[Any]]:
+def versions_in_use(connection: Connection, study: Study) -> Sequence[Record]:
     keys = participants.c.wave, participants.c.study_version
     query = select(
         *keys,
@@ -76,7 +78,7 @@ def versions_in_use(connection: Connection, study: Study) -> Sequence[Row[Any]]:
     return connection.execute(real.group_by(*keys).order_by("first_used")).all()
 
 
-def _groups(connection: Connection, study: Study, pool: Pool) -> Sequence[Row[Any]]:
+def _groups(connection: Connection, study: Study, pool: Pool) -> Sequence[Record]:
     keys = [
         *participants.c["study_version", "condition", "stage"],
         progress_of(study).label("progress"),
@@ -137,7 +139,7 @@ def _active(connection: Connection, study: Study, pool: Pool) -> list[Active]:
     return active
 
 
-def _wrong_answers(connection: Connection, pool: Pool) -> Sequence[Row[Any]]:
+def _wrong_answers(connection: Connection, pool: Pool) -> Sequence[Record]:
     keys = quiz_answers.c.question, quiz_answers.c.answer
     query = (
         select(*keys, func.count().label("people"))

@@ -37,7 +37,7 @@ _PAYEES = select(
 
 def in_wave(connection: Connection, wave: str) -> list[Payee]:
     query = _PAYEES.where(participants.c.wave == wave, ~participants.c.is_test)
-    return [Payee(*row) for row in connection.execute(query.order_by(participants.c.id))]
+    return list(map(Payee._make, connection.execute(query.order_by(participants.c.id))))
 
 
 def find(connection: Connection, pseudonym: str, id_hash: str) -> Payee | None:
@@ -46,7 +46,7 @@ def find(connection: Connection, pseudonym: str, id_hash: str) -> Payee | None:
     )
     # The plain link takes any ID, even one that spells someone else's pseudonym.
     row = connection.execute(query.order_by(participants.c.pseudonym != pseudonym)).first()
-    return Payee(*row) if row else None
+    return Payee._make(row) if row else None
 
 
 def with_part_payment(connection: Connection) -> set[int]:

@@ -97,6 +97,4 @@ def add_signals(
     """Add to the counts of tab absences, pastes and the like."""
     totals = {name: participants.c[name] + count for name, count in counts.items()}
     signalling = participants.update().where(participants.c.id == person_id, PRESENT)
-    connection.execute(
-        signalling.values(**totals, webdriver=or_(participants.c.webdriver, webdriver))
-    )
+    connection.execute(signalling.values(**totals, webdriver=participants.c.webdriver | webdriver))

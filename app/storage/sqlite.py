@@ -68,7 +68,7 @@ class SqliteWriter:
         if self._committer is None:
             self._committer = ThreadPool(1)
         # Returned and not raised, or gevent would log it as a crash of the thread.
-        if error := self._committer.apply(wrap_errors(Exception, connection.commit)):
+        if error := self._committer.apply(wrap_errors((Exception,), connection.commit)):
             raise error
 
 

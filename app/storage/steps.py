@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import gevent
 from gevent.event import AsyncResult
-from sqlalchemy import Connection, Row, bindparam, select
+from sqlalchemy import Connection, bindparam, select
 from sqlalchemy.exc import IntegrityError, OperationalError
 
 from app.storage import people
@@ -82,9 +82,7 @@ def finished_dogs(connection: Connection, person_id: int) -> tuple[Outcome, ...]
 
 
 def responses(connection: Connection, person_id: int, dog: int) -> tuple[Response, ...]:
-    rows: Sequence[Row[Any]] = connection.execute(
-        _RESPONSES, {"person": person_id, "dog": dog}
-    ).all()
+    rows = connection.execute(_RESPONSES, {"person": person_id, "dog": dog})
     return tuple(Response(None if idle else feedback, took) for feedback, idle, took in rows)
 
 
@@ -122,7 +120,7 @@ class StepWriter:
         if not self._draining:
             self._draining = True
             gevent.spawn(self._drain)
-        return saved.get()
+        return bool(saved.get())
 
     def _drain(self) -> None:
         try:

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 from math import inf
+from typing import Any
 
 import numpy as np
 
@@ -69,7 +70,8 @@ def _evaluate(mdp: Mdp[State, Action], policy: dict[int, int], steps: list[float
         ]
     ).reshape(-1, 3)
     rows, columns = entries[:, :2].T.astype(np.intc)
-    onward = csc_array((entries[:, 2], (rows, columns)), shape=(len(place), len(place)))
+    shape = (len(place), len(place))
+    onward: Any = csc_array((entries[:, 2], (rows, columns)), shape=shape, dtype=np.float64)
     solved = spsolve(eye_array(len(place), format="csc") - onward, np.ones(len(place)))
     for state, expected in zip(place, solved.tolist(), strict=True):
         steps[state] = expected
