@@ -3,6 +3,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 export PATH := $(CURDIR)/$(BIN):$(PATH):$(CURDIR)/.tools/bin
+# Installs leave compiling to first use, and the tests start many processes that need the result.
+unexport PYTHONDONTWRITEBYTECODE
+INSTALL := $(BIN)/pip install --quiet --no-compile
 
 .PHONY: run demo test lint tools lock
 
@@ -13,7 +16,7 @@ demo: .venv/installed
 	$(BIN)/pawlab demo $(ARGS)
 
 test: tools
-	$(BIN)/pytest --numprocesses 3 --dist loadfile $(ARGS)
+	$(BIN)/pytest --numprocesses 4 --dist loadfile $(ARGS)
 
 lint: tools
 	$(BIN)/ruff check .
@@ -37,9 +40,10 @@ lock:
 	$(PYTHON) -m venv .venv
 
 .venv/installed: requirements.txt pyproject.toml package-lock.json | .venv/pyvenv.cfg
-	$(BIN)/pip install --quiet --requirement requirements.txt --editable .
+	@echo "Installing Pawlab into .venv. This takes about a minute, once."
+	$(INSTALL) --requirement requirements.txt --editable .
 	touch $@
 
 .venv/installed-dev: requirements-dev.txt .venv/installed
-	$(BIN)/pip install --quiet --requirement requirements-dev.txt
+	$(INSTALL) --requirement requirements-dev.txt
 	touch $@
