@@ -2,11 +2,11 @@
 
 from urllib.parse import urlsplit
 
-from flask import Blueprint, Flask, current_app, flash, redirect, render_template, request
+from flask import Blueprint, Flask, current_app, flash, redirect, request
 from flask.typing import ResponseReturnValue
 from flask_wtf.csrf import generate_csrf
 from socketio import Server
-from werkzeug.exceptions import BadRequest, HTTPException
+from werkzeug.exceptions import BadRequest
 
 from app.admin import (
     access,
@@ -25,7 +25,7 @@ from app.admin import (
 from app.admin.guard import PREFIX, init_guard, socket_ticket
 from app.admin.live import DashboardSocket
 from app.admin.wording import FILTERS
-from app.lab import Lab, current_lab
+from app.lab import Lab
 from app.study.rendering import blanks
 from teaching.errors import InputError
 
@@ -58,32 +58,21 @@ NAVIGATION = {
 def init_dashboard(app: Flask, lab: Lab, sockets: Server) -> None:
     init_guard(app, lab)
     dashboard = Blueprint("admin", __name__, url_prefix=PREFIX)
-    dashboard.context_processor(_shared_context)
     dashboard.register_error_handler(InputError, _explain_mistake)
-    dashboard.register_error_handler(HTTPException, _error_page)
     for page in PAGES:
         dashboard.register_blueprint(page)
     app.register_blueprint(dashboard)
     DashboardSocket(app, lab, sockets)
     app.jinja_env.filters.update(FILTERS, blanks=blanks)
-    app.jinja_env.globals.update(csrf_token=generate_csrf, socket_ticket=socket_ticket)
-
-
-def _shared_context() -> dict[str, object]:
-    views = current_app.view_functions
-    sections = {name: label for name, label in NAVIGATION.items() if f"admin.{name}.show" in views}
-    return {"lab": current_lab(), "sections": sections}
+    app.jinja_env.globals.update(
+        lab=lab, sections=NAVIGATION, csrf_token=generate_csrf, socket_ticket=socket_ticket
+    )
 
 
 def _explain_mistake(error: InputError) -> ResponseReturnValue:
     """A form that cannot be carried out leads back to its page, which says why."""
     came_from = urlsplit(request.referrer or "")
     if request.method != "POST" or not came_from.path.startswith(PREFIX):
-        return _error_page(BadRequest(str(error)))
+        return current_app.handle_http_exception(BadRequest(str(error)))
     flash(str(error), "bad")
     return redirect(came_from._replace(scheme="", netloc="").geturl(), 303)
-
-
-def _error_page(error: HTTPException) -> ResponseReturnValue:
-    headers = [header for header in error.get_headers() if header[0] != "Content-Type"]
-    return render_template("admin/error.html", error=error), error.code or 500, headers

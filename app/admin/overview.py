@@ -16,7 +16,7 @@ from app.storage.roster import Pool
 blueprint = Blueprint("overview", __name__)
 
 
-@blueprint.get("")
+@blueprint.get("", strict_slashes=False)
 def show() -> str:
     lab = current_lab()
     pool, pools = choose_pool(lab, request.args)

@@ -65,8 +65,9 @@ def note(pseudonym: str) -> ResponseReturnValue:
     return redirect(url_for(".show", pseudonym=pseudonym), 303)
 
 
-@blueprint.post("/resume-link")
+@blueprint.post("")
 def resume_link(pseudonym: str) -> str:
+    """The page again, at its own address, with the link on it."""
     person, blind = load(pseudonym)
     if person.has_left:
         raise InputError(f"{pseudonym} has left the study, so there is nothing to resume.")

@@ -31,7 +31,7 @@ def home() -> ResponseReturnValue:
     return redirect(f"{url_for('.join')}?{urlencode(request.args)}".removesuffix("?"))
 
 
-@blueprint.get("/join")
+@blueprint.get("/join", strict_slashes=False)
 @limit_joins
 def join() -> ResponseReturnValue:
     lab = current_lab()
@@ -51,7 +51,7 @@ def join() -> ResponseReturnValue:
     return _consent_page(lab, visitor)
 
 
-@blueprint.post("/join")
+@blueprint.post("/join", strict_slashes=False)
 @limit_joins
 def consent() -> ResponseReturnValue:
     lab = current_lab()

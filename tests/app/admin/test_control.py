@@ -100,3 +100,10 @@ def test_the_print_out_has_every_screen_and_column_and_stores_nothing(run_study)
         assert kept in words(with_scanner, "kept")
     assert researcher.get("/admin/screens", condition="c").status_code == 404
     assert rows(researcher.lab, "SELECT * FROM participants") == []
+
+
+def test_a_mistyped_address_leads_back_to_the_dashboard(run_study):
+    researcher = run_study()
+    assert researcher.get("/admin/").status_code == 200
+    missing = researcher.get("/admin/controls")
+    assert (missing.status_code, "Back to the dashboard" in missing.text) == (404, True)

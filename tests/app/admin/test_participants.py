@@ -92,7 +92,7 @@ def test_the_resume_link_is_shown_only_on_request_and_on_the_record(run_study):
     home = f"{LIST}/{person.pseudonym}"
     for path in (LIST, home, f"{home}/dogs", f"{home}/dogs/1"):
         assert person.token not in researcher.get(path).text
-    link = re.search(r"http://localhost(/p/[\w-]+)", researcher.post(f"{home}/resume-link").text)[1]
+    link = re.search(r"http://localhost(/p/[\w-]+)", researcher.post(home).text)[1]
     assert person.completion_code in researcher.get(link).text
     log = researcher.get("/admin/audit").text
     assert "resume link" in log

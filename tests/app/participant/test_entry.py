@@ -113,6 +113,11 @@ def test_a_real_participant_cannot_choose_or_learn_their_condition(make_app):
     assert assigned == {"secret_one", "secret_two"}
 
 
+def test_a_link_typed_with_a_last_slash_works_too(app):
+    visitor = Visitor(app).join("/join/?participant=A1")
+    assert visitor.kind == visitor.open("/join/?participant=A1").kind == "instructions"
+
+
 @pytest.mark.parametrize(
     "query", ["test=forged", "test=", "participant=" + "x" * 201, "participant=a%00b"]
 )
