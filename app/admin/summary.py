@@ -161,12 +161,22 @@ def stumbles(lab: Lab, counts: Counts) -> list[Stumble]:
         for question in pages(lab.study_version(group.study_version), group.condition).quiz:
             asked[question.id] += group.quizzed
             prompts.setdefault(question.id, question.prompt)
+    hidden = _telling_questions(lab, counts) if counts.blind else ()
     found = [
         Stumble(prompts[name], total(wrong), asked[name], wrong[0].answer)
         for name in asked
-        if (wrong := having(counts.wrong_answers, question=name))
+        if name not in hidden and (wrong := having(counts.wrong_answers, question=name))
     ]
     return sorted(found, key=lambda each: -each.wrong / each.asked)[:QUESTIONS_SHOWN]
+
+
+def _telling_questions(lab: Lab, counts: Counts) -> set[str]:
+    """Those that differ between conditions, whose counts would tell who is in which."""
+    differing: set[str] = set()
+    for study in map(lab.study_version, {group.study_version for group in counts.groups}):
+        quizzes = [set(pages(study, name).quiz) for name in study.tasks]
+        differing |= {each.id for each in set.union(*quizzes) - set.intersection(*quizzes)}
+    return differing
 
 
 def share_out(places: int, weights: dict[str, int]) -> dict[str, int]:

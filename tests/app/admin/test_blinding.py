@@ -5,7 +5,8 @@ from werkzeug.exceptions import Forbidden
 
 from app.admin.live import VIEWS
 from app.storage.tables.base import now
-from tests.support.dashboard import change, finisher, listed, rows
+from app.storage.tables.responses import quiz_answers
+from tests.support.dashboard import change, finisher, listed, rows, words
 
 CONDITIONS = [{"name": "antelope"}, {"name": "giraffe", "learner": {"kind": "action-signaling"}}]
 ONLY_ONE_IS_ASKED = [{"id": "q", "kind": "text", "prompt": "How was {{ condition }}?"}]
@@ -43,7 +44,7 @@ def test_no_page_list_push_or_download_tells_a_condition(run_study, config):
         with pytest.raises(Forbidden):
             VIEWS["replay"](lab, {"participant": person.pseudonym})
 
-    researcher.post(f"{home}/resume-link")
+    researcher.post(home)
     assert rows(lab, "SELECT action FROM audit_log WHERE kind = 'change'") == [("resume link",)]
     assert researcher.post("/admin/control/unblind", wave="main", reason="").status_code == 400
     researcher.post("/admin/control/unblind", wave="main", reason="A safety check")
@@ -71,3 +72,22 @@ def test_neither_editing_the_file_nor_a_new_wave_unblinds(run_study):
     assert "antelope" in researcher.get("/admin").text
     assert "antelope" not in researcher.get("/admin", wave="main").text
     assert researcher.post("/admin/data", kind="export").status_code == 403
+
+
+def test_a_quiz_question_that_only_some_conditions_have_is_not_counted_aloud(run_study):
+    choice = {"options": ["Yes", "No"], "answer": "Yes"}
+    quiz = [
+        {"id": "worded", "prompt": "Is this {{ condition }}?", **choice},
+        {"id": "asked", "prompt": "Is your neck long?", "when": "condition == 'giraffe'", **choice},
+        {"id": "shared", "prompt": "Is it a dog?", **choice},
+    ]
+    researcher = run_study(8, quiz=quiz, **STUDY)
+    all_wrong = quiz_answers.update().values(answer="No", correct=False)
+    researcher.lab.database.write(lambda connection: connection.execute(all_wrong))
+
+    def failed():
+        return re.findall(r"Is \w+", words(researcher.get("/admin").text, "quiz"))
+
+    assert failed() == ["Is it"]
+    researcher.post("/admin/control/unblind", wave="main", reason="Done")
+    assert sorted(failed()) == ["Is it", "Is this", "Is your"]
