@@ -180,4 +180,4 @@ def _last_page(person: Participant, study: Study, ending: Ending) -> str:
         return render_page(
             "complete", study, person, debrief=debrief, dogs=dogs, bonus=bonus, exit=way_out
         )
-    return render_page("left", study, person, ending=ending, exit=way_out)
+    return render_page("left", study, person, ending=ending, erased=person.erased_at, exit=way_out)

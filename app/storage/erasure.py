@@ -8,6 +8,7 @@ from sqlalchemy import Connection, and_, func, select
 from app.storage import audit
 from app.storage.database import Database
 from app.storage.export.redaction import Redactor
+from app.storage.identities import arrival_of
 from app.storage.people import Participant
 from app.storage.tables.base import now
 from app.storage.tables.people import identities, participants
@@ -35,6 +36,9 @@ def erase(connection: Connection, actor: str, person: Participant) -> None:
         return
     for table in (trials, dogs, quiz_answers, survey_answers):
         connection.execute(table.delete().where(table.c.participant_id == person.id))
+    arrival = arrival_of(connection, person.id)
+    for their_id in filter(None, (arrival.external_id, arrival.session_id)):
+        _redact_typed_ids(connection, containing=their_id)
     connection.execute(identities.update().where(identities.c.participant_id == person.id), NO_ID)
     about_them = audit_log.update().where(
         audit_log.c.subject == person.pseudonym, audit_log.c.kind != "payment"
@@ -49,20 +53,26 @@ def ids_held(connection: Connection) -> int:
 
 def purge_ids(connection: Connection, actor: str) -> int:
     """Return how many IDs were removed."""
-    held, redact = ids_held(connection), Redactor(connection)
-    # An export removes typed IDs by looking them up, which will no longer be possible.
+    held = ids_held(connection)
+    _redact_typed_ids(connection)
+    connection.execute(identities.update(), NO_ID)
+    audit.record(connection, actor, "change", "purge", detail=f"{held:,} recruiter IDs")
+    return held
+
+
+def _redact_typed_ids(connection: Connection, containing: str = "") -> None:
+    """An export removes a typed ID by looking it up, which it cannot do once the ID is gone."""
     for column in TYPED_TEXT:
-        texts = connection.scalars(select(column).where(column != "").distinct()).all()
-        if not (spoiled := [text for text in texts if redact(text) != text]):
+        suspect = select(column).where(column.icontains(containing, autoescape=True)).distinct()
+        if not (texts := connection.scalars(suspect).all()):
             continue
+        redact = Redactor(connection)
+        spoiled = [text for text in texts if redact(text) != text]
         keys = list(column.table.primary_key)
         rows = connection.execute(select(column, *keys).where(column.in_(spoiled))).all()
         for text, *values in rows:
             row = and_(*(key == value for key, value in zip(keys, values, strict=True)))
             connection.execute(column.table.update().where(row), {column.name: redact(text)})
-    connection.execute(identities.update(), NO_ID)
-    audit.record(connection, actor, "change", "purge", detail=f"{held:,} recruiter IDs")
-    return held
 
 
 def empty_journal(database: Database) -> None:

@@ -34,6 +34,8 @@ def test_erasing_removes_one_persons_data_and_keeps_them_out(run_study, config, 
     home, external_id = f"/admin/participants/{person.pseudonym}", f"simulated-{person.id:05}"
     say(lab, person, "private answer")
     researcher.post(f"{home}/note", note="private note")
+    other = f"/admin/participants/{finisher(lab, 1).pseudonym}"
+    researcher.post(f"{other}/note", note=f"Shares a flat with {external_id.upper()}.")
     researcher.post(f"{home}/decision", decision="exclude", reason="private reason")
     prepared = lab.config.data_dir / "downloads" / "export-1"
     prepared.mkdir(parents=True)
@@ -51,7 +53,9 @@ def test_erasing_removes_one_persons_data_and_keeps_them_out(run_study, config, 
     assert responses("true") == others
     stored = everything(lab)
     for secret in (external_id, "private answer", "private note", "private reason"):
-        assert secret not in stored
+        assert secret not in stored.lower()
+    assert "Shares a flat with [ID removed]." in stored
+    assert "have been erased" in researcher.get(f"/p/{person.token}").text
     assert list(prepared.parent.iterdir()) == []
     assert is_turned_away(researcher, external_id)
     assert researcher.get(f"{home}/dogs/1").status_code == 410
