@@ -17,7 +17,7 @@ export function count(increments) {
 }
 
 function send() {
-  // The address is there only once the person has consented.
+  // The address is there only from consent until the last page.
   const address = document.body.dataset.signals;
   const fields = [...unsent].map(([name, amount]) => [name, String(amount)]);
   if (address && fields.length) navigator.sendBeacon(address, new URLSearchParams(fields));

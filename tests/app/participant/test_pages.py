@@ -139,3 +139,8 @@ def test_an_unknown_token_is_a_plain_404(server):
 def test_pages_are_never_cached_and_never_name_their_address_to_another_site(at_quiz):
     assert at_quiz.response.headers["Cache-Control"] == "no-store"
     assert at_quiz.response.headers["Referrer-Policy"] == "same-origin"
+
+
+def test_leaving_the_last_page_open_is_no_absence(at_survey):
+    assert "data-signals" in at_survey.response.text
+    assert "data-signals" not in at_survey.submit(q_strategy="Done").response.text
