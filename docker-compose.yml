@@ -26,7 +26,8 @@ x-instance: &instance
   volumes:
     # Both instances need the same secret, which the first to start makes here.
     - data:/data
-    - ./study:/study:ro
+    # Otherwise Docker would make a missing folder, empty and root's, and the instances would loop.
+    - { type: bind, source: ./study, target: /study, read_only: true, bind: { create_host_path: false } }
   read_only: true
   tmpfs: [/tmp]
   cap_drop: [ALL]
