@@ -7,15 +7,16 @@ from alembic import command
 from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
-from sqlalchemy import inspect, text
+from sqlalchemy import Table, inspect, text
 
 from app.config import Config
 from app.lab import start_lab
 from app.storage.database import Database, database_url, open_database
 from app.storage.migrate import alembic_config
-from app.storage.tables import metadata
+from app.storage.tables import access, metadata, payments
 from app.study.loading import load_study
 from teaching.errors import InputError
+from tests.support.visitor import Visitor
 
 REVISIONS = [
     each.revision for each in ScriptDirectory.from_config(alembic_config()).walk_revisions()
@@ -65,6 +66,26 @@ def test_a_migration_that_fails_leaves_the_database_as_it_was(config):
         with database.read() as connection:
             assert inspect(connection).get_table_names() == before
             assert MigrationContext.configure(connection).get_current_revision() == "0001"
+
+
+def test_someone_in_mid_task_carries_on_while_the_database_is_upgraded(serve):
+    server = serve("dogs = 1\nmax_steps = 3\nquiz = []")
+    config = Config(server.data_dir)
+
+    def return_to_the_first_schema(connection):
+        later = (access, payments)
+        tables = [t for module in later for t in vars(module).values() if isinstance(t, Table)]
+        metadata.drop_all(connection, tables)
+        connection.execute(text("UPDATE alembic_version SET version_num = '0001'"))
+
+    with Visitor(server.url).reach_task().socket() as socket:
+        with closing(Database(database_url(config))) as database:
+            database.write(return_to_the_first_schema)
+        socket.give(0.5)
+        open_database(config).close()
+        socket.finish()
+    assert server.rows("SELECT * FROM alembic_version") == [(REVISIONS[0],)]
+    assert server.rows("SELECT step FROM trials ORDER BY step") == [(1,), (2,), (3,)]
 
 
 def test_instances_that_start_at_the_same_moment_migrate_once_and_share_a_secret(config):
