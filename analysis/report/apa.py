@@ -28,10 +28,6 @@ def percent(share: Any, digits: int = 1) -> str:
     return MISSING if pd.isna(share) else f"{share:.{digits}%}"
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
-
-
 def probability(p: float) -> str:
     """A p value, which rounding never carries across .05.
 

@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterable
 from markupsafe import Markup
 
 from analysis.models.inference import listed
-from analysis.report.apa import counted, number, stat
+from analysis.report.apa import number, stat
 from analysis.results.conditions import ConditionFacts
 from analysis.results.record import Results
+from analysis.wording import counted
 from teaching.feedback.garden import HOME
 from teaching.feedback.published import CITATION
 from teaching.feedback.settings import Condition, OwnLearner, QLearning

@@ -17,6 +17,7 @@ from analysis.report.findings import NO_INFERENCE, result_paragraphs
 from analysis.report.methods import method_paragraphs
 from analysis.report.tables import page_tables
 from analysis.results.record import Results
+from analysis.wording import counted
 from teaching.feedback.published import CITATION
 
 _TEMPLATES = Environment(
@@ -35,6 +36,7 @@ def render_page(results: Results, figures: Mapping[str, bytes]) -> str:
     return _TEMPLATES.get_template("report.html").render(
         results=results,
         apa=apa,
+        counted=counted,
         citation=CITATION,
         no_inference=NO_INFERENCE,
         overall=next(iter(results.overall.to_dict("records")), None),

@@ -6,11 +6,11 @@ from flask import Blueprint, flash, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from sqlalchemy import Connection
 
+from analysis.wording import counted
 from app.admin import downloads
 from app.admin.aside import aside, read_aside
 from app.admin.guard import actor
 from app.admin.person import load
-from app.admin.wording import counted
 from app.lab import Lab, current_lab
 from app.payments import settlement
 from app.sockets import end_task

@@ -6,10 +6,11 @@ from typing import TextIO
 
 import click
 
+from analysis.wording import counted
 from app.cli.common import progress_bar
 from app.cli.proposals import Desk, with_desk
 from app.payments import accrual, budget, paying, sheets
-from app.payments.proposal import Proposal, Table, counted
+from app.payments.proposal import Proposal, Table
 from app.payments.settlement import total
 from app.storage import ledger
 from app.storage.ledger import KINDS, State

@@ -6,11 +6,12 @@ from datetime import timedelta
 
 from sqlalchemy import Connection
 
+from analysis.wording import counted
 from app.lab import Lab
 from app.payments import accrual, sending, sheets
 from app.payments.evidence import review
 from app.payments.money import cents, read_amount
-from app.payments.proposal import Progress, Proposal, Table, counted, quietly
+from app.payments.proposal import Progress, Proposal, Table, quietly
 from app.payments.settlement import total
 from app.recruiters.prolific.api import has_token, open_api
 from app.storage import audit, ledger, listings, payees

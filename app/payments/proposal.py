@@ -13,10 +13,6 @@ def quietly(done: int, total: int) -> None:
     """Show no progress."""
 
 
-def counted(number: int, thing: str) -> str:
-    return f"{number:,} {thing}{'' if number == 1 else 's'}"
-
-
 class Table(NamedTuple):
     caption: str
     columns: Sequence[str]

@@ -9,11 +9,12 @@ from datetime import timedelta
 
 from sqlalchemy import Connection
 
+from analysis.wording import counted
 from app.lab import Lab
 from app.payments.budget import load_budget, read_budget
 from app.payments.evidence import STAMP, Checked, notice_other_copies, review
 from app.payments.money import money
-from app.payments.proposal import Progress, Proposal, Table, counted
+from app.payments.proposal import Progress, Proposal, Table
 from app.payments.settlement import total
 from app.recruiters.prolific import records
 from app.recruiters.prolific.api import Api, RefusedError, UnreachableError, open_api

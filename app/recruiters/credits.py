@@ -5,8 +5,9 @@ from functools import partial
 
 from sqlalchemy import Connection
 
+from analysis.wording import counted
 from app.lab import Lab
-from app.payments.proposal import Progress, Proposal, Table, counted, quietly
+from app.payments.proposal import Progress, Proposal, Table, quietly
 from app.recruiters.sona import Sona, credit_address
 from app.storage import audit, credit
 from app.storage.credit import Waiting

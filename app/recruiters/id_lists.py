@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
+from analysis.wording import counted
 from app.lab import Lab
-from app.payments.proposal import Proposal, counted
+from app.payments.proposal import Proposal
 from app.storage import audit, payees
 from teaching.errors import InputError
 

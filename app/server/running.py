@@ -68,8 +68,6 @@ def run_on_gunicorn(lab: Lab, listener: socket.socket) -> None:
     lab.database.close()
     # Left alone by the collector, what is loaded stays shared with the worker.
     gc.freeze()
-    # With thousands of sockets a full collection stalls everyone, and steps leave it no cycles.
-    gc.set_threshold(20_000, 10, 100)
     Server().run()
 
 

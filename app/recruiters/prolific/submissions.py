@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from enum import Enum
 from statistics import median
 
+from analysis.wording import counted
 from app.lab import Lab
-from app.payments.proposal import Proposal, Table, counted
+from app.payments.proposal import Proposal, Table
 from app.recruiters.base import Ending
 from app.recruiters.prolific import draft, records
 from app.recruiters.prolific import listing as listed
