@@ -28,6 +28,18 @@ def test_an_untouched_slider_is_no_answer(start):
     assert given(walk) == []
 
 
+def test_a_reminder_that_wraps_leaves_the_slider_in_sight(start, open_page):
+    walk = start(hands=Touch, page=open_page(**PHONE))
+    walk.page.locator("#reminder").evaluate("(it) => { it.style.maxWidth = '8rem'; }")
+    ready_for_step(walk, 1)
+    walk.page.locator("#give").tap(force=True)
+    expect(walk.page.locator("#reminder")).to_contain_text("Move the slider first")
+    reminder = walk.page.locator("#reminder").bounding_box()
+    slider = walk.page.get_by_role("slider").bounding_box()
+    assert reminder["y"] + reminder["height"] <= slider["y"] + 1
+    assert given(walk) == []
+
+
 def test_a_slider_set_to_zero_is_recorded_apart_from_doing_nothing(start):
     walk = start()
     walk.answer(0)
