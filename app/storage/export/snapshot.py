@@ -8,7 +8,7 @@ from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
-from sqlalchemy import Boolean, Connection, Integer, Select, Table, cast, func, select
+from sqlalchemy import Boolean, ColumnElement, Connection, Integer, Select, Table, cast, func, select
 
 from analysis.dataset.columns import TRIALS
 from analysis.dataset.exclusion import exclusion_reason
@@ -40,6 +40,13 @@ def _trials_query(connection: Connection) -> Select[int, str, str, str]:
         )
     chosen = select(trials.c.participant_id, cells, time.concat("+00:00"), trials.c.q_values)
     return chosen.order_by(*trials.primary_key)
+
+
+def _belongs_to(table: Table, ids: list[int]) -> ColumnElement[bool]:
+    who = table.c.participant_id
+    # The range says how few rows these are. PostgreSQL, when it has no statistics yet, as after
+    # a restore, would otherwise read the whole table for each batch.
+    return who.in_(ids) & who.between(min(ids), max(ids))
 
 
 class Snapshot:
@@ -156,7 +163,7 @@ class Snapshot:
         ]
 
     def _rows(self, table: Table, ids: list[int]) -> dict[int, list[Row]]:
-        chosen = select(table).where(table.c.participant_id.in_(ids)).order_by(*table.primary_key)
+        chosen = select(table).where(_belongs_to(table, ids)).order_by(*table.primary_key)
         names = table.c.keys()
         grouped: dict[int, list[Row]] = defaultdict(list)
         for row in self._connection.execute(chosen).all():
@@ -164,7 +171,7 @@ class Snapshot:
         return grouped
 
     def _trials(self, consents: dict[int, datetime]) -> dict[int, list[Trial]]:
-        chosen = self._trials_query.where(trials.c.participant_id.in_(list(consents)))
+        chosen = self._trials_query.where(_belongs_to(trials, list(consents)))
         # The driver's own tuples: no column needs converting, and wrapping each row is slow.
         with self._connection.execute(chosen) as result:
             rows = result.cursor.fetchall()
