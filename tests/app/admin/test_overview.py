@@ -95,7 +95,7 @@ def test_an_empty_study_shows_how_to_begin_and_the_papers_baselines(run_study):
     page = with_baselines(run_study())
     assert "overview nobody" in page
     assert "http://localhost/join" in page
-    assert words(page, "outcomes").count("optimal 8.63") == 5
+    assert words(page, "outcomes").count("paper 11, optimal 8.63") == 5
     assert "baseline, 11 steps" in words(page, "outcomes")
 
 
