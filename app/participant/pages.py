@@ -9,9 +9,9 @@ from flask.typing import ResponseReturnValue
 from app.lab import current_lab
 from app.participant.layout import render_once, render_page
 from app.participant.views import scene
-from app.recruiters.base import Ending
+from app.recruiters.base import Ending, Exit
 from app.sockets import end_task
-from app.storage import answers, identities, people, steps
+from app.storage import answers, identities, payees, people, steps
 from app.storage.answers import Marked
 from app.storage.people import Participant, Stage
 from app.study.rendering import pages
@@ -27,6 +27,11 @@ SIGNAL_LIMITS = {
     "scripted_events": 1000,
 }
 """The most that one report may add to each count."""
+ALREADY_PAID = Exit(
+    "A payment for your time has already been arranged, so there is no code to hand in. "
+    "If you are owed more, please write to the contact below."
+)
+"""With a code, the service would pay the whole reward on top of a part payment."""
 
 blueprint = Blueprint("pages", __name__, url_prefix="/p/<token>")
 
@@ -119,6 +124,7 @@ def _stage_page(
         scene=scene(study, person.condition),
         given=given or {},
         errors=errors or {},
+        quiz_attempts=person.quiz_attempts,
         **context,
     )
 
@@ -147,7 +153,8 @@ def _submit_quiz(person: Participant, study: Study) -> None:
     for question in pages(study, person.condition).quiz:
         answer = question.chosen(request.form.get(f"q_{question.id}", "")) or ""
         marks[question.id] = Marked(answer, answer == question.answer)
-    database.write(lambda connection: answers.record_quiz(connection, person, marks))
+    is_fresh = request.form.get("attempts") == str(person.quiz_attempts)
+    database.write(partial(answers.record_quiz, person=person, marks=marks, is_fresh=is_fresh))
 
 
 def _submit_survey(person: Participant, study: Study) -> dict[str, str]:
@@ -169,9 +176,12 @@ def _last_page(person: Participant, study: Study, ending: Ending) -> str:
     with lab.database.read() as connection:
         arrival = identities.arrival_of(connection, person.id)
         dogs = steps.finished_dogs(connection, person.id)
+        part_paid = payees.has_part_payment(connection, person.id)
     # Withdrawing after the end takes back the data, and not the pay.
     paid_as = Ending.COMPLETE if person.stage == Stage.COMPLETE else ending
     way_out = lab.recruiter(study, is_test=person.is_test).leave(paid_as, arrival, person)
+    if part_paid and paid_as is Ending.COMPLETE:
+        way_out = ALREADY_PAID
     if ending is Ending.COMPLETE:
         debrief = pages(study, person.condition).debrief
         limit = study.condition(person.condition).max_steps

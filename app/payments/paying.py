@@ -39,12 +39,19 @@ def propose_payment(lab: Lab, study: Study, progress: Progress = quietly) -> Pro
     _refuse_if_simulated(lab)
     proposal = _propose_payment(lab, study, progress)
     with lab.database.read() as connection:
-        unsure = ledger.in_wave(connection, study.wave, State.SENDING, State.UNKNOWN)
-    warning = (
-        f"Left out, as perhaps paid already: {counted(len(unsure), 'payment')} ({total(unsure)}). "
-        "Reconcile payments to settle that."
-    )
-    lines = [*proposal.lines, warning] if unsure else proposal.lines
+        spent = ledger.in_wave(connection, study.wave, *ledger.SPENT)
+    lines = list(proposal.lines)
+    if unsure := [each for each in spent if each.state in (State.SENDING, State.UNKNOWN)]:
+        lines.append(
+            f"Left out, as perhaps paid already: {counted(len(unsure), 'payment')} "
+            f"({total(unsure)}). Reconcile payments to settle that."
+        )
+    finished = [each for each in spent if each.state == State.PAID and sheets.is_overtaken(each)]
+    if finished and not uses_api(lab, study):
+        lines.append(
+            "Finished after a part payment, and so given no completion code: "
+            f"{', '.join(each.pseudonym for each in finished)}. Pay them the rest yourself."
+        )
     return replace(proposal, lines=lines, figures={**proposal.figures, "unknown": len(unsure)})
 
 
@@ -154,7 +161,10 @@ def propose_part_payment(lab: Lab, study: Study, who: str, typed_amount: str) ->
         require_none(connection)
     return Proposal(
         "Add a part payment",
-        [f"{person.pseudonym} (stage: {person.stage}) will be owed {total([entry])}."],
+        [
+            f"{person.pseudonym} (stage: {person.stage}) will be owed {total([entry])}.",
+            "Once it is paid, finishing no longer gives them a completion code.",
+        ],
         figures={"amount": amount},
         button=f"Add {total([entry])}",
         carry_out=lambda actor: lab.database.write(lambda connection: add(connection, actor)),

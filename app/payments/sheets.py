@@ -82,9 +82,13 @@ def find_open(lab: Lab, study: Study) -> Sheet | None:
 def why_held(lab: Lab, payment: Payment) -> str | None:
     if _recruiter(lab, payment).sheet_row(payment) is None:
         return "Their ID has been removed."
-    if payment.kind == "part" and payment.stage == Stage.COMPLETE:
+    if is_overtaken(payment):
         return "They have finished since, and get the whole reward."
     return None
+
+
+def is_overtaken(payment: Payment) -> bool:
+    return payment.kind == "part" and payment.stage == Stage.COMPLETE
 
 
 def propose(lab: Lab, study: Study, owed: Sequence[Payment]) -> Proposal:
@@ -141,6 +145,11 @@ def hand_out(lab: Lab, study: Study, actor: str, *, again: bool) -> Sheet:
         raise InputError(
             f"{sheet.summary} has been downloaded already, and whoever has it may have paid it. "
             "Ask for another copy only if you know that nobody has."
+        )
+    if not sheet.batch.downloads and (done := next(filter(is_overtaken, sheet.payments), None)):
+        raise InputError(
+            f"{done.pseudonym} has finished since this sheet gave them a part payment. "
+            "Close it as not paid, and make another."
         )
 
     def record(connection: Connection) -> None:

@@ -38,9 +38,14 @@ def last_attempt(connection: Connection, person: Participant) -> dict[str, Marke
     return {row.question: Marked(row.answer, row.correct) for row in rows}
 
 
-def record_quiz(connection: Connection, person: Participant, marks: Mapping[str, Marked]) -> None:
-    """Record an attempt, and let the person through if it is all right."""
-    if marks == last_attempt(connection, person):
+def record_quiz(
+    connection: Connection, person: Participant, marks: Mapping[str, Marked], is_fresh: bool = False
+) -> None:
+    """Record an attempt, and let the person through if it is all right.
+
+    The same answers on a form from before the last marking are a double click, and no attempt.
+    """
+    if not is_fresh and marks == last_attempt(connection, person):
         return
     attempt = person.quiz_attempts + 1
     expected = {"person": person.id, "at": Stage.QUIZ.value, "before": person.quiz_attempts}

@@ -33,6 +33,9 @@ _PAYEES = select(
     INCLUDED,
     identities.c.id_hash,
 ).outerjoin_from(participants, identities)
+_PART_PAID = select(payments.c.participant_id).where(
+    payments.c.kind == "part", payments.c.state.in_(SPENT)
+)
 
 
 def in_wave(connection: Connection, wave: str) -> list[Payee]:
@@ -51,8 +54,11 @@ def find(connection: Connection, pseudonym: str, id_hash: str) -> Payee | None:
 
 def with_part_payment(connection: Connection) -> set[int]:
     """Who has had a part payment, or may have."""
-    given = (payments.c.kind == "part", payments.c.state.in_(SPENT))
-    return set(connection.scalars(select(payments.c.participant_id).where(*given)))
+    return set(connection.scalars(_PART_PAID))
+
+
+def has_part_payment(connection: Connection, person_id: int) -> bool:
+    return connection.scalar(_PART_PAID.where(payments.c.participant_id == person_id)) is not None
 
 
 def count_included(connection: Connection, wave: str) -> int:

@@ -121,6 +121,7 @@ def propose_attach(lab: Lab, study: Study, typed: str) -> Proposal:
 
 
 def propose_publish(lab: Lab, study: Study) -> Proposal:
+    require_listing(lab, study)
     with open_api(lab) as api:
         listing, remote = refresh(lab, study, api)
         funds = api.balance(listing.workspace).available_balance
@@ -160,6 +161,7 @@ def propose_publish(lab: Lab, study: Study) -> Proposal:
 
 def propose_move(lab: Lab, study: Study, move: Move) -> Proposal:
     action, allowed_from, effect = MOVES[move]
+    require_listing(lab, study)
     with open_api(lab) as api:
         listing, _ = refresh(lab, study, api)
     title = f"{move.title()} recruiting"

@@ -73,6 +73,7 @@ def by_person(lab: Lab, submissions: list[Submission]) -> dict[str, list[Submiss
 
 
 def compare(lab: Lab, study: Study) -> tuple[Listing, list[Match]]:
+    listed.require_listing(lab, study)
     with open_api(lab) as api:
         listing, _ = listed.refresh(lab, study, api)
         grouped = by_person(lab, api.submissions(listing.study_id))

@@ -85,8 +85,15 @@ def test_the_quiz_blocks_until_every_answer_is_right_and_records_them_all(server
 
 
 def test_a_double_click_on_the_quiz_is_one_attempt(server, at_quiz):
-    at_quiz.submit(q_goal="0", q_limit="0").submit(q_goal="0", q_limit="0")
+    form = at_quiz.page.hidden | {"q_goal": "0", "q_limit": "0"}
+    at_quiz.submit(**form).submit(**form)
     assert theirs(server, at_quiz, "quiz_attempts") == [(1,)]
+
+
+def test_the_same_wrong_answers_after_seeing_the_marks_are_another_attempt(server, at_quiz):
+    at_quiz.submit(q_goal="0", q_limit="0").submit(q_goal="0", q_limit="0")
+    assert theirs(server, at_quiz, "quiz_attempts") == [(2,)]
+    assert at_quiz.submit(give_up="1").kind == "end"
 
 
 def test_someone_may_give_up_on_the_quiz_after_two_attempts(server, at_quiz):

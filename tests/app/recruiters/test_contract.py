@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from app.payments import paying, sheets
 from app.recruiters import RECRUITERS, id_lists
 from app.recruiters.base import BadLinkError, Ending
+from teaching.errors import InputError
 
 TYPED = "aZ09 -_%{}<>[]=/:.\\\0\né٣😀"
 NUMBERS = count(10)
@@ -157,6 +158,43 @@ def test_a_bonus_reaches_the_sheet_once_and_a_tests_never(start, name):
     assert {id, "0.30"} <= set(row.split(","))
     office.do(sheets.propose_closing, "paid")
     assert office.ask(paying.propose_payment).carry_out is None
+
+
+def test_finishing_after_a_part_payment_does_not_earn_the_whole_reward_on_top(start, name):
+    office = start()
+    stuck = office.visitor().reach_task(link(name))
+    pseudonym = office.person(stuck).pseudonym
+    office.do(paying.propose_part_payment, pseudonym, "2.25")
+    office.pay()
+    sheets.hand_out(office.lab, office.study, "tester", again=False)
+    office.do(sheets.propose_closing, "paid")
+
+    last_page = text(office.train(stuck))
+
+    assert "already been arranged" in last_page
+    assert 'class="exit"' not in last_page
+    assert f"no completion code: {pseudonym}" in office.ask(paying.propose_payment).lines[-1]
+
+
+def test_a_sheet_is_not_handed_out_with_a_part_payment_for_someone_who_has_finished(start, name):
+    office = start()
+    stuck = office.visitor().reach_task(link(name))
+    office.do(paying.propose_part_payment, office.person(stuck).pseudonym, "1")
+    office.pay()
+    office.train(stuck)
+
+    with pytest.raises(InputError, match="has finished since"):
+        sheets.hand_out(office.lab, office.study, "tester", again=False)
+    office.do(sheets.propose_closing, "unpaid")
+
+    assert 'id="completion-code"' in text(stuck.reload())
+    assert office.ask(paying.propose_payment).figures["held"] == 1
+
+
+def test_a_prolific_command_says_when_the_study_recruits_elsewhere(make_office):
+    office = make_office("link")
+    for command in ("create", "publish", "pause", "reconcile", "approve", "places"):
+        assert "This is for Prolific" in office.command("recruit", command).stderr
 
 
 def test_any_link_is_read_or_refused_with_a_message(start, name):

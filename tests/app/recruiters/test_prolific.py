@@ -153,7 +153,7 @@ def test_someone_with_a_part_payment_is_not_approved_as_well(office, prolific):
     office.pay()
     office.train(late.visitor)
     assert office.findings() == {"compensated": 1}
-    prolific.follow_exit(late.submission, late.visitor.response.text)
+    prolific.submit(late.submission, "NOCODE")
     assert office.findings() == {"part_paid": 1}
     assert office.ask(submissions.propose_approval).carry_out is None
 
