@@ -78,7 +78,10 @@ def admit(
 def _recognise(connection: Connection, lab: Lab, visitor: Visitor) -> Participant | Refusal | None:
     arrival = visitor.arrival
     if arrival.external_id is None:
-        return people.find(connection, "token", visitor.cookie) if visitor.cookie else None
+        last = people.find(connection, "token", visitor.cookie) if visitor.cookie else None
+        # Where links carry IDs, a bare one may be the next person's, at a shared computer.
+        had_id = last and identities.arrival_of(connection, last.id).external_id
+        return Refusal.STARTED if had_id else last
     id_hash = lab.id_hash(arrival.external_id)
     owner = identities.owner(connection, id_hash)
     if owner is None:

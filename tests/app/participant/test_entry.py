@@ -86,6 +86,14 @@ def test_a_second_id_on_a_shared_computer_starts_a_run_of_its_own(app):
     assert visitor.open("/join?participant=A1").response.status_code == 409
 
 
+@pytest.mark.parametrize("link", ["/", "/join", "/join?participant="])
+def test_a_bare_link_on_a_shared_computer_does_not_open_the_run_of_an_id(app, link):
+    visitor = Visitor(app).join("/join?participant=A1")
+    token = visitor.token
+    assert visitor.open(link).response.status_code == 409
+    assert token not in visitor.response.text
+
+
 def test_newcomers_to_a_full_study_are_told_before_the_consent_form(lab, app):
     late = Visitor(app).open()
     inside = [Visitor(app).join() for _ in range(2)]
