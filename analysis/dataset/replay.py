@@ -104,8 +104,21 @@ def _step(dog: Dog, move: Move, trial: LoggedTrial) -> tuple[Feedback, Dog]:
             if not math.isclose(found, value, rel_tol=TOLERANCE, abs_tol=TOLERANCE):
                 # Either cell may be the one that was changed.
                 fault = f"{differs(f'q_{action}', found, value)} after feedback {trial.feedback:g}"
+                if _is_rounded(found, value):
+                    # Whose values lose most by rounding depends on the condition.
+                    raise InputError(
+                        f"The trials were rounded after the export: in row {trial.row}, {fault}. "
+                        "Export again, or save the file with all its decimals."
+                    )
                 raise MismatchError("trials", trial.row, fault)
     return feedback, after
+
+
+def _is_rounded(found: float, value: float) -> bool:
+    return any(
+        found == round(found, places) and abs(found - value) <= 0.5 / 10**places + TOLERANCE
+        for places in range(2, 10)
+    )
 
 
 def _feedback(task: Task, trial: LoggedTrial) -> Feedback:

@@ -78,6 +78,18 @@ def test_a_changed_cell_is_named_and_fails_only_its_owner(export, table, column,
     assert found.failed == {row["participant"]}
 
 
+@pytest.mark.parametrize("places", [2, 8])
+def test_rounded_values_get_nobody_excluded_as_an_experiment_error(export, tmp_path, places):
+    values = enumerate((float(row["q_left"]) for row in rows_of(export, "trials")), 2)
+    number, value = max(values, key=lambda each: abs(each[1] - round(each[1], places)))
+    edit(export, "trials", number, q_left=f"{value:.{places}f}")
+
+    done = pawlab("analyze", export, "--out", tmp_path / "report", "--jobs", 1)
+
+    assert done.exit_code == 1
+    assert f"rounded after the export: in row {number}, q_left" in done.stderr
+
+
 @pytest.mark.parametrize("cells", [{"idle": "1"}, {"excluded": "1"}, {"decision": "exclude"}])
 def test_an_exclusion_that_does_not_follow_is_named_but_is_no_failed_log(export, cells):
     edit(export, "participants", 4, **cells)
