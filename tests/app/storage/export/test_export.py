@@ -144,6 +144,21 @@ def test_no_id_or_token_leaves_even_if_someone_typed_it(database, study, tmp_pat
     assert "my id is [id removed]. dog 12" in everything
 
 
+@pytest.mark.parametrize(
+    "their_id", ["Given Middle Family", "first.o'last@uni.example", "2023/004512", "_user_2041"]
+)
+def test_an_id_of_several_words_is_found_among_punctuation(database, study, tmp_path, their_id):
+    typed = f"In 2023 I was given it:{their_id.upper()}.Thanks,{their_id}"
+    person = play(database, study, survey={"strategy": typed})
+    database.write(lambda c: identities.claim(c, person.id, "link", "hash", Arrival(their_id)))
+
+    export_dataset(database, tmp_path / "out")
+
+    answers = {row["question"]: row["answer"] for row in rows_of(tmp_path / "out", "survey")}
+    expected = "In 2023 I was given it:[ID removed].Thanks,[ID removed]"
+    assert answers["strategy"].replace("_", "") == expected
+
+
 def test_tests_are_left_out_unless_asked_for(database, study, tmp_path):
     real, bot = play(database, study), play(database, study, is_test=True)
     database.write(lambda c: audit.record(c, "ann", "change", "exclude", bot.pseudonym))
