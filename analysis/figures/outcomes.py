@@ -48,7 +48,7 @@ def comparison(results: Results) -> Figure:
     figure = parts.canvas(results, 3.3)
     has_published = not results.published.empty
     panels = figure.subplots(
-        1, 1 + has_published, squeeze=False, width_ratios=[4, 3][: 1 + has_published]
+        1, 1 + has_published, squeeze=False, width_ratios=[6, 5][: 1 + has_published]
     )[0]
     names = parts.shown_names(results)
     own, published = (parts.by_condition(t, names) for t in (results.outcomes, results.published))

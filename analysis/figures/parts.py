@@ -16,7 +16,7 @@ from analysis.style import FULL_WIDTH, GREY, INK, VERMILION, literal, new_figure
 
 LONGEST_LABEL = 24
 # About this many characters fit across a legend, and across a half-width axis.
-LEGEND_CHARACTERS, AXIS_CHARACTERS = 135, 46
+LEGEND_CHARACTERS, AXIS_CHARACTERS = 123, 46
 
 PUBLISHED_LINE: dict[str, Any] = {"color": INK, "linestyle": (0, (1, 1.6)), "linewidth": 1.3}
 COMPUTED_LINE: dict[str, Any] = {"color": INK, "linestyle": (0, (5, 2)), "linewidth": 1.1}
