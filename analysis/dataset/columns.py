@@ -227,7 +227,8 @@ CHANGES = Table(
         Column("change", "whole", "The order of the changes, from 1.", 1),
         Column("action", "name", "What was done."),
         Column("subject", "text", "The wave, condition or participant affected.", blank=True),
-        Column("enrolled", "whole", "How many people had consented by then, tests aside."),
+        Column("wave", "name", "The wave that it concerns; empty for all of them.", blank=True),
+        Column("enrolled", "whole", "How many people had consented in that wave, tests aside."),
         _time("changed_at", "the change was made"),
         _remark("actor", "Who made the change."),
         _remark("detail", "The new setting, or the reason given."),
@@ -241,7 +242,9 @@ WAVES = Table(
     (
         WAVE,
         VERSION,
-        Column("entry", "name", "open, paused or closed."),
+        Column(
+            "entry", "name", "open, paused or closed. A wave that is no longer served is closed."
+        ),
         Column("target", "whole", "The number of included participants sought.", blank=True),
         Column("retired", "text", "Conditions no longer assigned, space-separated.", blank=True),
         Column("unblinded", "flag", "Someone unblinded the dashboard."),

@@ -52,7 +52,7 @@ def analyze(
     dogs = dogs.merge(scores.dogs, how="left")
     trials = owners.merge(scores.trials)
     scored = _scored_people(people, dogs, scores.people)
-    pooled = history.version_table(dataset, people)
+    pooled, changes = history.version_table(dataset, people), history.change_table(dataset)
     exported = {"pawlab (export)": dataset.software} if dataset.software else {}
     answers = dataset.survey
     return Results(
@@ -61,7 +61,7 @@ def analyze(
         test_runs=bool(people["is_test"].any()),
         conditions=design.conditions,
         notes=[*notes, *design.notes, *dataset.damage, *_replay_notes(replay, people)],
-        history=history.history_notes(dataset, pooled),
+        history=history.history_notes(dataset, pooled, changes),
         software=history.software_versions() | exported,
         replayed=dataset.trials is not None,
         success=fit_success(dogs),
@@ -87,7 +87,7 @@ def analyze(
         strategies=summaries.strategy_table(dogs),
         accounts=account_table(scored),
         versions=pooled,
-        changes=history.change_table(dataset),
+        changes=changes,
         replay_problems=pd.DataFrame(map(asdict, replay.problems)),
     )
 

@@ -26,14 +26,17 @@ def version_table(dataset: Dataset, people: pd.DataFrame) -> pd.DataFrame:
 
 
 def change_table(dataset: Dataset) -> pd.DataFrame:
-    if dataset.changes is None:
+    """What changed in the waves analysed once they had launched, and any unblinding of them."""
+    if (changes := dataset.changes) is None:
         return pd.DataFrame()
-    return dataset.changes.drop(columns="row")
+    in_sample = changes["wave"].isin(["", *dataset.participants["wave"].unique()])
+    matters = (changes["enrolled"] > 0) | (changes["action"] == "unblind")
+    return changes[in_sample & matters].drop(columns="row").reset_index(drop=True)
 
 
-def history_notes(dataset: Dataset, versions: pd.DataFrame) -> list[str]:
+def history_notes(dataset: Dataset, versions: pd.DataFrame, changes: pd.DataFrame) -> list[str]:
     """What a reader must know before trusting the numbers, as sentences."""
-    if dataset.waves is None or dataset.changes is None:
+    if dataset.waves is None:
         return []
     notes = []
     for column, what in (("study_version", "study versions"), ("wave", "waves")):
@@ -42,18 +45,17 @@ def history_notes(dataset: Dataset, versions: pd.DataFrame) -> list[str]:
             parts = listed(f"{name} (n = {count:,})" for name, count in counts.items())
             notes.append(f"The results pool {len(counts)} {what}: {parts}.")
     waves = dataset.waves[dataset.waves["wave"].isin(versions["wave"])]
-    actions = dataset.changes["action"]
-    unblindings = dataset.changes.assign(on_closing=actions.shift() == "close")[
-        actions == "unblind"
-    ]
+    actions = changes["action"]
+    unblindings = changes.assign(on_closing=actions.shift() == "close")[actions == "unblind"]
     for row in unblindings.to_dict("records"):
         when = "as entry closed" if row["on_closing"] else "before entry closed"
-        notes.append(f"The dashboard was unblinded {when}, with {row['enrolled']:,} enrolled.")
+        what = f"Wave {row['wave']}" if len(waves) > 1 else "The dashboard"
+        notes.append(f"{what} was unblinded {when}, with {row['enrolled']:,} enrolled.")
     if unblindings.empty and waves["unblinded"].any():
         notes.append("The dashboard was unblinded.")
-    if others := len(dataset.changes) - len(unblindings):
-        changes = "One change was" if others == 1 else f"{others:,} changes were"
-        notes.append(f"{changes} made to the study after launch.")
+    if others := len(changes) - len(unblindings):
+        number = "One change was" if others == 1 else f"{others:,} changes were"
+        notes.append(f"{number} made to the study after launch.")
     if (waves["entry"] != "closed").any():
         notes.append("Entry had not been closed at export, so this is an interim analysis.")
     return notes

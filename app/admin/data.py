@@ -12,7 +12,7 @@ from app.admin.aside import read_aside
 from app.admin.downloads import Kind
 from app.admin.guard import actor
 from app.lab import Lab, current_lab
-from app.storage import audit
+from app.storage import audit, roster
 from app.storage.blinding import blind_waves
 
 blueprint = Blueprint("data", __name__, url_prefix="/data")
@@ -22,14 +22,17 @@ blueprint = Blueprint("data", __name__, url_prefix="/data")
 def show() -> str:
     lab = current_lab()
     blind = sorted(read_aside(lab.database, blind_waves))
-    return render_template("admin/data.html", blind=blind, offers=_offers(lab))
+    return render_template("admin/data.html", blind=blind, waves=_waves(lab), offers=_offers(lab))
 
 
 @blueprint.post("")
 def prepare() -> ResponseReturnValue:
     lab = current_lab()
     _refuse_while_blind(lab)
-    downloads.start(lab.config, forms.choice("kind", get_args(Kind)), "tests" in request.form)
+    kind = forms.choice("kind", get_args(Kind))
+    chooses = kind == "report" and request.form.get("wave")
+    wave = forms.choice("wave", _waves(lab)) if chooses else None
+    downloads.start(lab.config, kind, "tests" in request.form, wave)
     return redirect(url_for(".show"), 303)
 
 
@@ -51,6 +54,12 @@ def download(kind: Kind) -> ResponseReturnValue:
 
 def live(lab: Lab, query: Mapping[str, str]) -> dict[str, object]:
     return {"html": _offers(lab)}
+
+
+def _waves(lab: Lab) -> list[str]:
+    """Those that real people took part in, with the one that is served first."""
+    waves = {pool.wave for pool in read_aside(lab.database, roster.pools) if not pool.is_test}
+    return sorted(waves, key=lambda wave: (wave != lab.study.wave, wave))
 
 
 def _offers(lab: Lab) -> str:

@@ -27,6 +27,8 @@ class Job(BaseModel):
     folder: Path
     kind: Kind
     include_tests: bool
+    wave: str | None = None
+    """The one wave that a report covers."""
     started_at: datetime
     heard_at: datetime
     state: Literal["running", "ready", "failed"] = "running"
@@ -62,7 +64,7 @@ def latest(config: Config) -> dict[Kind, Job]:
     return jobs
 
 
-def start(config: Config, kind: Kind, include_tests: bool) -> None:
+def start(config: Config, kind: Kind, include_tests: bool, wave: str | None = None) -> None:
     """Prepare a download in place of the last of its kind, unless that one is still running."""
     if (last := latest(config).get(kind)) and last.state == "running":
         return
@@ -71,7 +73,12 @@ def start(config: Config, kind: Kind, include_tests: bool) -> None:
     folder.mkdir(mode=0o700, parents=True)
     moment = now()
     Job(
-        folder=folder, kind=kind, include_tests=include_tests, started_at=moment, heard_at=moment
+        folder=folder,
+        kind=kind,
+        include_tests=include_tests,
+        wave=wave,
+        started_at=moment,
+        heard_at=moment,
     ).save()
     process = subprocess.Popen(
         [*PYTHON, "app.admin.preparing", str(folder)],

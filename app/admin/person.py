@@ -73,9 +73,8 @@ def resume_link(pseudonym: str) -> str:
         raise InputError(f"{pseudonym} has left the study, so there is nothing to resume.")
     # Following the link would show the condition, so in a blind wave the report lists this.
     kind: audit.Kind = "change" if blind else "access"
-    current_lab().database.write(
-        partial(audit.record, actor=actor(), kind=kind, action="resume link", subject=pseudonym)
-    )
+    record = partial(audit.record, actor=actor(), kind=kind, action="resume link")
+    current_lab().database.write(partial(record, subject=pseudonym, wave=person.wave))
     return _page(person, blind, forms.base_url() + url_for("pages.show", token=person.token))
 
 

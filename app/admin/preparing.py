@@ -62,7 +62,8 @@ class Preparation:
             return export
         # These come from the lab's own database, and the server already runs them.
         learners = [f"--learner={file}" for file in export.glob("materials/learners/*/*")]
-        self._pawlab("Analysing", "analyze", export, "--out", report, "--jobs=1", *tests, *learners)
+        options = ["--jobs=1", *tests, *learners, *([f"--wave={job.wave}"] if job.wave else [])]
+        self._pawlab("Analysing", "analyze", export, "--out", report, *options)
         return report
 
     def _pawlab(self, doing: str, *arguments: object) -> None:

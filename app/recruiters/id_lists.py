@@ -64,10 +64,9 @@ def keep_out(lab: Lab, listed: IdList, actor: str) -> str:
     for start in range(0, len(ids), IDS_AT_ONCE):
         hashes = set(map(lab.id_hash, ids[start : start + IDS_AT_ONCE]))
         new += lab.database.write(partial(payees.block, id_hashes=hashes))
+    wave, added = lab.study.wave, counted(new, "ID")
     lab.database.write(
-        lambda connection: audit.record(
-            connection, actor, "change", "keep out", lab.study.wave, counted(new, "ID")
-        )
+        lambda connection: audit.record(connection, actor, "change", "keep out", wave, added, wave)
     )
     return f"Read {listed.summary}, of which {new:,} new. They are kept out."
 
@@ -75,7 +74,8 @@ def keep_out(lab: Lab, listed: IdList, actor: str) -> str:
 def propose_clearing(lab: Lab) -> Proposal:
     def clear(connection: Connection, actor: str) -> str:
         payees.unblock_all(connection)
-        audit.record(connection, actor, "change", "let in", lab.study.wave, "every listed ID")
+        wave = lab.study.wave
+        audit.record(connection, actor, "change", "let in", wave, "every listed ID", wave)
         return "The list is empty."
 
     return Proposal(

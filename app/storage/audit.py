@@ -11,7 +11,14 @@ Kind = Literal["change", "access", "payment"]
 
 
 def record(
-    connection: Connection, actor: str, kind: Kind, action: str, subject: str = "", detail: str = ""
+    connection: Connection,
+    actor: str,
+    kind: Kind,
+    action: str,
+    subject: str = "",
+    detail: str = "",
+    wave: str = "",
 ) -> None:
+    """A change belongs to the report on its `wave`, and without one to every report."""
     entry = {"actor": actor, "kind": kind, "action": action, "subject": subject, "detail": detail}
-    connection.execute(audit_log.insert(), entry)
+    connection.execute(audit_log.insert(), entry | {"wave": wave})

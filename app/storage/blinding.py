@@ -29,4 +29,4 @@ def unblind(connection: Connection, actor: str, wave: str, reason: str) -> None:
     if wave in blind_waves(connection):
         still_blind = waves.update().where(waves.c.name == wave, waves.c.unblinded_at.is_(None))
         if connection.execute(still_blind, {"unblinded_at": now()}).rowcount:
-            audit.record(connection, actor, "change", "unblind", wave, reason)
+            audit.record(connection, actor, "change", "unblind", wave, reason, wave)

@@ -21,7 +21,7 @@ def set_entry(connection: Connection, actor: str, name: str, entry: Entry) -> No
         return
     _update_wave(connection, name, entry=entry)
     verb = {"open": "open", "paused": "pause", "closed": "close"}[entry]
-    audit.record(connection, actor, "change", verb, name, f"Entry was {wave.entry}.")
+    audit.record(connection, actor, "change", verb, name, f"Entry was {wave.entry}.", name)
     if entry == "closed":
         # For good, or closing and reopening would be a way to peek unseen.
         blinding.unblind(connection, actor, name, "Entry was closed.")
@@ -32,7 +32,7 @@ def set_target(connection: Connection, actor: str, name: str, target: int | None
     if wave.target != target:
         _update_wave(connection, name, target=target)
         change = f"{wave.target or 'none'} to {target or 'none'}"
-        audit.record(connection, actor, "change", "target", name, change)
+        audit.record(connection, actor, "change", "target", name, change, name)
 
 
 def set_retired(
@@ -44,7 +44,8 @@ def set_retired(
     if retired and len(assignment.open_conditions(study, wave)) == 1:
         raise InputError(f"{condition} is the last condition left. Pause or close entry instead.")
     _update_wave(connection, wave.name, retired=sorted(set(wave.retired) ^ {condition}))
-    audit.record(connection, actor, "change", "retire" if retired else "restore", condition)
+    verb = "retire" if retired else "restore"
+    audit.record(connection, actor, "change", verb, condition, wave=wave.name)
 
 
 def decide(
@@ -52,7 +53,8 @@ def decide(
 ) -> None:
     """With no decision, the paper's rule applies again."""
     _update_person(connection, person, decision=decision, decision_reason=decision and reason)
-    audit.record(connection, actor, "change", decision or "undo decision", person.pseudonym, reason)
+    verb = decision or "undo decision"
+    audit.record(connection, actor, "change", verb, person.pseudonym, reason, person.wave)
 
 
 def set_note(connection: Connection, actor: str, person: Participant, note: str) -> None:

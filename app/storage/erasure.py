@@ -44,7 +44,7 @@ def erase(connection: Connection, actor: str, person: Participant) -> None:
         audit_log.c.subject == person.pseudonym, audit_log.c.kind != "payment"
     )
     connection.execute(about_them, {"detail": ""})
-    audit.record(connection, actor, "change", "erase", person.pseudonym)
+    audit.record(connection, actor, "change", "erase", person.pseudonym, wave=person.wave)
 
 
 def ids_held(connection: Connection) -> int:

@@ -67,7 +67,7 @@ def register(connection: Connection, study: Study) -> None:
     connection.execute(this_wave.values(study_version=study.version, target=target))
     if has_launched(connection, wave.name):
         change = f"{wave.study_version} to {study.version}"
-        audit.record(connection, "study file", "change", "version", wave.name, change)
+        audit.record(connection, "study file", "change", "version", wave.name, change, wave.name)
 
 
 def served_version(connection: Connection) -> str:

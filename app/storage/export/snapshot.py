@@ -8,7 +8,17 @@ from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
-from sqlalchemy import Boolean, ColumnElement, Connection, Integer, Select, Table, cast, func, select
+from sqlalchemy import (
+    Boolean,
+    ColumnElement,
+    Connection,
+    Integer,
+    Select,
+    Table,
+    cast,
+    func,
+    select,
+)
 
 from analysis.dataset.columns import TRIALS
 from analysis.dataset.exclusion import exclusion_reason
@@ -98,10 +108,12 @@ class Snapshot:
 
     def waves(self) -> list[Row]:
         rows = self._connection.execute(select(waves).order_by(waves.c.created_at, waves.c.name))
+        served = get_fact(self._connection, "wave")
         return [
             {
                 **wave,
                 "wave": wave["name"],
+                "entry": wave["entry"] if wave["name"] == served else "closed",
                 "retired": " ".join(wave["retired"]),
                 "unblinded": wave["unblinded_at"] is not None,
             }
@@ -109,7 +121,11 @@ class Snapshot:
         ]
 
     def changes(self) -> list[Row]:
-        consents = sorted(each["consented_at"] for each in self.people if not each["is_test"])
+        consents: dict[str, list[datetime]] = defaultdict(list)
+        for person in sorted(self.people, key=itemgetter("consented_at")):
+            if not person["is_test"]:
+                for wave in (person["wave"], ""):
+                    consents[wave].append(person["consented_at"])
         logged = select(audit_log).where(audit_log.c.kind == "change").order_by(audit_log.c.id)
         rows = [row for row in self._connection.execute(logged) if row.subject not in self.left_out]
         return [
@@ -117,7 +133,8 @@ class Snapshot:
                 "change": number,
                 "action": row.action,
                 "subject": row.subject,
-                "enrolled": bisect_right(consents, row.at),
+                "wave": row.wave,
+                "enrolled": bisect_right(consents[row.wave], row.at),
                 "changed_at": row.at,
                 "actor": row.actor,
                 "detail": self._redact(row.detail),

@@ -46,4 +46,5 @@ audit_log = Table(
     Column("action", Text, nullable=False),
     Column("subject", Text, nullable=False, default=""),
     Column("detail", Text, nullable=False, default=""),
+    Column("wave", Text, nullable=False, default=""),
 )

@@ -87,6 +87,28 @@ def test_unblinding_by_closing_entry_is_told_apart_from_an_early_look(lab, tmp_p
     assert "interim" not in history
 
 
+def test_a_report_on_one_wave_tells_the_history_of_that_wave_alone(lab, tmp_path):
+    run_wave(lab, 2, **PILOT)
+    lab.write(lambda connection: blinding.unblind(connection, "ada", "pilot", "A safety check."))
+    lab.write(lambda connection: controls.set_target(connection, "ada", "pilot", 2))
+    main = run_wave(lab, 0, **PILOT | {"wave": "main"})
+    lab.write(lambda connection: controls.set_target(connection, "ada", "main", 3))
+    for _ in range(3):
+        play(lab, main)
+    lab.write(lambda connection: controls.set_entry(connection, "ada", "main", "closed"))
+    export = exported(tmp_path)
+
+    assert analyze(export, waves=["main"]).history == [
+        "The dashboard was unblinded as entry closed, with 3 enrolled.",
+        "One change was made to the study after launch.",
+    ]
+    assert analyze(export).history[2:] == [
+        "Wave pilot was unblinded before entry closed, with 2 enrolled.",
+        "Wave main was unblinded as entry closed, with 3 enrolled.",
+        "2 changes were made to the study after launch.",
+    ]
+
+
 def test_test_runs_count_only_when_asked_for_or_alone(lab, tmp_path):
     study = run_wave(lab, 0, **PILOT)
     for _ in range(2):

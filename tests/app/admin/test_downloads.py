@@ -1,4 +1,5 @@
 import io
+import re
 import zipfile
 from datetime import timedelta
 
@@ -7,6 +8,7 @@ import psutil
 from app.admin import downloads
 from app.storage.tables.base import now
 from tests.support.dashboard import finisher, rows, words
+from tests.support.datasets import play
 from tests.support.servers import wait_until
 
 
@@ -34,6 +36,21 @@ def test_a_public_export_is_prepared_downloaded_and_logged(run_study):
         file.name for file in downloads.latest(researcher.lab.config)["public"].folder.iterdir()
     }
     assert left == {"status.json", "download.zip"}
+
+
+def test_after_a_pilot_the_report_covers_the_wave_that_is_served(run_study):
+    pilot = run_study(2, dogs=1, wave="pilot")
+    researcher = run_study(0, pilot.lab.config, dogs=1, wave="second")
+    for _ in range(3):
+        play(researcher.lab.database, researcher.lab.study)
+    first_choice = re.search(r'<option value="(\w*)"', researcher.get("/admin/data").text)[1]
+
+    assert "on wave second" in prepare(researcher, "report", wave=first_choice)
+
+    with researcher.get("/admin/data/report.zip") as response:
+        archive = zipfile.ZipFile(io.BytesIO(response.data))
+    assert len(archive.read("tables/participants.csv").splitlines()) == 1 + 3
+    assert researcher.post("/admin/data", kind="report", wave="other").status_code == 400
 
 
 def test_a_command_that_fails_shows_its_reason(run_study):
