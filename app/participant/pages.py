@@ -179,9 +179,9 @@ def _last_page(person: Participant, study: Study, ending: Ending) -> str:
         part_paid = payees.has_part_payment(connection, person.id)
     # Withdrawing after the end takes back the data, and not the pay.
     paid_as = Ending.COMPLETE if person.stage == Stage.COMPLETE else ending
-    way_out = lab.recruiter(study, is_test=person.is_test).leave(paid_as, arrival, person)
-    if part_paid and paid_as is Ending.COMPLETE:
-        way_out = ALREADY_PAID
+    recruiter = lab.recruiter(study, is_test=person.is_test)
+    pays_twice = part_paid and paid_as is Ending.COMPLETE and recruiter.pays_for_code
+    way_out = ALREADY_PAID if pays_twice else recruiter.leave(paid_as, arrival, person)
     if ending is Ending.COMPLETE:
         debrief = pages(study, person.condition).debrief
         limit = study.condition(person.condition).max_steps

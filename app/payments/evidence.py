@@ -95,6 +95,11 @@ def notice_other_copies(lab: Lab, study: Study, remote: RemoteStudy) -> bool:
     return lab.database.write(record)
 
 
+def describe_others(payment: Payment, others: Sequence[int]) -> str:
+    amounts = " and ".join(money(amount, payment.currency) for amount in others)
+    return f"Prolific shows {amounts} for them, which the ledger does not."
+
+
 def _bonuses(api: Api, submission_ids: Sequence[str], progress: Progress) -> dict[str, list[int]]:
     shown = {}
     readers = ThreadPoolExecutor(READS_AT_ONCE)
@@ -126,8 +131,7 @@ def _conclude(payment: Payment, found: bool, others: list[int]) -> tuple[State, 
     if found and payment.state != State.PAID:
         return State.PAID, "Prolific already showed it." if payment.state == State.OWED else ""
     if others and payment.state == State.OWED:
-        amounts = " and ".join(money(amount, payment.currency) for amount in others)
-        return State.UNKNOWN, f"Prolific shows {amounts} for them, which the ledger does not."
+        return State.UNKNOWN, describe_others(payment, others)
     if payment.state == State.SENT and now() - payment.changed_at > OVERDUE:
         return State.UNKNOWN, "Prolific took this over a day ago, and does not show it."
     return None

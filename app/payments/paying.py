@@ -1,6 +1,6 @@
 """What a researcher can do with the ledger, from the dashboard or the command line."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import timedelta
 
@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 from analysis.wording import counted
 from app.lab import Lab
 from app.payments import accrual, sending, sheets
-from app.payments.evidence import review
+from app.payments.evidence import describe_others, review
 from app.payments.money import cents, read_amount
 from app.payments.proposal import Progress, Proposal, Table, quietly
 from app.payments.settlement import total
@@ -46,13 +46,25 @@ def propose_payment(lab: Lab, study: Study, progress: Progress = quietly) -> Pro
             f"Left out, as perhaps paid already: {counted(len(unsure), 'payment')} "
             f"({total(unsure)}). Reconcile payments to settle that."
         )
-    finished = [each for each in spent if each.state == State.PAID and sheets.is_overtaken(each)]
-    if finished and not uses_api(lab, study):
+    if short := ", ".join(f"{p.pseudonym} ({total([p])})" for p in _short(lab, study, spent)):
         lines.append(
-            "Finished after a part payment, and so given no completion code: "
-            f"{', '.join(each.pseudonym for each in finished)}. Pay them the rest yourself."
+            f"Finished after a part payment, and so given no completion code: {short}. "
+            "Pay the rest of the reward by hand, once."
         )
     return replace(proposal, lines=lines, figures={**proposal.figures, "unknown": len(unsure)})
+
+
+def _short(lab: Lab, study: Study, payments: Sequence[Payment]) -> Iterator[Payment]:
+    """Part payments that stand in for a greater reward. Reconciling finds those on Prolific."""
+    for payment in filter(sheets.is_overtaken, payments):
+        theirs = lab.study_version(payment.study_version)
+        if (
+            payment.state == State.PAID
+            and lab.recruiter(theirs).pays_for_code
+            and payment.amount != cents(theirs.pay.reward or 0)
+            and not (_is_on_prolific(lab, payment) and uses_api(lab, study))
+        ):
+            yield payment
 
 
 def _propose_payment(lab: Lab, study: Study, progress: Progress) -> Proposal:
@@ -69,14 +81,15 @@ def _propose_payment(lab: Lab, study: Study, progress: Progress) -> Proposal:
 
 def reconcile(lab: Lab, study: Study, progress: Progress = quietly) -> Proposal:
     """Record what Prolific shows as paid, and list what is still in doubt."""
-    unknown, _ = _unknown(lab, study, progress)
+    unknown, others = _unknown(lab, study, progress)
     lines = [
         f"{counted(len(unknown), 'payment')} may or may not have been paid. Look in the "
         "service's own records, and then say which."
         if unknown
         else "No payment is in doubt."
     ]
-    return Proposal("Reconcile payments", lines, [_table(unknown)], {"unknown": len(unknown)})
+    table = _table(unknown, others=others)
+    return Proposal("Reconcile payments", lines, [table], {"unknown": len(unknown)})
 
 
 def propose_decision(
@@ -95,8 +108,11 @@ def propose_decision(
     chosen = [payment for payment in unknown if not named or payment.participant_id in named]
     chosen = [payment for payment in chosen if kind in (None, payment.kind)]
     title = "Mark as paid" if paid else "Mark as not paid"
-    if not chosen:
-        return Proposal(title, ["No such payment is in doubt."])
+    # Another amount may be this very payment, as it stood in the time that a restore lost.
+    suspect = [] if named else [payment for payment in chosen if others.get(payment.id)]
+    left_out = _table(suspect, "Left out: decide these one by one", others)
+    if not (chosen := [payment for payment in chosen if payment not in suspect]):
+        return Proposal(title, ["No such payment is in doubt."] * (not suspect), [left_out])
     if not paid and uses_api(lab, study):
         _require_lag_over([each for each in chosen if _is_on_prolific(lab, each)], others)
     content = f"{counted(len(chosen), 'payment')} ({total(chosen)})"
@@ -119,7 +135,7 @@ def propose_decision(
     return Proposal(
         title,
         [effect],
-        [_table(chosen)],
+        [_table(chosen, others=others), left_out],
         {"payments": len(chosen), "amount": sum(payment.amount for payment in chosen)},
         title,
         lambda actor: lab.database.write(lambda connection: decide(connection, actor)),
@@ -251,9 +267,23 @@ def _refuse_if_simulated(lab: Lab) -> None:
         raise InputError("This study's participants are simulated, and are never paid.")
 
 
-def _table(payments: Sequence[Payment], caption: str = "In doubt") -> Table:
+def _table(
+    payments: Sequence[Payment],
+    caption: str = "In doubt",
+    others: Mapping[int, list[int]] | None = None,
+) -> Table:
+    def note(payment: Payment) -> str:
+        amounts = (others or {}).get(payment.id)
+        return describe_others(payment, amounts) if amounts else payment.note
+
     rows = [
-        (each.pseudonym, each.title, total([each]), f"{each.changed_at:%d %b %H:%M} UTC", each.note)
+        (
+            each.pseudonym,
+            each.title,
+            total([each]),
+            f"{each.changed_at:%d %b %H:%M} UTC",
+            note(each),
+        )
         for each in payments
     ]
     return Table(caption, ("Participant", "For", "Amount", "Since", "Note"), rows)

@@ -83,7 +83,7 @@ def why_held(lab: Lab, payment: Payment) -> str | None:
     if _recruiter(lab, payment).sheet_row(payment) is None:
         return "Their ID has been removed."
     if is_overtaken(payment):
-        return "They have finished since, and get the whole reward."
+        return "They have finished since. If they saw no completion code, send their resume link."
     return None
 
 

@@ -68,6 +68,8 @@ class Recruiter(ABC):
     """The sites that an exit may post to."""
     hourly_minimum: ClassVar[Mapping[str, int]] = {}
     """The least that the service lets a study pay, in cents of each currency that it takes."""
+    pays_for_code: ClassVar[bool] = True
+    """Whether handing in the last page's code or link earns money."""
     sheet_header: ClassVar[tuple[str, ...]] = ("participant", "completion_code", "amount")
     sheet_advice: ClassVar[str] = "Pay each row in your usual way."
 

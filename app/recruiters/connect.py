@@ -41,6 +41,10 @@ class Connect(Recruiter):
     def leave(self, ending: Ending, arrival: Arrival, person: "Participant | None") -> Exit:
         if ending is not Ending.COMPLETE:
             return Exit("Please return the project on Connect. That does not count against you.")
+        if self.study.wave != self.lab.study.wave:
+            # The address now belongs to a later wave's project, which would pay them again.
+            advice = "Enter this code on Connect. If it is refused, write to the contact below."
+            return Exit(advice, self.shared_code(ending))
         with suppress(InputError):
             if url := address_in(COMPLETION_URL):
                 return Exit("Go back to Connect to be paid.", None, "Return to Connect", str(url))

@@ -31,7 +31,8 @@ SHAPES = {
     "mturk": re.compile(r"A[0-9A-Z]{7,24}", re.IGNORECASE),
     "connect": re.compile(r"[0-9a-f-]{24,36}", re.IGNORECASE),
     "sona": re.compile(r"[0-9]{2,9}"),
-    "link": re.compile(r"[^\x00-\x1f]{1,200}"),
+    # With a separator in it, it is more likely a whole row of a table.
+    "link": re.compile(rf"[^\x00-\x1f{SEPARATORS}]{{1,200}}"),
 }
 
 Row = tuple[int, list[str]]
@@ -112,7 +113,7 @@ def _rows(text: str, separator: str, *, strict: bool = False) -> Iterator[Row]:
 
 
 def _bare(cell: str) -> str:
-    return cell.strip().strip("'\"\u200b\ufeff").strip()
+    return cell.replace("\N{NO-BREAK SPACE}", " ").strip().strip("'\"\u200b\ufeff").strip()
 
 
 def _heading(cell: str) -> str:
@@ -122,7 +123,7 @@ def _heading(cell: str) -> str:
 def _find_column(text: str) -> tuple[str, Iterator[tuple[int, str]]] | None:
     """The best heading near the top, under whichever separator reveals it."""
     found = [
-        (HEADINGS.index(_heading(cell)), -len(cells), line, place, separator, cell)
+        (_rank(cell, cells), line, place, separator, cell)
         for separator in SEPARATORS
         for line, cells in islice(_rows(text[:100_000], separator), HEADER_WITHIN_ROWS)
         for place, cell in enumerate(cells)
@@ -136,12 +137,17 @@ def _find_column(text: str) -> tuple[str, Iterator[tuple[int, str]]] | None:
     return heading, _column(below, place, heading)
 
 
+def _rank(heading: str, row: list[str]) -> tuple[bool, int, int]:
+    may_be_a_title = sum(map(bool, row)) == 1
+    return may_be_a_title, HEADINGS.index(_heading(heading)), -len(row)
+
+
 def _column(rows: Iterator[Row], place: int, heading: str) -> Iterator[tuple[int, str]]:
     for line, cells in rows:
         if len(cells) <= place:
             raise InputError(f"Line {line} ends before the column “{heading}”. Is it cut short?")
-        # Joining two exports repeats the header.
-        if _heading(cells[place]) != _heading(heading):
+        # Joining two exports repeats the header, and Qualtrics adds a row of its own.
+        if _heading(cells[place]) != _heading(heading) and '"ImportId"' not in cells[place]:
             yield line, cells[place]
 
 

@@ -27,6 +27,7 @@ log = logging.getLogger(__name__)
 class Sona(Recruiter):
     name = "sona"
     title = "SONA"
+    pays_for_code = False
 
     def entry_link(self, join_url: str) -> str:
         return f"{join_url}?survey_code=%SURVEY_CODE%"
@@ -49,6 +50,10 @@ class Sona(Recruiter):
             granted = credit.is_granted(connection, person.id)
         if granted or (arrival.external_id and self.grant(person.id, arrival.external_id)):
             return Exit("Your credit has been granted on SONA.", person.completion_code)
+        if not arrival.external_id:
+            return Exit(
+                "To get your credit, send this code to the contact.", person.completion_code
+            )
         return Exit(
             "Your work is saved, but SONA has not confirmed your credit yet. The researcher can "
             "see that and will grant it. Keep this code: it shows that you finished.",

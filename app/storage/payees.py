@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, func, or_, select
 
-from app.storage.ledger import SPENT
+from app.storage.ledger import SPENT, State
 from app.storage.people import INCLUDED, Stage
 from app.storage.statements import insert_new
-from app.storage.tables.payments import payments
+from app.storage.tables.payments import batches, payments
 from app.storage.tables.people import blocked_ids, identities, participants
 
 
@@ -33,8 +33,15 @@ _PAYEES = select(
     INCLUDED,
     identities.c.id_hash,
 ).outerjoin_from(participants, identities)
-_PART_PAID = select(payments.c.participant_id).where(
-    payments.c.kind == "part", payments.c.state.in_(SPENT)
+_PART_PAID = (
+    select(payments.c.participant_id, payments.c.amount)
+    .outerjoin(batches)
+    .where(
+        payments.c.kind == "part",
+        payments.c.state.in_(SPENT),
+        # Nobody can have paid a sheet that nobody has.
+        or_(payments.c.state != State.ON_SHEET, batches.c.downloads > 0),
+    )
 )
 
 
@@ -52,9 +59,9 @@ def find(connection: Connection, pseudonym: str, id_hash: str) -> Payee | None:
     return Payee._make(row) if row else None
 
 
-def with_part_payment(connection: Connection) -> set[int]:
-    """Who has had a part payment, or may have."""
-    return set(connection.scalars(_PART_PAID))
+def part_payments(connection: Connection) -> dict[int, int]:
+    """The amount of each person who has had a part payment, or may have."""
+    return dict(connection.execute(_PART_PAID).all())
 
 
 def has_part_payment(connection: Connection, person_id: int) -> bool:

@@ -14,11 +14,17 @@ from app.recruiters.prolific import listing as listed
 from app.recruiters.prolific.api import open_api
 from app.recruiters.prolific.records import Submission
 from app.recruiters.prolific.recruiter import CODES, Prolific
-from app.storage import audit, payees
+from app.storage import audit, payees, studies
 from app.storage.listings import Listing
 from app.storage.payees import Payee
 from app.study.schema import Study
 from teaching.errors import InputError
+
+AFTER_A_RESTORE = (
+    "This database was restored, and knows nothing of what happened after its backup. Look at a "
+    "person's bonuses on Prolific before you make up for a reward. Someone who has not finished "
+    "here may have finished in the time that was lost: approve them on Prolific."
+)
 
 
 class Finding(Enum):
@@ -37,6 +43,8 @@ class Finding(Enum):
     UNREWARDED = "Finished, but not rewarded", "Approve them on Prolific, or add a part payment."
     PART_PAID = "Finished, but has a part payment", "Approving would pay twice. Settle it by hand."
     COMPENSATED = "Finished, and given a part payment for the reward", ""
+    UNDERPAID = "Finished, and given less than the reward", "Pay the rest by hand, once."
+    PAID_BOTH = "Approved, and has a part payment", "They have had both. Pay nothing more."
     SECOND = "A second submission", "Their run is paid once. Ask them to return this one."
     ABSENT = "Not on Prolific", "Their link did not come from this study, so they are not paid."
     UNFAMILIAR = "A status that Pawlab does not know", "Look at it on Prolific."
@@ -66,8 +74,11 @@ def by_person(lab: Lab, submissions: list[Submission]) -> dict[str, list[Submiss
     """Keyed by the ID's hash, which outlasts a purge. The one that counts comes first."""
     precedence = (*records.APPROVED, records.AWAITING_REVIEW, *records.UNDER_WAY)
     rank = {status: place for place, status in enumerate(precedence)}
+    # One that we do not know may yet earn the reward, so it comes before those that are over.
+    unfamiliar = len(rank)
+    rank = dict.fromkeys(records.OVER, unfamiliar + 1) | rank
     grouped: dict[str, list[Submission]] = {}
-    for submission in sorted(submissions, key=lambda each: rank.get(each.status, len(rank))):
+    for submission in sorted(submissions, key=lambda each: rank.get(each.status, unfamiliar)):
         grouped.setdefault(lab.id_hash(submission.participant), []).append(submission)
     return grouped
 
@@ -80,7 +91,7 @@ def compare(lab: Lab, study: Study) -> tuple[Listing, list[Match]]:
     # Read after Prolific's list, so that whoever has submitted there has finished here.
     with lab.database.read() as connection:
         people = {each.id_hash: each for each in payees.in_wave(connection, study.wave)}
-        part_paid = payees.with_part_payment(connection)
+        part_paid = payees.part_payments(connection)
     codes = {Prolific(lab, study).shared_code(ending): ending for ending in CODES}
     matches = []
     for id_hash, (first, *others) in grouped.items():
@@ -88,6 +99,8 @@ def compare(lab: Lab, study: Study) -> tuple[Listing, list[Match]]:
         finding = _judge(first, person, codes.get(first.code or ""))
         if person and person.id in part_paid:
             finding = _AFTER_PART_PAYMENT.get(finding, finding)
+            if finding is Finding.COMPENSATED and part_paid[person.id] < listing.reward:
+                finding = Finding.UNDERPAID
         matches.append(Match(finding, person, first))
         for other in others:
             finding = _judge(other, None, None)
@@ -107,6 +120,9 @@ def report(lab: Lab, study: Study) -> Proposal:
     included = {each.person.id for each in matches if each.person and each.person.included}
     if listing.status == "ACTIVE" and 0 < draft.target(lab, study) <= len(included):
         lines.append("The target is met, so newcomers are turned away. Stop the study.")
+    with lab.database.read() as connection:
+        if studies.get_fact(connection, "last restore"):
+            lines.append(AFTER_A_RESTORE)
     return Proposal("Submissions", lines, _tables(matches), _figures(matches))
 
 
@@ -166,6 +182,7 @@ def propose_refill(lab: Lab, study: Study, total: int | None = None) -> Proposal
 
 
 _AFTER_PART_PAYMENT = {
+    Finding.APPROVED: Finding.PAID_BOTH,
     Finding.READY: Finding.PART_PAID,
     Finding.NO_CODE: Finding.PART_PAID,
     Finding.UNREWARDED: Finding.COMPENSATED,
@@ -193,7 +210,7 @@ def _judge(submission: Submission, person: Payee | None, ending: Ending | None) 
 def _uses_place(match: Match) -> bool:
     """For good. A place that is returned goes to someone else by itself."""
     spent = (Finding.APPROVED, Finding.APPROVED_NO_DATA, Finding.READY, Finding.NO_CODE)
-    return match.finding in spent
+    return match.finding in (*spent, Finding.PAID_BOTH)
 
 
 def _has_place(match: Match) -> bool:

@@ -109,3 +109,24 @@ def test_after_a_restore_no_sheet_holds_anyone_until_a_person_decides(make_offic
     assert (
         sheets.find_open(restored.lab, restored.study).text == "ID,Amount,Message\nC3,0.30,Bonus\n"
     )
+
+
+def test_a_debt_that_was_paid_at_another_amount_is_shown_and_not_owed_again(
+    office, make_office, prolific, wait, tmp_path
+):
+    dropout = office.starter()
+    dropout.submission["status"] = "RETURNED"
+    office.do(paying.propose_part_payment, dropout.id, "0.50")
+    by_command(office, tmp_path)
+    office.do(paying.propose_cancelling, dropout.id)
+    office.do(paying.propose_part_payment, dropout.id, "1")
+    office.pay()
+
+    restored = make_office("prolific", folder="restored")
+    assert "Prolific shows £1.00 for them" in restored.command("pay", "reconcile").output
+    wait(hours=2)
+    assert "one by one" in restored.command("pay", "decide", "unpaid", "--confirm").output
+    restored.pay()
+
+    assert prolific.received == {dropout.id: [100]}
+    assert "was restored" in restored.command("recruit", "reconcile").output

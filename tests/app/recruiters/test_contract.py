@@ -164,16 +164,18 @@ def test_finishing_after_a_part_payment_does_not_earn_the_whole_reward_on_top(st
     office = start()
     stuck = office.visitor().reach_task(link(name))
     pseudonym = office.person(stuck).pseudonym
-    office.do(paying.propose_part_payment, pseudonym, "2.25")
+    office.do(paying.propose_part_payment, pseudonym, "0.50")
     office.pay()
     sheets.hand_out(office.lab, office.study, "tester", again=False)
     office.do(sheets.propose_closing, "paid")
 
     last_page = text(office.train(stuck))
 
-    assert "already been arranged" in last_page
-    assert 'class="exit"' not in last_page
-    assert f"no completion code: {pseudonym}" in office.ask(paying.propose_payment).lines[-1]
+    is_money = name != "sona"
+    assert ("already been arranged" in last_page) == is_money
+    assert ('class="exit"' not in last_page) == is_money
+    said = " ".join(office.ask(paying.propose_payment).lines)
+    assert (f"no completion code: {pseudonym} (£0.50)" in said) == is_money
 
 
 def test_a_sheet_is_not_handed_out_with_a_part_payment_for_someone_who_has_finished(start, name):
@@ -181,13 +183,11 @@ def test_a_sheet_is_not_handed_out_with_a_part_payment_for_someone_who_has_finis
     stuck = office.visitor().reach_task(link(name))
     office.do(paying.propose_part_payment, office.person(stuck).pseudonym, "1")
     office.pay()
-    office.train(stuck)
 
+    assert 'id="completion-code"' in text(office.train(stuck))
     with pytest.raises(InputError, match="has finished since"):
         sheets.hand_out(office.lab, office.study, "tester", again=False)
     office.do(sheets.propose_closing, "unpaid")
-
-    assert 'id="completion-code"' in text(stuck.reload())
     assert office.ask(paying.propose_payment).figures["held"] == 1
 
 

@@ -41,6 +41,8 @@ def test_an_export_gives_its_participants_however_it_was_saved(
         ("connect", f"AssignmentId,ParticipantId\n{BOB},{ADA}0000AAAA", {f"{ADA}0000aaaa"}),
         ("sona", "Survey Code\n73501\n73502", {"73501", "73502"}),
         ("link", "Ada Lovelace\nbob@dogs.example", {"ada lovelace", "bob@dogs.example"}),
+        ("link", "Participants\nname,ID\nAnn,s\N{NO-BREAK SPACE}123", {"s 123"}),
+        ("prolific", f'PROLIFIC_PID\n"{{""ImportId"":""PROLIFIC_PID""}}"\n{ADA}', {ADA}),
     ],
 )
 def test_each_services_list_is_read(recruiter, text, ids):
@@ -74,3 +76,8 @@ def test_the_command_lists_first_and_then_stores_only_hashes(make_office, databa
     assert ADA not in str(office.rows("SELECT * FROM blocked_ids, audit_log"))
     office.json("recruit", "unblock", "--confirm")
     assert office.json("recruit")["blocked"] == 0
+
+
+def test_a_title_is_not_taken_for_the_heading_of_whole_rows():
+    with pytest.raises(InputError, match="Line 2: 'name,email' is not an ID"):
+        read_ids(b"Participants\nname,email\nAnn,ann@dogs.example", "link")

@@ -158,6 +158,32 @@ def test_someone_with_a_part_payment_is_not_approved_as_well(office, prolific):
     assert office.ask(submissions.propose_approval).carry_out is None
 
 
+def test_a_part_payment_is_set_against_the_reward(office):
+    late = office.starter()
+    late.submission["status"] = "TIMED-OUT"
+    office.do(paying.propose_part_payment, late.pseudonym, "0.50")
+    office.pay()
+    office.train(late.visitor)
+    assert office.findings() == {"underpaid": 1}
+    late.submission["status"] = "APPROVED"
+    assert office.findings() == {"paid_both": 1}
+
+
+def test_a_second_submission_of_unknown_status_holds_a_part_payment_back(office, prolific):
+    again = office.starter()
+    again.submission["status"] = "RETURNED"
+    office.do(paying.propose_part_payment, again.pseudonym, "0.50")
+    prolific.take_place(again.id)[0]["status"] = "PROCESSING"
+    assert office.pay() is None
+
+
+@pytest.mark.parametrize("pay", [{"currency": "GBP", "reward": 3}, {"reward": 2.25}])
+def test_an_edit_cannot_promise_what_the_published_study_does_not_pay(office, make_office, pay):
+    with pytest.raises(InputError, match=r"published on Prolific at £2\.25"):
+        make_office("prolific", pay=pay)
+    assert make_office("prolific", pay=pay, wave="next").study.wave == "next"
+
+
 def test_pay_under_the_minimum_by_the_real_median_time_is_pointed_out(office, prolific):
     slow = office.finisher()
     prolific.follow_exit(slow.submission, slow.visitor.response.text, minutes=30)

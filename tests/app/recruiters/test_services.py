@@ -145,3 +145,14 @@ def test_tests_get_no_sona_credit(make_office, sona):
     office.finish(office.lab.test_link("") + f"&survey_code={sona.sign_up()}")
     assert sona.requests == []
     assert office.ask(propose_credit).carry_out is None
+
+
+def test_a_pilots_finisher_is_not_sent_to_the_next_waves_project_on_connect(
+    make_office, monkeypatch
+):
+    monkeypatch.setenv("CONNECT_COMPLETION_URL", "https://connect.example/complete")
+    office = make_office("connect", wave="pilot")
+    finisher = office.finish(f"/join?participantId={'a' * 32}")
+    assert "connect.example" in finisher.response.text
+    office.lab = make_office("connect").lab
+    assert "connect.example" not in finisher.reload().response.text
