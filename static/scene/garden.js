@@ -14,7 +14,7 @@ const ROW = 80;
 const MARGIN = { side: 30, top: 56, bottom: 14 };
 const FEET = 20;
 
-/** @type {Record<string, Point>} At the tile's edges, clear of the dog. */
+/** @type {Record<string, Point>} At the tile's edges, where they cover least of the dog. */
 const SIGN_PLACES = { left: [-35, 23], right: [35, 23], up: [-35, -25], down: [0, 26] };
 
 /** @type {(cell: Point) => Point} */
@@ -51,10 +51,10 @@ export class GardenView {
     // Only on the top row has the roof room to rise.
     const scale = garden.door[1] === 0 ? "translate(4 -7) scale(1.18)" : "scale(.8)";
     this.house = group(this.svg, "house", at(centre(garden.door), art.HOUSE, scale));
-    if (signposts) group(this.svg, "signposts", signs(garden));
     this.dog = group(this.svg, "dog");
     this.confetti = group(this.dog, "confetti-origin");
     this.figure = group(group(this.dog, "footing"), "facing", DOG);
+    if (signposts) group(this.svg, "signposts", signs(garden));
     this.squirrel = group(this.svg, "squirrel");
     this.rest(garden.start);
   }

@@ -63,3 +63,9 @@ def test_each_template_runs_from_consent_to_the_last_page(template, tmp_path, op
         walk = Walkthrough(open_page(reduced_motion="reduce"), server)
         walk.finish(f"{server.test_link}&condition={condition}", teacher="praise")
         assert (walk.person.condition, walk.person.stage) == (condition, "complete")
+
+
+def test_a_grids_scanner_is_in_view_at_double_zoom(start):
+    page = start("grid", viewport={"width": 640, "height": 320}).page
+    for part in (".preference .current", ".plan .current", ".dog .shadow"):
+        expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
