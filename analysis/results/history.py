@@ -46,14 +46,16 @@ def history_notes(dataset: Dataset, versions: pd.DataFrame, changes: pd.DataFram
             notes.append(f"The results pool {len(counts)} {what}: {parts}.")
     waves = dataset.waves[dataset.waves["wave"].isin(versions["wave"])]
     actions = changes["action"]
-    unblindings = changes.assign(on_closing=actions.shift() == "close")[actions == "unblind"]
+    entry = actions.where(actions.isin(["open", "pause", "close"])).groupby(changes["wave"]).ffill()
+    unblindings = changes.assign(closed=entry == "close")[actions == "unblind"]
     for row in unblindings.to_dict("records"):
-        when = "as entry closed" if row["on_closing"] else "before entry closed"
+        when = "after entry closed" if row["closed"] else "before entry closed"
         what = f"Wave {row['wave']}" if len(waves) > 1 else "The dashboard"
         notes.append(f"{what} was unblinded {when}, with {row['enrolled']:,} enrolled.")
     if unblindings.empty and waves["unblinded"].any():
         notes.append("The dashboard was unblinded.")
-    if others := len(changes) - len(unblindings):
+    # Every study ends by closing. A reopening does count.
+    if others := int((~actions.isin(["unblind", "close"])).sum()):
         number = "One change was" if others == 1 else f"{others:,} changes were"
         notes.append(f"{number} made to the study after launch.")
     if (waves["entry"] != "closed").any():

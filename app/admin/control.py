@@ -28,8 +28,10 @@ def show() -> str:
     study, url = lab.study, forms.base_url()
 
     def gather(connection: Connection) -> dict[str, object]:
+        wave = studies.load_wave(connection, study.wave)
         return {
-            "wave": studies.load_wave(connection, study.wave),
+            "wave": wave,
+            "all_retired": not assignment.open_conditions(study, wave),
             "taken": sum(assignment.places_taken(connection, study).values()),
             "blind_waves": sorted(blinding.blind_waves(connection)),
             "versions": versions_in_use(connection, study),

@@ -9,10 +9,10 @@ from flask.typing import ResponseReturnValue
 
 from app.admin import downloads, forms
 from app.admin.aside import read_aside
-from app.admin.downloads import Kind
+from app.admin.downloads import Job, Kind
 from app.admin.guard import actor
 from app.lab import Lab, current_lab
-from app.storage import audit, roster
+from app.storage import audit, people, roster
 from app.storage.blinding import blind_waves
 
 blueprint = Blueprint("data", __name__, url_prefix="/data")
@@ -22,7 +22,10 @@ blueprint = Blueprint("data", __name__, url_prefix="/data")
 def show() -> str:
     lab = current_lab()
     blind = sorted(read_aside(lab.database, blind_waves))
-    return render_template("admin/data.html", blind=blind, waves=_waves(lab), offers=_offers(lab))
+    chosen = request.args.get("wave")
+    return render_template(
+        "admin/data.html", blind=blind, waves=_waves(lab), chosen=chosen, offers=_offers(lab)
+    )
 
 
 @blueprint.post("")
@@ -30,17 +33,16 @@ def prepare() -> ResponseReturnValue:
     lab = current_lab()
     _refuse_while_blind(lab)
     kind = forms.choice("kind", get_args(Kind))
-    chooses = kind == "report" and request.form.get("wave")
-    wave = forms.choice("wave", _waves(lab)) if chooses else None
-    downloads.start(lab.config, kind, "tests" in request.form, wave)
-    return redirect(url_for(".show"), 303)
+    wave = forms.choice("wave", [*_waves(lab), ""]) if "wave" in request.form else None
+    downloads.start(lab.config, kind, "tests" in request.form, wave if kind == "report" else None)
+    return redirect(url_for(".show", wave=wave), 303)
 
 
 @blueprint.get("/<any(export, public, report):kind>.zip")
 def download(kind: Kind) -> ResponseReturnValue:
     lab = current_lab()
     _refuse_while_blind(lab)
-    job = downloads.latest(lab.config).get(kind)
+    job = _jobs(lab).get(kind)
     if not job or job.state != "ready":
         abort(404, "This download is not ready. Prepare it on the Data page.")
     name = f"pawlab-{'simulated-' * lab.simulated}{kind}-{job.started_at:%Y-%m-%d-%H%M}.zip"
@@ -57,13 +59,22 @@ def live(lab: Lab, query: Mapping[str, str]) -> dict[str, object]:
 
 
 def _waves(lab: Lab) -> list[str]:
-    """Those that real people took part in, with the one that is served first."""
-    waves = {pool.wave for pool in read_aside(lab.database, roster.pools) if not pool.is_test}
+    """Those that anyone took part in, with the one that is served first."""
+    waves = {pool.wave for pool in read_aside(lab.database, roster.pools)}
     return sorted(waves, key=lambda wave: (wave != lab.study.wave, wave))
 
 
 def _offers(lab: Lab) -> str:
-    return render_template("admin/offers.html", jobs=downloads.latest(lab.config))
+    return render_template("admin/offers.html", jobs=_jobs(lab))
+
+
+def _jobs(lab: Lab) -> dict[Kind, Job]:
+    jobs = downloads.latest(lab.config)
+    if (public := jobs.get("public")) and public.state == "ready":
+        since = partial(people.anyone_withdrew, since=public.started_at)
+        if read_aside(lab.database, since):
+            public.state, public.message = "failed", "Someone has withdrawn since it was made."
+    return jobs
 
 
 def _refuse_while_blind(lab: Lab) -> None:

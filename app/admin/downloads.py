@@ -28,7 +28,7 @@ class Job(BaseModel):
     kind: Kind
     include_tests: bool
     wave: str | None = None
-    """The one wave that a report covers."""
+    """The wave chosen for a report; empty if all of them were."""
     started_at: datetime
     heard_at: datetime
     state: Literal["running", "ready", "failed"] = "running"

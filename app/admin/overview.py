@@ -38,7 +38,6 @@ def _figures(lab: Lab, pool: Pool) -> str:
     counts = read_aside(lab.database, partial(overview.count, study=lab.study, pool=pool))
     groups, target = counts.groups, None if pool.is_test else counts.wave.target
     arms = summary.arms(lab, counts, target)
-    in_use = [arm.included for arm in arms if not arm.retired]
     outcomes = [] if counts.blind else summary.outcomes(lab, counts)
     return render_template(
         "admin/overview/figures.html",
@@ -55,6 +54,5 @@ def _figures(lab: Lab, pool: Pool) -> str:
         arms=[] if counts.blind else arms,
         outcomes=outcomes,
         longest=summary.steps_axis(outcomes),
-        spread=(min(in_use, default=0), max(in_use, default=0)),
         pooled=summary.pooled_result(summary.having(groups, inclusion="included")),
     )

@@ -107,7 +107,8 @@ def _groups(connection: Connection, study: Study, pool: Pool) -> Sequence[Record
 
 def _is_full(connection: Connection, study: Study, started: int) -> bool:
     wave = studies.load_wave(connection, study.wave)
-    return started >= (wave.target or 0) and not assignment.has_room(connection, study, wave)
+    may_be_full = started >= (wave.target or 0) or bool(wave.retired)
+    return may_be_full and not assignment.has_room(connection, study, wave)
 
 
 def _median_seconds(connection: Connection, pool: Pool, people: int) -> float | None:

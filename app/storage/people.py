@@ -91,6 +91,11 @@ def depart(connection: Connection, person_id: int, departure: Departure) -> None
     connection.execute(leaving.values(departure=departure, last_seen_at=now()))
 
 
+def anyone_withdrew(connection: Connection, since: datetime) -> bool:
+    withdrew = (participants.c.departure == "withdrew", participants.c.last_seen_at >= since)
+    return connection.scalar(select(participants.c.id).where(*withdrew).limit(1)) is not None
+
+
 def add_signals(
     connection: Connection, person_id: int, counts: Mapping[str, int], *, webdriver: bool
 ) -> None:

@@ -56,7 +56,7 @@ def register(connection: Connection, study: Study) -> None:
     insert_new(connection, study_versions, {"version": study.version, "document": study.document})
     new_wave = {"name": study.wave, "study_version": study.version, "target": study.participants}
     insert_new(connection, waves, new_wave)
-    set_fact(connection, "wave", study.wave)
+    _switch_wave(connection, study.wave)
     wave = load_wave(connection, study.wave, lock=True)
     if wave.study_version == study.version:
         return
@@ -68,6 +68,17 @@ def register(connection: Connection, study: Study) -> None:
     if has_launched(connection, wave.name):
         change = f"{wave.study_version} to {study.version}"
         audit.record(connection, "study file", "change", "version", wave.name, change, wave.name)
+
+
+def _switch_wave(connection: Connection, name: str) -> None:
+    """Only the wave that is served admits anyone, so the log has the switch as entry's change."""
+    before = get_fact(connection, "wave")
+    set_fact(connection, "wave", name)
+    if before in (None, name):
+        return
+    for wave, verb in ((before or "", "close"), (name, "open")):
+        if has_launched(connection, wave) and load_wave(connection, wave).entry != "closed":
+            audit.record(connection, "study file", "change", verb, wave, f"Serving {name}.", wave)
 
 
 def served_version(connection: Connection) -> str:

@@ -50,7 +50,7 @@ def test_pooled_versions_and_waves_are_stated_and_can_be_taken_apart(lab, tmp_pa
     assert "interim analysis" in text
     for only in (analyze(export, waves=["main"]), analyze(export, versions=[main.version])):
         assert len(only.dogs) == 8
-        assert "leaves out 2 of 6" in only.notes[0]
+        assert "leaves out 2 of 6 participants. That left 4" in page_text(only)
         assert not any("pool" in note for note in only.history)
 
 
@@ -83,7 +83,7 @@ def test_unblinding_by_closing_entry_is_told_apart_from_an_early_look(lab, tmp_p
     lab.write(lambda connection: controls.set_entry(connection, "ada", "pilot", "closed"))
     history = " ".join(analyze(exported(tmp_path)).history)
 
-    assert "unblinded as entry closed, with 2 enrolled" in history
+    assert "unblinded after entry closed, with 2 enrolled" in history
     assert "interim" not in history
 
 
@@ -99,13 +99,22 @@ def test_a_report_on_one_wave_tells_the_history_of_that_wave_alone(lab, tmp_path
     export = exported(tmp_path)
 
     assert analyze(export, waves=["main"]).history == [
-        "The dashboard was unblinded as entry closed, with 3 enrolled.",
-        "One change was made to the study after launch.",
+        "The dashboard was unblinded after entry closed, with 3 enrolled."
     ]
     assert analyze(export).history[2:] == [
         "Wave pilot was unblinded before entry closed, with 2 enrolled.",
-        "Wave main was unblinded as entry closed, with 3 enrolled.",
-        "2 changes were made to the study after launch.",
+        "Wave main was unblinded after entry closed, with 3 enrolled.",
+        "One change was made to the study after launch.",
+    ]
+
+
+def test_a_wave_closes_when_the_next_is_served(lab, tmp_path):
+    run_wave(lab, 2, **PILOT)
+    run_wave(lab, 1, **PILOT | {"wave": "main"})
+    lab.write(lambda connection: blinding.unblind(connection, "ada", "pilot", "It is over."))
+
+    assert analyze(exported(tmp_path), waves=["pilot"]).history == [
+        "The dashboard was unblinded after entry closed, with 2 enrolled."
     ]
 
 

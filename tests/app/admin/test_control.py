@@ -67,6 +67,14 @@ def test_a_retired_condition_gets_nobody_and_the_last_cannot_be_retired(run_stud
     assert changes(researcher) == [("retire", "a", ""), ("restore", "a", "")]
 
 
+def test_an_edit_that_leaves_only_retired_conditions_is_pointed_out(run_study):
+    before = run_study(conditions=[{"name": "a"}, {"name": "b"}], participants=10)
+    before.post("/admin/control/condition", condition="a", change="retire")
+    after = run_study(0, before.lab.config, conditions=[{"name": "a"}], participants=10)
+    assert "Every condition is retired" in after.get("/admin/control").text
+    assert "Entry open" not in after.get("/admin").text
+
+
 def test_a_refused_form_leads_back_to_its_page_with_the_reason(run_study):
     researcher = run_study()
     form = {"csrf_token": researcher.csrf_token, "target": "many"}

@@ -37,6 +37,10 @@ def test_a_public_export_is_prepared_downloaded_and_logged(run_study):
     }
     assert left == {"status.json", "download.zip"}
 
+    researcher.client.post(f"/p/{person.token}/withdraw")
+    assert "has withdrawn" in words(researcher.get("/admin/data").text, "public")
+    assert researcher.get("/admin/data/public.zip").status_code == 404
+
 
 def test_after_a_pilot_the_report_covers_the_wave_that_is_served(run_study):
     pilot = run_study(2, dogs=1, wave="pilot")
