@@ -117,18 +117,17 @@ def _brackets(axes: Axes, results: Results, names: list[str], floor: float) -> f
 
 def _baselines(axes: Axes, results: Results, names: list[str]) -> None:
     rows = parts.by_condition(results.baselines, names).assign(x=range(len(names)))
-    simulated = {**parts.COMPUTED_LINE, "linestyle": (0, (5, 1.5, 1, 1.5))}
     for label, column, chosen, style in (
         ("Published baseline", "published_steps", rows, parts.PUBLISHED_LINE),
         ("Exact optimum", "steps", rows[rows["exact"]], parts.COMPUTED_LINE),
-        ("Navigating teacher, simulated", "steps", rows[~rows["exact"]], simulated),
+        ("Navigating teacher, simulated", "steps", rows[~rows["exact"]], parts.SIMULATED_LINE),
     ):
         known = chosen[chosen[column].notna()]
         if known.empty:
             continue
         if len(known) == len(rows) and known[column].nunique() == 1:
             steps = known[column].iloc[0]
-            shown = round(steps, 1 if style is simulated else 2)
+            shown = round(steps, 1 if style is parts.SIMULATED_LINE else 2)
             axes.axhline(steps, label=parts.entry(f"{label} ({shown:g} steps)"), **style)
             axes.update_datalim([(0, steps)])
         else:

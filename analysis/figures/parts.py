@@ -20,6 +20,7 @@ LEGEND_CHARACTERS, AXIS_CHARACTERS = 123, 46
 
 PUBLISHED_LINE: dict[str, Any] = {"color": INK, "linestyle": (0, (1, 1.6)), "linewidth": 1.3}
 COMPUTED_LINE: dict[str, Any] = {"color": INK, "linestyle": (0, (5, 2)), "linewidth": 1.1}
+SIMULATED_LINE: dict[str, Any] = COMPUTED_LINE | {"linestyle": (0, (5, 1.5, 1, 1.5))}
 
 
 def canvas(results: Results, height: float, width: float = FULL_WIDTH) -> Figure:

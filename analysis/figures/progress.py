@@ -61,13 +61,14 @@ def _machine_teachers(axes: Axes, results: Results, curves: dict[str, pd.DataFra
     for index, (name, rows) in enumerate(curves.items()):
         if not (found := baselines[name]) or (shared and index):
             continue
-        style: dict[str, Any] = parts.COMPUTED_LINE | ({} if shared else {"color": colour(index)})
+        line = parts.COMPUTED_LINE if found.exact else parts.SIMULATED_LINE
+        style: dict[str, Any] = line | ({} if shared else {"color": colour(index)})
         axes.plot([0, *rows["step"]], [0, *rows["baseline"]], **style)
         how = "exact" if found.exact else "simulated"
-        labels[found.teacher] = f"mean {found.steps:.2f} steps" if shared and found.exact else how
-    for teacher, how in labels.items():
-        label = parts.entry(f"{teacher.capitalize()}\n ({how})")
-        axes.plot([], [], label=label, **parts.COMPUTED_LINE)
+        how = f"mean {found.steps:.2f} steps" if shared and found.exact else how
+        labels[f"{found.teacher.capitalize()}\n ({how})"] = line
+    for label, line in labels.items():
+        axes.plot([], [], label=parts.entry(label), **line)
 
 
 @styled()

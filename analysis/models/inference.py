@@ -54,3 +54,8 @@ def listed(names: Iterable[object], word: str = "and") -> str:
     """
     *first, last = map(str, names)
     return f"{', '.join(first)} {word} {last}" if first else last
+
+
+def quoted(conditions: Iterable[str]) -> str:
+    """In quotation marks, since a condition's name may be a word such as "as"."""
+    return listed(f"“{name}”" for name in conditions)

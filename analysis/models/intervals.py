@@ -20,7 +20,8 @@ class Interval:
 def mean_interval(totals: ArrayLike, counts: ArrayLike) -> Interval:
     """The mean over all dogs, from each person's total and count, with a cluster-robust error."""
     mean, variance, people = _clustered(totals, counts)
-    if people < 2:
+    # Means that happen to agree do not show that there is no error.
+    if people < 2 or variance == 0:
         return Interval(mean if people else None)
     margin = float(stdtrit(people - 1, 0.975)) * math.sqrt(variance)
     return Interval(mean, mean - margin, mean + margin)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import fdtrc
 
-from analysis.models.inference import listed, tukey_p
+from analysis.models.inference import quoted, tukey_p
 from analysis.models.people import by_person, condition_names, require_dogs
 from analysis.models.reml import LinearFit, People, fit_reml
 
@@ -64,7 +64,7 @@ def fit_steps(dogs: pd.DataFrame) -> StepsModel:
     names = condition_names(trained)
     notes = []
     if missing := [name for name in condition_names(dogs) if name not in names]:
-        notes.append(f"No dog was trained in {listed(missing)}, so the model leaves that out.")
+        notes.append(f"No dog was trained in {quoted(missing)}, so the model leaves that out.")
     if len(names) == 1:
         notes.append("Only one condition has trained dogs, so there are no conditions to compare.")
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import chdtrc
 
-from analysis.models.inference import finite, listed, tukey_p
+from analysis.models.inference import finite, quoted, tukey_p
 from analysis.models.likelihood import Floats
 from analysis.models.logistic import ChiSquares, Comparison, compare_conditions, fit, prepare
 from analysis.models.newton import maximise
@@ -16,8 +16,8 @@ from analysis.models.people import by_person, condition_names, require_dogs
 
 SINGULAR_SD = 1e-4
 QUADRATURE_NOTE = (
-    "Most participants trained either all of their dogs or none. Laplace's approximation fails on "
-    "such data, so the likelihood was integrated numerically."
+    "Participants differed very widely in their success. Laplace's approximation fails on such "
+    "data, so the likelihood was integrated numerically."
 )
 
 
@@ -201,7 +201,7 @@ def _separation_notes(found: Comparison, names: list[str], successes: Floats) ->
     if not separated.any():
         return []
     causes = [
-        f"{which} dog was trained in {listed(np.array(names)[flags])}"
+        f"{which} dog was trained in {quoted(np.array(names)[flags])}"
         for which, flags in (("no", successes == 0), ("every", separated & (successes > 0)))
         if flags.any()
     ]

@@ -16,6 +16,7 @@ from teaching.feedback.published import HUMAN_RESULTS
 
 PAPER_SD = 1.67
 """The paper prints no SD. With its rates and group sizes, this one gives its chi-square."""
+GIVEN, PUBLISHED = "as given", "published by Chuang et al. (2021)"
 MAX_SD = 5.0
 MAX_CONDITIONS = 50
 
@@ -33,7 +34,7 @@ class Design:
     dogs: int = 3
     weights: Mapping[str, int] = field(default_factory=dict)
     """How participants are shared out. A condition that is not listed has weight 1."""
-    rates_source: str = "as given"
+    rates_source: str = GIVEN
     sd_source: str = "inferred from the paper's chi-square"
 
     def __post_init__(self) -> None:
@@ -67,6 +68,8 @@ class Design:
                 f"There is no success rate for the study's {', '.join(missing)}. "
                 f"Give --rates {','.join(f'{name}=…' for name in weights)}."
             )
+        if self.rates_source == GIVEN and (extra := [n for n in rates if n not in weights]):
+            raise InputError(f"The study has no condition {', '.join(extra)}. Leave that rate out.")
         return replace(self, rates={n: rates[n] for n in weights}, weights=weights, dogs=dogs)
 
     @property
@@ -105,7 +108,7 @@ class Design:
 
 def paper_design() -> Design:
     rates = {name: result.success for name, result in HUMAN_RESULTS.items()}
-    return Design(rates, rates_source="published by Chuang et al. (2021)")
+    return Design(rates, rates_source=PUBLISHED)
 
 
 def parse_rates(text: str) -> dict[str, float]:

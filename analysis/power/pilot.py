@@ -11,7 +11,7 @@ from analysis.dataset.verify import verify_dataset
 from analysis.models.logistic import prepare
 from analysis.models.newton import maximise
 from analysis.models.success import SINGULAR_SD, head_counts
-from analysis.power.design import Design
+from analysis.power.design import MAX_SD, Design
 from analysis.results.conditions import read_design
 from teaching.errors import InputError
 
@@ -43,6 +43,11 @@ def pilot_design(pilot: Dataset, participant_sd: float | None = None) -> Design:
     if not (counts.has_variance[0] and fit.converged[0] and len(each) > len(rates)):
         return replace(design, sd_source=f"{design.sd_source}; the pilot cannot estimate it")
     fitted = math.sqrt(fit.variance[0])
+    if fitted > MAX_SD:
+        raise InputError(
+            f"The pilot's participant SD is {fitted:.3g}, which is more than can be simulated. "
+            f"Give --sd from 0 to {MAX_SD:g}."
+        )
     doubt = "; a small pilot often gives zero by chance, so try --sd" * (fitted < SINGULAR_SD)
     return replace(design, participant_sd=fitted, sd_source=f"estimated from the pilot{doubt}")
 

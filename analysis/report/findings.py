@@ -11,12 +11,14 @@ from analysis.models.success import Trend
 from analysis.report import apa
 from analysis.report.apa import number, p_is, percent, stat
 from analysis.report.methods import paragraph
+from analysis.results.conditions import ASSUMED_TASK
 from analysis.results.record import Results
 from teaching.feedback.baselines import Baseline
 from teaching.feedback.published import CITATION
 
 ALPHA = 0.05
 MOST_PAIRS = 10
+FEW_PEOPLE = 10
 NO_INFERENCE = (
     "A difference between conditions does not by itself show what people assume about the "
     "learner, because the limits of the feedback can make some learners easier to train even for "
@@ -67,6 +69,11 @@ def _success(results: Results) -> Iterable[str]:
     if model.lrt and (model.separated or not model.wald):
         text = Markup("Success {} between conditions, likelihood-ratio {}.")
         yield text.format(_differed(model.lrt.p), apa.chi_square(model.lrt))
+        if results.outcomes["participants"].min() < FEW_PEOPLE:
+            yield (
+                f"With fewer than {FEW_PEOPLE} participants in a condition, this test finds a "
+                "difference far more often than it should."
+            )
         yield from model.notes
         if model.wald:
             text = Markup("Among the conditions with a finite estimate, success {}, Wald {}.")
@@ -86,7 +93,7 @@ def _success(results: Results) -> Iterable[str]:
         yield text.format(apa.chi_square(check))
     yield from _success_pairs(results)
     for trend in results.trends:
-        yield from _trend(trend, named=len(results.trends) > 1)
+        yield from _trend(trend, named=not results.covers_all_q_learners(trend))
 
 
 def _success_pairs(results: Results) -> Iterable[str]:
@@ -153,6 +160,8 @@ def _steps(results: Results) -> Iterable[str]:
 
 
 def _other_teachers(results: Results) -> Iterable[str]:
+    if ASSUMED_TASK in results.notes:
+        yield f"The data do not record the task, and we assume that it was that of {CITATION}."
     users: dict[str, list[str]] = {}
     for facts in results.conditions:
         if facts.baseline:
@@ -175,16 +184,18 @@ def _other_teachers(results: Results) -> Iterable[str]:
 
 def _baseline(found: Baseline) -> str:
     needs = f"needs {number(found.steps)} steps on average"
+    in_time = f", but trains only {percent(found.success)} of dogs within the step limit"
+    limit = in_time if found.warning else ""
     if found.published_steps:
         return (
             f"the baseline published by {CITATION} is {found.published_steps:g} steps, and the "
-            f"optimal teacher, solved exactly, {needs}"
+            f"optimal teacher, solved exactly, {needs}{limit}"
         )
     if found.exact:
-        return f"the optimal teacher, solved exactly, {needs}"
+        return f"the optimal teacher, solved exactly, {needs}{limit}"
     if found.steps_interval:
         low, high = map(number, found.steps_interval)
-        return f"a simulated navigating teacher {needs}, 95% CI [{low}, {high}]"
+        return f"a simulated navigating teacher {needs}, 95% CI [{low}, {high}]{limit}"
     return f"a simulated navigating teacher trains {percent(found.success)} of dogs in time"
 
 

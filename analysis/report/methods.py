@@ -49,9 +49,14 @@ def describe_garden(settings: Condition) -> str:
     columns, rows = garden.size
     shape = "corridor" if rows == 1 else f"{columns} × {rows} grid"
     slip = f" where {garden.slip * 100:g}% of moves slipped" if garden.slip else ""
-    usual = HOME in garden.moves[garden.start]
-    start = "" if usual else f" with the start on tile {garden.start}"
-    return f"a {shape} of {counted(len(garden.tiles), 'tile')}{start}{slip}"
+    if drawing := settings.garden.drawing:
+        lines = " / ".join(" ".join(line.split()) for line in drawing.strip().splitlines())
+        targets = sum(map(bool, garden.targets))
+        layout = f" with a target action on {targets} (“{lines}” in Pawlab’s notation)"
+    else:
+        usual = HOME in garden.moves[garden.start]
+        layout = "" if usual else f" with the start on tile {garden.start + 1} from the left"
+    return f"a {shape} of {counted(len(garden.tiles), 'tile')}{layout}{slip}"
 
 
 def method_paragraphs(results: Results) -> dict[str, Markup]:
@@ -70,8 +75,11 @@ def _participants(results: Results) -> Iterable[str]:
     elif results.test_runs:
         yield "The data include test runs (previews and bots), which are not real participants."
     noun = "simulated participant" if results.simulated else "participant"
-    yield f"The data set held {counted(flow['assigned'], noun)}."
-    if reasons := [f"{flow[key]:,} who {text}" for key, text in EXCLUSIONS.items() if flow[key]]:
+    yield from results.selection
+    opening = "That left" if results.selection else "The data set held"
+    yield f"{opening} {counted(flow['assigned'], noun)}."
+    why = EXCLUSIONS if results.replayed else {"researcher": "had been marked for exclusion"}
+    if reasons := [f"{flow[key]:,} who {text}" for key, text in why.items() if flow[key]]:
         yield f"We excluded {listed(reasons)}."
     sizes = [
         f"{row['participants']:,} for {results.labels[row['condition']]}"
@@ -81,8 +89,10 @@ def _participants(results: Results) -> Iterable[str]:
         f"We analysed {counted(len(results.dogs), 'training session')} from "
         f"{counted(flow['analysed'], noun)}{f' ({listed(sizes)})' if len(sizes) > 1 else ''}."
     )
-    for answers in results.survey:
-        if answers.question == "age" and answers.numbers.get("std") is not None:
+    # Answers to a question that was reworded are not pooled, and the Survey section has each.
+    ages = [answers for answers in results.survey if answers.question == "age"]
+    for answers in ages if len(ages) == 1 else ():
+        if answers.numbers.get("std") is not None:
             mean, spread = (number(answers.numbers[key], 1) for key in ("mean", "std"))
             text = Markup("Of these, {:,} gave their age ({}, {}).")
             yield text.format(answers.answered, stat("M", mean), stat("SD", spread))
@@ -156,6 +166,8 @@ def _analysis(results: Results) -> Iterable[str]:
             else "a logistic regression on condition, with one outcome for each participant"
         )
         yield f"We modelled success with {model}."
+    if any(trend.slope is not None for trend in results.trends):
+        yield "We tested for a trend by putting γ, as a linear term, in place of condition."
     if steps.anova:
         model = (
             "a linear mixed-effects model with condition as a fixed effect and a random intercept "

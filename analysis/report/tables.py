@@ -71,6 +71,8 @@ def _sample(results: Results) -> dict[str, Table]:
     always = ("incomplete", "error", "idle", "researcher") if results.replayed else ()
     reasons = {key: text for key, text in REASONS.items() if key in always or flow[key].any()}
     lines = {"assigned": "Assigned", **reasons, "analysed": "Analysed"}
+    if not results.replayed:
+        lines |= {"assigned": "In the table"} | dict.fromkeys(reasons, "Marked as excluded")
     rows = [[text, *map(whole, flow[key]), whole(flow[key].sum())] for key, text in lines.items()]
     bounds = flow.merge(results.bounds).merge(results.outcomes, how="left")
     return {
@@ -123,7 +125,8 @@ def _models(results: Results) -> dict[str, Table]:
     for trend in results.trends:
         if trend.lrt:
             name = "Success: trend over γ"
-            name += f" ({', '.join(trend.conditions)})" if len(results.trends) > 1 else ""
+            if not results.covers_all_q_learners(trend):
+                name += f" ({', '.join(trend.conditions)})"
             tests += (
                 [name, apa.slope(trend)],
                 [f"{name}, likelihood ratio", apa.chi_square(trend.lrt)],

@@ -1,5 +1,6 @@
 """Run the whole analysis."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
@@ -37,7 +38,7 @@ def analyze(
     `learners` are the only files whose code is run. `study` gives a bare table its task.
     `waves` and `versions` keep only those participants.
     """
-    dataset, notes = sample.narrow(_read(data), waves, versions, include_tests)
+    dataset, selection = sample.narrow(_read(data), waves, versions, include_tests)
     design = read_design(dataset, learners, study)
     replays = scoring_jobs(dataset, learners)
     done = workers.run([*replays, *(each.measured for each in design.conditions)], progress)
@@ -55,12 +56,20 @@ def analyze(
     pooled, changes = history.version_table(dataset, people), history.change_table(dataset)
     exported = {"pawlab (export)": dataset.software} if dataset.software else {}
     answers = dataset.survey
+    flow, bounds = (
+        sample.flow_table(people),
+        sample.bounds_table(people, dataset.dogs, replay.failed),
+    )
+    if dataset.trials is None:
+        # A bare table does not say who was assigned and then dropped out.
+        flow, bounds = flow.assign(dropped_out=math.nan, dropout_rate=math.nan), bounds.iloc[:0]
     return Results(
         name=dataset.name,
         simulated=dataset.simulated,
         test_runs=bool(people["is_test"].any()),
         conditions=design.conditions,
-        notes=[*notes, *design.notes, *dataset.damage, *_replay_notes(replay, people)],
+        notes=[*selection, *design.notes, *dataset.damage, *_replay_notes(replay, people)],
+        selection=selection,
         history=history.history_notes(dataset, pooled, changes),
         software=history.software_versions() | exported,
         replayed=dataset.trials is not None,
@@ -73,8 +82,8 @@ def analyze(
         participants=scored,
         dogs=dogs,
         trials=trials,
-        flow=sample.flow_table(people),
-        bounds=sample.bounds_table(people, dataset.dogs, replay.failed),
+        flow=flow,
+        bounds=bounds,
         overall=summaries.outcome_table(dogs.assign(condition="all"), design.conditions),
         outcomes=summaries.outcome_table(dogs, design.conditions),
         baselines=baselines,

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from analysis.dataset.consistency import refuse
 from analysis.dataset.model import Dataset, StudySettings
 from analysis.dataset.trust import trusting
 from analysis.models.inference import listed
@@ -85,12 +86,27 @@ def read_design(dataset: Dataset, learners: Sequence[Path], study: StudySettings
                 f"Its conditions are {listed(study.conditions)}."
             )
         facts = [_facts(name, study, known[name.lower()], learners) for name in names]
+        _require_within_limits(dataset, facts)
         return Design(facts, assigned, [])
     if _fits_the_paper(names, dataset.dogs):
         facts = [ConditionFacts(n, PAPER[n.lower()], PAPER[n.lower()].build) for n in names]
         return Design(facts, assigned, [ASSUMED_TASK])
     facts = [ConditionFacts(name, unknown=UNKNOWN_TASK) for name in names]
     return Design(facts, assigned, [UNKNOWN_TASK])
+
+
+def _require_within_limits(dataset: Dataset, conditions: Sequence[ConditionFacts]) -> None:
+    limits = {each.name: each.settings.max_steps for each in conditions if each.settings}
+    dogs = dataset.dogs
+    refuse(
+        dataset.path,
+        dogs,
+        dogs["steps"] > dogs["condition"].astype(str).map(limits),
+        lambda row: (
+            f"steps is {row.steps:g}, and the study file allows {limits[row.condition]} in "
+            f"condition {row.condition}. Is it this table's study?"
+        ),
+    )
 
 
 def _fits_the_paper(names: list[str], dogs: pd.DataFrame) -> bool:

@@ -9,6 +9,7 @@ from analysis.models.steps import StepsModel
 from analysis.models.success import SuccessModel, Trend
 from analysis.results.conditions import ConditionFacts
 from analysis.results.survey import Answers, survey_table
+from teaching.feedback.settings import QLearning
 
 FORMAT = 1
 
@@ -24,6 +25,8 @@ class Results:
     conditions: list[ConditionFacts]
     notes: list[str]
     """What limits the analysis, such as a log that fails replay."""
+    selection: list[str]
+    """Those of the notes that say which waves, versions or tests were left out."""
     history: list[str]
     """Pooled versions and waves, unblinding, and changes after launch."""
     software: dict[str, str]
@@ -62,6 +65,10 @@ class Results:
     @property
     def labels(self) -> dict[str, str]:
         return {each.name: each.label for each in self.conditions}
+
+    def covers_all_q_learners(self, trend: Trend) -> bool:
+        learners = (each.settings.learner for each in self.conditions if each.settings)
+        return len(trend.conditions) == sum(isinstance(each, QLearning) for each in learners)
 
     @property
     def published_steps(self) -> float | None:

@@ -41,15 +41,17 @@ def outcome_table(
     dogs: pd.DataFrame, conditions: Sequence[ConditionFacts], by: Sequence[str] = ("condition",)
 ) -> pd.DataFrame:
     """The success rate, and the steps when successful, whose interval ends at the step limit."""
-    limits = [each.settings.max_steps if each.settings else math.inf for each in conditions]
-    longest = max([1, *limits, *dogs["steps"].nlargest(1)])
+    limits = {x.name: x.settings.max_steps if x.settings else math.inf for x in conditions}
+    longest = max([1, *limits.values()])
     counts = dogs.groupby(list(by), observed=True).agg(
         participants=("participant", "nunique"),
         dogs=("success", "size"),
         successes=("success", "sum"),
     )
     steps = estimate(dogs[dogs["success"] == 1], "steps", by, (1, longest))
-    return counts.join(estimate(dogs, "success", by)).join(steps).reset_index()
+    table = counts.join(estimate(dogs, "success", by)).join(steps).reset_index()
+    own_limits = [limits.get(name, longest) for name in table["condition"]]
+    return table.assign(steps_high=np.minimum(table["steps_high"], own_limits))
 
 
 def curve_table(dogs: pd.DataFrame, conditions: Sequence[ConditionFacts]) -> pd.DataFrame:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from app.cli.common import json_option, print_json
+from app.cli.common import json_option, print_json, progress_bar
 from app.study.loading import load_study
 from app.study.summary import Summary, summarise
 
@@ -14,7 +14,8 @@ from app.study.summary import Summary, summarise
 @json_option
 def check(file: Path, as_json: bool) -> None:
     """Validate the study in FILE, and print a summary with the version hash to preregister."""
-    summary = summarise(load_study(file))
+    with progress_bar("Working out baselines") as progress:
+        summary = summarise(load_study(file), progress)
     if as_json:
         print_json(summary)
     else:

@@ -99,9 +99,13 @@ def _design(rates: str | None, pilot: Path | None, sd: float | None) -> "Design"
 
 
 def _following(design: "Design", study_file: Path) -> "Design":
+    from analysis.power.design import PUBLISHED
     from app.study.loading import load_study
+    from teaching.feedback.published import human_result
 
     study = load_study(study_file)
+    if design.rates_source == PUBLISHED and not all(map(human_result, study.conditions)):
+        design = replace(design, rates_source=f"{PUBLISHED} for another task than this study's")
     return design.for_study({each.name: each.weight for each in study.conditions}, study.dogs)
 
 

@@ -1,5 +1,6 @@
 """`pawlab simulate`."""
 
+import math
 from pathlib import Path
 
 import click
@@ -47,6 +48,8 @@ def simulate(
     from app.study.simulation import simulate_study
 
     study = load_study(study_file)
+    if math.isnan(dropout):
+        raise click.BadParameter("It must be a number from 0 to 1.", param_hint="--dropout")
     with ending_cleanly(), progress_bar("Simulating") as progress:
         contents = simulate_study(study, participants, teacher, seed, dropout, progress)
         manifest = write_dataset(out, contents, replace)

@@ -3,6 +3,7 @@
 from typing import TypedDict
 
 from app.payments.forecast import pay_lines, pay_warnings
+from app.payments.proposal import Progress, quietly
 from app.study.rendering import blanks, pages
 from app.study.schema import Study
 from teaching.feedback.baselines import baseline
@@ -32,12 +33,12 @@ class Summary(TypedDict):
     warnings: list[str]
 
 
-def summarise(study: Study) -> Summary:
-    warnings = [
-        f"In {name}: {warning}"
-        for name, task in study.tasks.items()
-        if (warning := baseline(task).warning)
-    ]
+def summarise(study: Study, progress: Progress = quietly) -> Summary:
+    warnings = []
+    for done, (name, task) in enumerate(study.tasks.items()):
+        progress(done, len(study.tasks))
+        if warning := baseline(task).warning:
+            warnings.append(f"In {name}: {warning}")
     if unfilled := blanks(study):
         warnings.append("Participants would see these blanks:\n  - " + "\n  - ".join(unfilled))
     return {

@@ -5,6 +5,7 @@ import math
 import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
+from unicodedata import normalize
 
 from teaching.demonstration.concepts import ConceptClass
 from teaching.errors import InputError
@@ -99,6 +100,7 @@ def parse_concepts(text: str) -> ConceptClass:
 
 def _label(cell: str) -> str:
     """One spelling for each label: `Yes` is `yes`, and `1.0` and `TRUE` are `1`."""
+    cell = normalize("NFKC", cell)
     number = as_number(cell)
     if number is not None and number.is_integer() and abs(number) < 2**53 and not cell.isdigit():
         return str(int(number))

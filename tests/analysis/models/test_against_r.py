@@ -53,7 +53,7 @@ def test_a_condition_that_never_succeeds_has_no_estimate_and_the_rest_match_glme
     assert ours["conditions"].pop() == {"condition": "q0.9", "estimate": None, "se": None}
     assert_matches(ours, answers["success_without_separated"] | {"lrt": answers["success"]["lrt"]})
     assert ours["separated"] == ["q0.9"]
-    assert "no dog was trained in q0.9" in ours["notes"][0]
+    assert "no dog was trained in “q0.9”" in ours["notes"][0]
 
 
 def test_a_singular_fit_is_named():

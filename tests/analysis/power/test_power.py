@@ -123,6 +123,13 @@ def test_a_study_file_gives_the_names_weights_and_dogs(tmp_path):
     assert "live 70.0%, hidden 30.0%" in result.stdout
     assert "90 participants (60, 30), 1 dog each" in result.stdout
     assert "no success rate for the study's live" in pawlab("power", "--study", study).stderr
+    too_many = pawlab("power", "--study", study, "--rates", "live=.7,hidden=.3,late=.5")
+    assert "no condition late" in too_many.stderr
+
+
+def test_the_papers_rates_are_marked_as_borrowed_for_another_task(tmp_path):
+    (tmp_path / "study.toml").write_text("max_steps = 20")
+    assert "another task" in pawlab("power", "--study", tmp_path / "study.toml", *QUICK).stdout
 
 
 def test_the_command_states_its_assumptions_repeats_itself_and_draws_the_curve(tmp_path):

@@ -224,8 +224,24 @@ def test_a_tiny_study_of_unusual_gardens_is_described_truly(tmp_path):
     found = analyze(export)
     text = page_text(found)
 
-    assert "4 tiles with the start on tile 0 (far), a corridor of 4 tiles (near)" in text
+    assert (
+        "4 tiles with the start on tile 1 from the left (far), a corridor of 4 tiles (near)" in text
+    )
     assert found.outcomes["steps_high"].max() == 12
     assert found.participants.query("condition == 'one'")["account"].tolist() == ["tie", "tie"]
     assert "Two or more tie" in text
     assert "each with a 95% margin of up to" in text
+
+
+def test_the_text_tells_conditions_apart_and_says_which_it_means(tmp_path):
+    conditions = [
+        *({"name": f"g{g}", "learner": {"kind": "q-learning", "gamma": g}} for g in (0, 0.5, 1)),
+        {"name": "last", "garden": {"drawing": ". . . S> H"}, "max_steps": 4},
+        {"name": "short", "max_steps": 7},
+    ]
+    found = analyze(simulated(tmp_path / "export", 60, "mixed", conditions=conditions))
+    text = page_text(found)
+
+    assert "with a target action on 1 (“. . . S> H”" in text
+    assert "Across the Q-learners in g0, g0.5 and g1" in text
+    assert "of dogs within the step limit" in text

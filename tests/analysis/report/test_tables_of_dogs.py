@@ -4,7 +4,9 @@ import pandas as pd
 import pytest
 
 from analysis.api import analyze, draw_figures, fit_steps, fit_success, result_paragraphs
+from analysis.dataset.model import StudySettings
 from analysis.report.apa import probability
+from app.study.loading import build_study
 from teaching.errors import InputError
 from tests.support.reports import REFERENCE, dogs_table, page_text
 
@@ -23,11 +25,39 @@ def test_the_results_paragraph_gives_rs_numbers_in_apa_style():
     assert "assume the paper's task" in text
 
 
-def test_missing_dogs_exclude_nobody_from_a_bare_table_and_widen_the_bounds():
+def test_missing_dogs_exclude_nobody_from_a_bare_table():
     found = analyze(REFERENCE / "unbalanced_missing.csv")
 
     assert len(found.dogs) == 435
-    assert found.bounds["unknown_dogs"].sum() == 3 * 177 - 435
+
+
+def test_a_bare_table_claims_no_drop_out_and_no_reason_for_its_exclusions():
+    dogs = dogs_table(a=VARIED, b=VARIED)
+    text = page_text(analyze(dogs.assign(excluded=dogs["participant"] == "a-0")))
+
+    assert "We excluded 1 who had been marked for exclusion." in text
+    assert "Dropped out" not in text
+
+
+def test_a_table_with_more_steps_than_its_study_allows_is_refused():
+    study = build_study({"max_steps": 20, "conditions": [{"name": "a"}, {"name": "b"}]})
+    settings = StudySettings.parse(study.version, study.document)
+    with pytest.raises(InputError, match="row 3: steps is 40, and the study file allows 20"):
+        analyze(dogs_table(a=VARIED, b=VARIED), study=settings)
+
+
+def test_an_interval_of_steps_ends_at_its_own_conditions_limit():
+    study = build_study({"conditions": [{"name": "a", "max_steps": 20}, {"name": "b"}]})
+    settings = StudySettings.parse(study.version, study.document)
+    found = analyze(dogs_table(a=[[4], [19]], b=[[4], [19]]), study=settings)
+    assert found.outcomes["steps_high"].tolist() == [20, 40]
+
+
+def test_a_handful_of_people_gets_no_unqualified_effect_and_no_interval_of_no_width():
+    text = page_text(analyze(dogs_table(a=[[12] * 3] * 2, b=FAILED[:2])))
+
+    assert "With fewer than 10 participants in a condition" in text
+    assert "[12.00, 12.00]" not in text
 
 
 @pytest.mark.parametrize(
@@ -52,8 +82,8 @@ def test_a_table_that_may_not_be_the_papers_task_gets_no_baseline(dogs):
 @pytest.mark.parametrize(
     ("dogs", "statement"),
     [
-        (dogs_table(a=VARIED, b=VARIED, c=FAILED), "no dog was trained in c"),
-        (dogs_table(a=[[9, 12, 10]] * 3, b=FAILED), "no dog was trained in b and every dog was"),
+        (dogs_table(a=VARIED, b=VARIED, c=FAILED), "no dog was trained in “c”"),
+        (dogs_table(a=[[9, 12, 10]] * 3, b=FAILED), "no dog was trained in “b” and every dog was"),
         (dogs_table(a=VARIED), "only one condition"),
         (dogs_table(a=VARIED[:1], b=VARIED[1:2]), "one participant a condition"),
         (dogs_table(a=[[7]]), "Every dog was trained"),

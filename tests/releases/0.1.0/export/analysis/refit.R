@@ -20,25 +20,49 @@ if (any(dogs$simulated == 1)) cat("These participants are simulated.\n")
 if (any(dogs$is_test == 0)) dogs <- subset(dogs, is_test == 0)
 if (!is.null(dogs$excluded)) dogs <- subset(dogs, excluded == 0)
 
-cat("\n== Success: logistic mixed model ==\n")
-fit_success <- function(formula, points) {
-  control <- glmerControl(optimizer = "bobyqa", tolPwrss = 1e-12)
-  glmer(formula, dogs, binomial, control = control, nAGQ = points)
+refit_success <- function(dogs) {
+  if (!anyDuplicated(dogs$participant)) {
+    success <- glm(success ~ condition, binomial, dogs)
+    print(car::Anova(success, test.statistic = "Wald"))
+    print(anova(success, test = "LRT"))
+    return(success)
+  }
+  fit <- function(formula, points) {
+    control <- glmerControl(optimizer = "bobyqa", tolPwrss = 1e-12)
+    glmer(formula, dogs, binomial, control = control, nAGQ = points)
+  }
+  success <- fit(success ~ condition + (1 | participant), 1)
+  # Laplace's approximation (one point) fails when participants differ this much. At an SD of 10
+  # or more, even lme4's limit of 100 points is coarse, and the report's finer grid will differ.
+  points <- if (getME(success, "theta") > 3) 100 else 1
+  if (points > 1) success <- fit(formula(success), points)
+  print(VarCorr(success))
+  print(car::Anova(success))
+  null <- fit(success ~ 1 + (1 | participant), points)
+  print(anova(null, success))
+  success
 }
-success <- fit_success(success ~ condition + (1 | participant), 1)
-# Laplace's approximation (one point) fails when participants differ this much. At an SD of 10
-# or more, even lme4's limit of 100 points is coarse, and the report's finer grid will differ.
-points <- if (getME(success, "theta") > 3) 100 else 1
-if (points > 1) success <- fit_success(formula(success), points)
-print(VarCorr(success))
-print(car::Anova(success))
-null <- fit_success(success ~ 1 + (1 | participant), points)
-print(anova(null, success))
-print(emmeans(success, pairwise ~ condition, adjust = "tukey"))
 
-cat("\n== Steps when successful: linear mixed model ==\n")
-trained <- subset(dogs, success == 1)
-steps <- lmer(steps ~ condition + (1 | participant), trained)
-print(VarCorr(steps))
-print(anova(steps, ddf = "Kenward-Roger"))
-print(emmeans(steps, pairwise ~ condition, adjust = "tukey"))
+refit_steps <- function(trained) {
+  if (!anyDuplicated(trained$participant)) {
+    steps <- lm(steps ~ condition, trained)
+    print(anova(steps))
+    return(steps)
+  }
+  steps <- lmer(steps ~ condition + (1 | participant), trained)
+  print(VarCorr(steps))
+  print(anova(steps, ddf = "Kenward-Roger"))
+  steps
+}
+
+# Data that rule one model out, such as a single outcome, need not rule out the other.
+report <- function(title, refit, rows) {
+  cat("\n==", title, "==\n")
+  tryCatch({
+    model <- refit(rows)
+    print(emmeans(model, pairwise ~ condition, adjust = "tukey", data = rows))
+  }, error = function(problem) cat("Not fitted:", conditionMessage(problem), "\n"))
+}
+
+report("Success: logistic model", refit_success, dogs)
+report("Steps when successful: linear model", refit_steps, subset(dogs, success == 1))
