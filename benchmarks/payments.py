@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 
 from app.config import Config
 from app.lab import start_lab
-from app.payments import paying
+from app.payments import doubts
 from app.recruiters import id_lists
 from app.recruiters.base import Arrival
 from app.recruiters.prolific import submissions
@@ -63,7 +63,7 @@ def run(people, delay, folder):
         measure("Reconcile", prolific, lambda: office.ask(submissions.report))
         measure("Approve", prolific, lambda: office.do(submissions.propose_approval))
         measure("Check and pay", prolific, office.pay)
-        measure("Confirm that it arrived", prolific, lambda: office.ask(paying.reconcile))
+        measure("Confirm that it arrived", prolific, lambda: office.ask(doubts.reconcile))
         measure("Pay, with nothing due", prolific, office.pay)
         assert len(prolific.bonuses) == len(prolific.received) == people
         listed = "\n".join(prolific.new_id() for _ in range(LISTED_IDS)).encode()

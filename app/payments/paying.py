@@ -1,28 +1,24 @@
-"""What a researcher can do with the ledger, from the dashboard or the command line."""
+"""Paying what is due, and adding or cancelling a payment."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from datetime import timedelta
 
 from sqlalchemy import Connection
 
 from analysis.wording import counted
 from app.lab import Lab
 from app.payments import accrual, sending, sheets
-from app.payments.evidence import describe_others, review
+from app.payments.evidence import describe_others
 from app.payments.money import cents, read_amount
 from app.payments.proposal import Progress, Proposal, Table, quietly
 from app.payments.settlement import total
-from app.recruiters.prolific.api import has_token, open_api
+from app.recruiters.prolific.api import has_token
 from app.storage import audit, ledger, listings, payees
 from app.storage.ledger import Payment, State
 from app.storage.payees import Payee
-from app.storage.tables.base import now
 from app.study.schema import Study
 from teaching.errors import InputError
 
-LAG = timedelta(hours=1)
-"""Prolific shows a bonus “in the following minutes”. Before this long, no sign proves nothing."""
 MOST_WITHOUT_A_REWARD = 2000
 """In cents: the largest part payment in a study that states no reward."""
 
@@ -62,7 +58,7 @@ def _short(lab: Lab, study: Study, payments: Sequence[Payment]) -> Iterator[Paym
             payment.state == State.PAID
             and lab.recruiter(theirs).pays_for_code
             and payment.amount != cents(theirs.pay.reward or 0)
-            and not (_is_on_prolific(lab, payment) and uses_api(lab, study))
+            and not (is_on_prolific(lab, payment) and uses_api(lab, study))
         ):
             yield payment
 
@@ -73,79 +69,16 @@ def _propose_payment(lab: Lab, study: Study, progress: Progress) -> Proposal:
         owed = ledger.in_wave(connection, study.wave, State.OWED)
     if not uses_api(lab, study):
         return sheets.propose(lab, study, owed)
-    by_hand = [payment for payment in owed if not _is_on_prolific(lab, payment)]
+    by_hand = [payment for payment in owed if not is_on_prolific(lab, payment)]
     if any(sheets.why_held(lab, payment) is None for payment in by_hand):
         return sheets.propose(lab, study, by_hand)
     return sending.propose(lab, study, progress)
 
 
-def reconcile(lab: Lab, study: Study, progress: Progress = quietly) -> Proposal:
-    """Record what Prolific shows as paid, and list what is still in doubt."""
-    unknown, others = _unknown(lab, study, progress)
-    lines = [
-        f"{counted(len(unknown), 'payment')} may or may not have been paid. Look in the "
-        "service's own records, and then say which."
-        if unknown
-        else "No payment is in doubt."
-    ]
-    table = _table(unknown, others=others)
-    return Proposal("Reconcile payments", lines, [table], {"unknown": len(unknown)})
-
-
-def propose_decision(
-    lab: Lab,
-    study: Study,
-    who: Sequence[str],
-    paid: bool,
-    kind: str | None = None,
-    progress: Progress = quietly,
-) -> Proposal:
-    """Say whether unknown payments were made: these people's, or with nobody named, all."""
-    named = {_find(lab, study, each).id for each in who}
-    if paid:
-        accrual.bring_up_to_date(lab)
-    unknown, others = (_load_unknown(lab, study), {}) if paid else _unknown(lab, study, progress)
-    chosen = [payment for payment in unknown if not named or payment.participant_id in named]
-    chosen = [payment for payment in chosen if kind in (None, payment.kind)]
-    title = "Mark as paid" if paid else "Mark as not paid"
-    # Another amount may be this very payment, as it stood in the time that a restore lost.
-    suspect = [] if named else [payment for payment in chosen if others.get(payment.id)]
-    left_out = _table(suspect, "Left out: decide these one by one", others)
-    if not (chosen := [payment for payment in chosen if payment not in suspect]):
-        return Proposal(title, ["No such payment is in doubt."] * (not suspect), [left_out])
-    if not paid and uses_api(lab, study):
-        _require_lag_over([each for each in chosen if _is_on_prolific(lab, each)], others)
-    content = f"{counted(len(chosen), 'payment')} ({total(chosen)})"
-
-    def decide(connection: Connection, actor: str) -> str:
-        state, note = (State.PAID, f"So said {actor}.") if paid else (State.OWED, "")
-        ledger.move(connection, [p for p in chosen if not others.get(p.id)], state, note=note)
-        for payment in (each for each in chosen if others.get(each.id)):
-            unrelated = payment.unrelated + others[payment.id]
-            ledger.move(connection, [payment], state, note=note, unrelated=unrelated)
-        subject = chosen[0].pseudonym if len(chosen) == 1 else study.wave
-        audit.record(connection, actor, "payment", title.lower(), subject, content)
-        return f"Marked {content} as {'paid' if paid else 'owed'}."
-
-    effect = (
-        f"Pawlab will never pay {content}."
-        if paid
-        else f"Pawlab will count {content} as owed. Any that did go out will be paid twice."
-    )
-    return Proposal(
-        title,
-        [effect],
-        [_table(chosen, others=others), left_out],
-        {"payments": len(chosen), "amount": sum(payment.amount for payment in chosen)},
-        title,
-        lambda actor: lab.database.write(lambda connection: decide(connection, actor)),
-    )
-
-
 def propose_part_payment(lab: Lab, study: Study, who: str, typed_amount: str) -> Proposal:
     """A person can have one part payment, so a double click cannot add two."""
     _refuse_if_simulated(lab)
-    person = _find(lab, study, who)
+    person = find_payee(lab, study, who)
     theirs = lab.study_version(person.study_version)
     amount = read_amount(typed_amount, theirs.pay.currency)
     most = cents(theirs.pay.reward or 0) or MOST_WITHOUT_A_REWARD
@@ -190,7 +123,7 @@ def propose_part_payment(lab: Lab, study: Study, who: str, typed_amount: str) ->
 def propose_cancelling(lab: Lab, study: Study, who: str, kind: str | None = None) -> Proposal:
     """Write off what someone is owed."""
     accrual.bring_up_to_date(lab)
-    person = _find(lab, study, who)
+    person = find_payee(lab, study, who)
     with lab.database.read() as connection:
         owed = ledger.in_states(connection, [State.OWED], person.id)
     if not (owed := [payment for payment in owed if kind in (None, payment.kind)]):
@@ -204,50 +137,17 @@ def propose_cancelling(lab: Lab, study: Study, who: str, kind: str | None = None
     return Proposal(
         "Cancel a payment",
         [f"Pawlab will not pay {person.pseudonym} this. A bonus cannot be brought back."],
-        [_table(owed, "To cancel")],
+        [payment_table(owed, "To cancel")],
         button=f"Cancel {total(owed)}",
         carry_out=lambda actor: lab.database.write(lambda connection: cancel(connection, actor)),
     )
 
 
-def _unknown(
-    lab: Lab, study: Study, progress: Progress
-) -> tuple[list[Payment], dict[int, list[int]]]:
-    """The unknown payments, and the other bonuses that Prolific shows for each one's owner."""
-    accrual.bring_up_to_date(lab)
-    if not uses_api(lab, study):
-        return _load_unknown(lab, study), {}
-    with open_api(lab) as api:
-        _, checked = review(lab, study, api, progress)
-    others = {
-        each.payment.id: each.other_bonuses
-        for each in checked
-        if each.payment.state == State.UNKNOWN
-    }
-    return _load_unknown(lab, study), others
-
-
-def _load_unknown(lab: Lab, study: Study) -> list[Payment]:
-    with lab.database.read() as connection:
-        return ledger.in_wave(connection, study.wave, State.UNKNOWN)
-
-
-def _require_lag_over(payments: Sequence[Payment], checked: dict[int, list[int]]) -> None:
-    if not payments:
-        return
-    ready = max(payment.changed_at for payment in payments) + LAG
-    if ready > now() or any(payment.id not in checked for payment in payments):
-        raise InputError(
-            "Prolific's records lag, so it is too soon to be sure that this was not paid. "
-            f"Reconcile again after {ready + timedelta(minutes=1):%H:%M} UTC."
-        )
-
-
-def _is_on_prolific(lab: Lab, payment: Payment) -> bool:
+def is_on_prolific(lab: Lab, payment: Payment) -> bool:
     return lab.study_version(payment.study_version).recruiter == "prolific"
 
 
-def _find(lab: Lab, study: Study, who: str) -> Payee:
+def find_payee(lab: Lab, study: Study, who: str) -> Payee:
     """By pseudonym or recruiter ID. No message repeats what was typed, which may be an ID."""
     person = None
     if who.strip() and who.isprintable():
@@ -267,7 +167,7 @@ def _refuse_if_simulated(lab: Lab) -> None:
         raise InputError("This study's participants are simulated, and are never paid.")
 
 
-def _table(
+def payment_table(
     payments: Sequence[Payment],
     caption: str = "In doubt",
     others: Mapping[int, list[int]] | None = None,
