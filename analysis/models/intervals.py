@@ -7,6 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import stdtrit
 
+ROUNDING = 1e-20
+"""A variance below this is what floating point left of zero."""
+
 
 @dataclass(frozen=True)
 class Interval:
@@ -21,7 +24,7 @@ def mean_interval(totals: ArrayLike, counts: ArrayLike) -> Interval:
     """The mean over all dogs, from each person's total and count, with a cluster-robust error."""
     mean, variance, people = _clustered(totals, counts)
     # Means that happen to agree do not show that there is no error.
-    if people < 2 or variance == 0:
+    if people < 2 or variance < ROUNDING:
         return Interval(mean if people else None)
     margin = float(stdtrit(people - 1, 0.975)) * math.sqrt(variance)
     return Interval(mean, mean - margin, mean + margin)

@@ -52,7 +52,7 @@ class Line:
 
 
 def test_reload_back_and_reopening_show_the_same_move(gallery, page, open_page):
-    walk = Walkthrough(page, gallery, Keyboard).reach_task(gallery.test_link)
+    walk = Walkthrough(page, gallery, Keyboard).reach_task(f"{gallery.test_link}&condition=q0.9")
     walk.answer(-0.5)
     walk.answer(0.3)
     before, address = screen(page), page.url
