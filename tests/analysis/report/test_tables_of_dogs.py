@@ -102,7 +102,7 @@ def test_a_table_that_may_not_be_the_papers_task_gets_no_baseline(dogs):
         "nobody",
     ],
 )
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "default::ResourceWarning")
 def test_what_cannot_be_estimated_is_said_plainly_and_the_figures_still_draw(dogs, statement):
     found = analyze(dogs)
 

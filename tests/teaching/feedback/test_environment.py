@@ -15,7 +15,8 @@ from teaching.feedback.training import BUTTONS, Task
 from tests.support.dogs import FLOWERS, SARSA
 
 
-@pytest.mark.filterwarnings("error")
+# The kinds that Gymnasium raises. The collector may warn here of some other test's garbage.
+@pytest.mark.filterwarnings("error::UserWarning", "error::DeprecationWarning")
 @pytest.mark.parametrize(
     "task",
     [PAPER_TASK, Task(FLOWERS, ActionSignaling(), feedbacks=BUTTONS), Task(corridor(), SARSA)],
