@@ -13,7 +13,7 @@ from importlib import import_module
 from threading import Thread
 from typing import Any
 
-Progress = Callable[[int, int], None]
+from teaching.progress import Progress
 
 
 @dataclass(frozen=True)

@@ -38,12 +38,24 @@ def postgres():
         yield server
 
 
-@pytest.fixture(params=["sqlite", "postgresql"])
-def database_url(request):
-    """Runs a test on each database. SQLite needs no URL."""
+def _new_database(request):
     if request.param == "postgresql":
         return request.getfixturevalue("postgres").new_database()
     return None
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def database_url(request):
+    """Runs a test on each database. SQLite needs no URL."""
+    return _new_database(request)
+
+
+@pytest.fixture(scope="module", params=["sqlite", "postgresql"])
+def module_server(request, tmp_path_factory):
+    """A real server of the test module's `STUDY`, on each database."""
+    url = _new_database(request)
+    with Server(tmp_path_factory.mktemp("module"), request.module.STUDY, url) as server:
+        yield server
 
 
 @pytest.fixture

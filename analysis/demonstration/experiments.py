@@ -9,7 +9,7 @@ from teaching.demonstration.bandit import Strategy as BanditStrategy
 from teaching.demonstration.bandit import simulate_bandit
 from teaching.demonstration.bitflip import Strategy, simulate_supervised
 from teaching.demonstration.coin import CoinLesson, simulate_coin, teach_coin
-from teaching.demonstration.limits import Progress, no_progress
+from teaching.demonstration.limits import no_progress
 from teaching.demonstration.sequential_bitflip import (
     ROUTINGS,
     Routing,
@@ -20,6 +20,7 @@ from teaching.demonstration.stopping import Simulated
 from teaching.demonstration.taxi.curriculum import Teacher
 from teaching.demonstration.taxi.domain import ACTION_SETS, Taxi
 from teaching.demonstration.taxi.lessons import TIE_BREAKS, Baseline, baselines
+from teaching.progress import Progress
 
 Job = TypeVar("Job")
 

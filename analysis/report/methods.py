@@ -91,11 +91,10 @@ def _participants(results: Results) -> Iterable[str]:
     )
     # Answers to a question that was reworded are not pooled, and the Survey section has each.
     ages = [answers for answers in results.survey if answers.question == "age"]
-    for answers in ages if len(ages) == 1 else ():
-        if answers.numbers.get("std") is not None:
-            mean, spread = (number(answers.numbers[key], 1) for key in ("mean", "std"))
-            text = Markup("Of these, {:,} gave their age ({}, {}).")
-            yield text.format(answers.answered, stat("M", mean), stat("SD", spread))
+    if len(ages) == 1 and ages[0].numbers.get("std") is not None:
+        mean, spread = (number(ages[0].numbers[key], 1) for key in ("mean", "std"))
+        text = Markup("Of these, {:,} gave their age ({}, {}).")
+        yield text.format(ages[0].answered, stat("M", mean), stat("SD", spread))
     yield from results.history
 
 

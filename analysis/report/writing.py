@@ -14,8 +14,9 @@ from analysis.report.folder import require_free
 from analysis.report.page import render_page
 from analysis.results.record import Results
 from analysis.style import FORMATS, save_figure
-from analysis.workers import ALONE, Progress, Workers
+from analysis.workers import ALONE, Workers
 from teaching.errors import InputError
+from teaching.progress import Progress
 
 
 def write_report(

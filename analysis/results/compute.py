@@ -18,8 +18,9 @@ from analysis.results.conditions import Design, gamma_series, read_design
 from analysis.results.record import Results
 from analysis.results.scores import account_table, combine, scoring_jobs
 from analysis.results.survey import summarise_survey
-from analysis.workers import ALONE, Progress, Workers
+from analysis.workers import ALONE, Workers
 from teaching.errors import InputError
+from teaching.progress import Progress
 
 
 def analyze(
@@ -56,10 +57,8 @@ def analyze(
     pooled, changes = history.version_table(dataset, people), history.change_table(dataset)
     exported = {"pawlab (export)": dataset.software} if dataset.software else {}
     answers = dataset.survey
-    flow, bounds = (
-        sample.flow_table(people),
-        sample.bounds_table(people, dataset.dogs, replay.failed),
-    )
+    flow = sample.flow_table(people)
+    bounds = sample.bounds_table(people, dataset.dogs, replay.failed)
     if dataset.trials is None:
         # A bare table does not say who was assigned and then dropped out.
         flow, bounds = flow.assign(dropped_out=math.nan, dropout_rate=math.nan), bounds.iloc[:0]

@@ -32,6 +32,7 @@ def show() -> str:
         return {
             "wave": wave,
             "all_retired": not assignment.open_conditions(study, wave),
+            "full": not assignment.has_room(connection, study, wave),
             "taken": sum(assignment.places_taken(connection, study).values()),
             "blind_waves": sorted(blinding.blind_waves(connection)),
             "versions": versions_in_use(connection, study),

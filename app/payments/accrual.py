@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, func, select
 
@@ -70,7 +70,7 @@ def new_bonuses(connection: Connection, person_id: int | None = None) -> list[En
 
 def enter(connection: Connection, entries: Sequence[Entry]) -> None:
     """Anyone who was here before a restore may have been paid in the time that was lost."""
-    restore = json.loads(studies.get_fact(connection, "last restore") or "{}")
+    restore = last_restore(connection)
     owed = {"state": State.OWED.value, "note": "", "changed_at": now()}
     rows = [entry._asdict() | owed for entry in entries]
     for row in rows:
@@ -78,6 +78,11 @@ def enter(connection: Connection, entries: Sequence[Entry]) -> None:
             since = datetime.fromisoformat(restore["at"])
             row.update(state=State.UNKNOWN.value, note=RESTORED, changed_at=since)
     ledger.enter(connection, rows)
+
+
+def last_restore(connection: Connection) -> dict[str, Any]:
+    """What `mark_restored` recorded. It is empty if this database was never restored."""
+    return dict(json.loads(studies.get_fact(connection, "last restore") or "{}"))
 
 
 def mark_restored(connection: Connection) -> int:

@@ -8,9 +8,9 @@ from sqlalchemy import Connection
 from analysis.wording import counted
 from app.lab import Lab
 from app.payments import accrual
-from app.payments.evidence import review
-from app.payments.paying import find_payee, is_on_prolific, payment_table, uses_api
-from app.payments.proposal import Progress, Proposal, quietly
+from app.payments.evidence import describe_others, is_on_prolific, review
+from app.payments.paying import find_payee, payment_table, uses_api
+from app.payments.proposal import Proposal, Table
 from app.payments.settlement import total
 from app.recruiters.prolific.api import open_api
 from app.storage import audit, ledger
@@ -18,6 +18,7 @@ from app.storage.ledger import Payment, State
 from app.storage.tables.base import now
 from app.study.schema import Study
 from teaching.errors import InputError
+from teaching.progress import Progress, quietly
 
 LAG = timedelta(hours=1)
 """Prolific shows a bonus “in the following minutes”. Before this long, no sign proves nothing."""
@@ -32,8 +33,9 @@ def reconcile(lab: Lab, study: Study, progress: Progress = quietly) -> Proposal:
         if unknown
         else "No payment is in doubt."
     ]
-    table = payment_table(unknown, others=others)
-    return Proposal("Reconcile payments", lines, [table], {"unknown": len(unknown)})
+    return Proposal(
+        "Reconcile payments", lines, [_table(unknown, others)], {"unknown": len(unknown)}
+    )
 
 
 def propose_decision(
@@ -53,9 +55,9 @@ def propose_decision(
     chosen = [payment for payment in chosen if kind in (None, payment.kind)]
     title = "Mark as paid" if paid else "Mark as not paid"
     # Another amount may be this very payment, as it stood in the time that a restore lost.
-    suspect = [] if named else [payment for payment in chosen if others.get(payment.id)]
-    left_out = payment_table(suspect, "Left out: decide these one by one", others)
-    if not (chosen := [payment for payment in chosen if payment not in suspect]):
+    suspect = [payment for payment in chosen if not named and others.get(payment.id)]
+    left_out = _table(suspect, others, "Left out: decide these one by one")
+    if not (chosen := [payment for payment in chosen if named or not others.get(payment.id)]):
         return Proposal(title, ["No such payment is in doubt."] * (not suspect), [left_out])
     if not paid and uses_api(lab, study):
         _require_lag_over([each for each in chosen if is_on_prolific(lab, each)], others)
@@ -79,11 +81,23 @@ def propose_decision(
     return Proposal(
         title,
         [effect],
-        [payment_table(chosen, others=others), left_out],
+        [_table(chosen, others), left_out],
         {"payments": len(chosen), "amount": sum(payment.amount for payment in chosen)},
         title,
         lambda actor: lab.database.write(lambda connection: decide(connection, actor)),
     )
+
+
+def _table(
+    payments: Sequence[Payment], others: dict[int, list[int]], caption: str = "In doubt"
+) -> Table:
+    noted = [
+        each._replace(note=describe_others(each, amounts))
+        if (amounts := others.get(each.id))
+        else each
+        for each in payments
+    ]
+    return payment_table(noted, caption)
 
 
 def _unknown(

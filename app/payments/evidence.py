@@ -13,7 +13,6 @@ from sqlalchemy import Connection
 from app.lab import Lab
 from app.payments import accrual
 from app.payments.money import money
-from app.payments.proposal import Progress
 from app.recruiters.prolific.api import Api, UncertainError
 from app.recruiters.prolific.listing import refresh
 from app.recruiters.prolific.records import RemoteStudy, Submission
@@ -23,6 +22,7 @@ from app.storage.ledger import Payment, State
 from app.storage.listings import Listing
 from app.storage.tables.base import now
 from app.study.schema import Study
+from teaching.progress import Progress
 
 READS_AT_ONCE = 6
 OVERDUE = timedelta(days=1)
@@ -56,7 +56,7 @@ def review(lab: Lab, study: Study, api: Api, progress: Progress) -> tuple[Listin
         payments = ledger.in_wave(connection, study.wave, *_FIRST_CLAIM)
     people: dict[str, list[Payment]] = {}
     for payment in payments:
-        if lab.study_version(payment.study_version).recruiter == "prolific":
+        if is_on_prolific(lab, payment):
             people.setdefault(payment.id_hash or "", []).append(payment)
     people = {key: own for key, own in people.items() if any(p.state != State.PAID for p in own)}
     listed = by_person(lab, api.submissions(listing.study_id)) if people else {}
@@ -93,6 +93,10 @@ def notice_other_copies(lab: Lab, study: Study, remote: RemoteStudy) -> bool:
         return True
 
     return lab.database.write(record)
+
+
+def is_on_prolific(lab: Lab, payment: Payment) -> bool:
+    return lab.study_version(payment.study_version).recruiter == "prolific"
 
 
 def describe_others(payment: Payment, others: Sequence[int]) -> str:

@@ -1,6 +1,6 @@
 """Paying what is due, and adding or cancelling a payment."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from sqlalchemy import Connection
@@ -8,9 +8,9 @@ from sqlalchemy import Connection
 from analysis.wording import counted
 from app.lab import Lab
 from app.payments import accrual, sending, sheets
-from app.payments.evidence import describe_others
+from app.payments.evidence import is_on_prolific
 from app.payments.money import cents, read_amount
-from app.payments.proposal import Progress, Proposal, Table, quietly
+from app.payments.proposal import Proposal, Table
 from app.payments.settlement import total
 from app.recruiters.prolific.api import has_token
 from app.storage import audit, ledger, listings, payees
@@ -18,6 +18,7 @@ from app.storage.ledger import Payment, State
 from app.storage.payees import Payee
 from app.study.schema import Study
 from teaching.errors import InputError
+from teaching.progress import Progress, quietly
 
 MOST_WITHOUT_A_REWARD = 2000
 """In cents: the largest part payment in a study that states no reward."""
@@ -143,10 +144,6 @@ def propose_cancelling(lab: Lab, study: Study, who: str, kind: str | None = None
     )
 
 
-def is_on_prolific(lab: Lab, payment: Payment) -> bool:
-    return lab.study_version(payment.study_version).recruiter == "prolific"
-
-
 def find_payee(lab: Lab, study: Study, who: str) -> Payee:
     """By pseudonym or recruiter ID. No message repeats what was typed, which may be an ID."""
     person = None
@@ -167,23 +164,9 @@ def _refuse_if_simulated(lab: Lab) -> None:
         raise InputError("This study's participants are simulated, and are never paid.")
 
 
-def payment_table(
-    payments: Sequence[Payment],
-    caption: str = "In doubt",
-    others: Mapping[int, list[int]] | None = None,
-) -> Table:
-    def note(payment: Payment) -> str:
-        amounts = (others or {}).get(payment.id)
-        return describe_others(payment, amounts) if amounts else payment.note
-
+def payment_table(payments: Sequence[Payment], caption: str) -> Table:
     rows = [
-        (
-            each.pseudonym,
-            each.title,
-            total([each]),
-            f"{each.changed_at:%d %b %H:%M} UTC",
-            note(each),
-        )
+        (each.pseudonym, each.title, total([each]), f"{each.changed_at:%d %b %H:%M} UTC", each.note)
         for each in payments
     ]
     return Table(caption, ("Participant", "For", "Amount", "Since", "Note"), rows)

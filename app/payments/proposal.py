@@ -5,13 +5,6 @@ from dataclasses import dataclass, field
 from hashlib import sha256
 from typing import NamedTuple
 
-Progress = Callable[[int, int], None]
-"""Is told how many are done, of how many."""
-
-
-def quietly(done: int, total: int) -> None:
-    """Show no progress."""
-
 
 class Table(NamedTuple):
     caption: str

@@ -14,7 +14,7 @@ from app.lab import Lab
 from app.payments.budget import load_budget, read_budget
 from app.payments.evidence import STAMP, Checked, notice_other_copies, review
 from app.payments.money import money
-from app.payments.proposal import Progress, Proposal, Table
+from app.payments.proposal import Proposal, Table
 from app.payments.settlement import total
 from app.recruiters.prolific import records
 from app.recruiters.prolific.api import Api, RefusedError, UnreachableError, open_api
@@ -24,6 +24,7 @@ from app.storage.listings import Listing
 from app.storage.tables.base import now
 from app.study.schema import Study
 from teaching.errors import InputError
+from teaching.progress import Progress
 
 BATCH_SIZE = 200
 CLAIM_LASTS = timedelta(minutes=1)

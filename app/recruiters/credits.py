@@ -7,12 +7,13 @@ from sqlalchemy import Connection
 
 from analysis.wording import counted
 from app.lab import Lab
-from app.payments.proposal import Progress, Proposal, Table, quietly
+from app.payments.proposal import Proposal, Table
 from app.recruiters.sona import Sona, credit_address
 from app.storage import audit, credit
 from app.storage.credit import Waiting
 from app.study.schema import Study
 from teaching.errors import InputError
+from teaching.progress import Progress, quietly
 
 FAILURES_IN_A_ROW = 10
 """After this many, SONA is taken to be down."""

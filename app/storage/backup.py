@@ -7,7 +7,7 @@ and it restores into either kind.
 import json
 import sqlite3
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import asdict, dataclass
 from importlib.metadata import version
@@ -29,12 +29,11 @@ from app.storage.statements import insert_whole_rows
 from app.storage.tables import metadata
 from app.storage.tables.base import now
 from teaching.errors import InputError
+from teaching.progress import Progress
 
 FORMAT = 1
 MANIFEST, SECRET, SNAPSHOT = "backup.json", "secret", "database.sqlite3"
 BATCH = 5000
-
-Progress = Callable[[int, int], None]
 
 
 @dataclass(frozen=True)

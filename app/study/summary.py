@@ -3,11 +3,11 @@
 from typing import TypedDict
 
 from app.payments.forecast import pay_lines, pay_warnings
-from app.payments.proposal import Progress, quietly
 from app.study.rendering import blanks, pages
 from app.study.schema import Study
 from teaching.feedback.baselines import baseline
 from teaching.feedback.settings import Condition, OwnLearner
+from teaching.progress import Progress, quietly
 
 
 class ConditionSummary(TypedDict):

@@ -15,7 +15,6 @@ import numpy as np
 from teaching.demonstration.coin import teach_coin
 from teaching.demonstration.limits import (
     Number,
-    Progress,
     no_progress,
     probability,
     require_between,
@@ -30,6 +29,7 @@ from teaching.demonstration.stopping import (
     sample_cap,
 )
 from teaching.errors import InputError
+from teaching.progress import Progress
 
 MAX_ARMS = 1_000
 MAX_COINS = 500_000  # Arms × runs.

@@ -12,7 +12,6 @@ from typing import Literal
 from teaching.demonstration.bandit import MAX_ARMS, simulate_bandit
 from teaching.demonstration.limits import (
     Number,
-    Progress,
     no_progress,
     probability,
     require_between,
@@ -21,6 +20,7 @@ from teaching.demonstration.limits import (
 from teaching.demonstration.mdp import Items, Step
 from teaching.demonstration.stopping import Band, Simulated, sample_cap
 from teaching.errors import InputError
+from teaching.progress import Progress
 
 Strategy = Literal["ntd-par", "nstd-par", "nstd-ind"]
 STRATEGIES: tuple[Strategy, ...] = ("ntd-par", "nstd-par", "nstd-ind")

@@ -15,7 +15,6 @@ from numpy.typing import NDArray
 
 from teaching.demonstration.limits import (
     Number,
-    Progress,
     no_progress,
     probability,
     require_between,
@@ -23,6 +22,7 @@ from teaching.demonstration.limits import (
 )
 from teaching.demonstration.stopping import MAX_RUNS, Band, Coins, Simulated, sample_cap
 from teaching.errors import InputError
+from teaching.progress import Progress
 
 # Counts less likely than this are dropped: far too little, in all, to show in a float's sum.
 _NEGLIGIBLE = 1e-24

@@ -14,7 +14,8 @@ from operator import and_
 from typing import Generic, TypeVar
 
 from teaching.demonstration.concepts import ConceptClass
-from teaching.demonstration.limits import Budget, Progress, no_progress
+from teaching.demonstration.limits import Budget, no_progress
+from teaching.progress import Progress
 
 MAX_SEARCH_STEPS = 20_000_000
 MAX_STEPS_PER_CONCEPT = 2_000_000  # So that a hopeless class is refused early.

@@ -1,13 +1,11 @@
 """Checks on input. The exact problems are NP-hard, so each has a stated size."""
 
 import math
-from collections.abc import Callable
 from fractions import Fraction
 
 from teaching.errors import InputError
 
 Number = float | Fraction
-Progress = Callable[[int, int], None]
 
 
 def no_progress(done: int, total: int) -> None:

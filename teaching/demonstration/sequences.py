@@ -10,9 +10,10 @@ from typing import NamedTuple
 
 from teaching.demonstration.concepts import MAX_CONCEPTS, ConceptClass
 from teaching.demonstration.dimension import Dimensions, Lessons, reason_until_settled
-from teaching.demonstration.limits import Budget, Progress, no_progress, require_between
+from teaching.demonstration.limits import Budget, no_progress, require_between
 from teaching.demonstration.mdp import Action, State
 from teaching.errors import InputError
+from teaching.progress import Progress
 
 MAX_SEARCH_STEPS = 3_000_000
 ADVICE = "Use fewer concepts or a smaller MDP."

@@ -13,16 +13,11 @@ from teaching.demonstration.bitflip import (
     share_of_error,
 )
 from teaching.demonstration.heuristic import HeuristicTeacher, draw_outcome
-from teaching.demonstration.limits import (
-    Number,
-    Progress,
-    no_progress,
-    probability,
-    require_between,
-)
+from teaching.demonstration.limits import Number, no_progress, probability, require_between
 from teaching.demonstration.mdp import Curriculum, Mdp, Step
 from teaching.demonstration.stopping import MAX_RUNS, Simulated
 from teaching.errors import InputError
+from teaching.progress import Progress
 
 MAX_BITS = 12
 MAX_NOISY_BITS = 4

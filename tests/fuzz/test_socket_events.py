@@ -10,7 +10,6 @@ from websockets.exceptions import ConnectionClosed
 
 from tests.support.faults import verified_trials
 from tests.support.fuzzing import ANY_JSON, ANY_TEXT, NUMBERS
-from tests.support.servers import Server
 from tests.support.visitor import Visitor, task_socket
 
 STUDY = "dogs = 100\nmax_steps = 3\nquiz = []"
@@ -38,12 +37,9 @@ packets = st.builds(
 frames = st.lists(packets | st.binary(max_size=10), min_size=1, max_size=3)
 
 
-@pytest.fixture(scope="module", params=["sqlite", "postgresql"])
-def server(request, tmp_path_factory):
-    on_postgresql = request.param == "postgresql"
-    url = request.getfixturevalue("postgres").new_database() if on_postgresql else None
-    with Server(tmp_path_factory.mktemp("fuzz"), STUDY, url) as running:
-        yield running
+@pytest.fixture(scope="module")
+def server(module_server):
+    return module_server
 
 
 @pytest.fixture

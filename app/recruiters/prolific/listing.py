@@ -1,6 +1,8 @@
 """A wave's study on Prolific: draft it, publish it, pause it and add places."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from http import HTTPStatus
 from typing import Literal
@@ -56,6 +58,14 @@ def refresh(lab: Lab, study: Study, api: Api) -> tuple[Listing, RemoteStudy]:
             raise DeletedError from None
         raise
     return _remember(lab, api, known, remote), remote
+
+
+@contextmanager
+def open_listing(lab: Lab, study: Study) -> Iterator[tuple[Api, Listing, RemoteStudy]]:
+    """The wave's study as it now stands. A wave with none is told so before a token is sought."""
+    require_listing(lab, study)
+    with open_api(lab) as api:
+        yield api, *refresh(lab, study, api)
 
 
 def propose_draft(lab: Lab, study: Study) -> Proposal:
@@ -121,9 +131,7 @@ def propose_attach(lab: Lab, study: Study, typed: str) -> Proposal:
 
 
 def propose_publish(lab: Lab, study: Study) -> Proposal:
-    require_listing(lab, study)
-    with open_api(lab) as api:
-        listing, remote = refresh(lab, study, api)
+    with open_listing(lab, study) as (api, listing, remote):
         funds = api.balance(listing.workspace).available_balance
     if listing.status != DRAFT:
         return Proposal("Publish", [f"The study is already {listing.status.lower()} on Prolific."])
@@ -161,12 +169,10 @@ def propose_publish(lab: Lab, study: Study) -> Proposal:
 
 def propose_move(lab: Lab, study: Study, move: Move) -> Proposal:
     action, allowed_from, effect = MOVES[move]
-    require_listing(lab, study)
-    with open_api(lab) as api:
-        listing, _ = refresh(lab, study, api)
     title = f"{move.title()} recruiting"
-    if listing.status not in allowed_from:
-        return Proposal(title, [f"Nothing to {move}: the study is {listing.status.lower()}."])
+    with open_listing(lab, study) as (_, listing, _):
+        if listing.status not in allowed_from:
+            return Proposal(title, [f"Nothing to {move}: the study is {listing.status.lower()}."])
     if move == "resume":
         draft.require_way_in(lab, study)
 

@@ -7,6 +7,7 @@ from statistics import median
 
 from analysis.wording import counted
 from app.lab import Lab
+from app.payments.accrual import last_restore
 from app.payments.proposal import Proposal, Table
 from app.recruiters.base import Ending
 from app.recruiters.prolific import draft, records
@@ -14,7 +15,7 @@ from app.recruiters.prolific import listing as listed
 from app.recruiters.prolific.api import open_api
 from app.recruiters.prolific.records import Submission
 from app.recruiters.prolific.recruiter import CODES, Prolific
-from app.storage import audit, payees, studies
+from app.storage import audit, payees
 from app.storage.listings import Listing
 from app.storage.payees import Payee
 from app.study.schema import Study
@@ -84,9 +85,7 @@ def by_person(lab: Lab, submissions: list[Submission]) -> dict[str, list[Submiss
 
 
 def compare(lab: Lab, study: Study) -> tuple[Listing, list[Match]]:
-    listed.require_listing(lab, study)
-    with open_api(lab) as api:
-        listing, _ = listed.refresh(lab, study, api)
+    with listed.open_listing(lab, study) as (api, listing, _):
         grouped = by_person(lab, api.submissions(listing.study_id))
     # Read after Prolific's list, so that whoever has submitted there has finished here.
     with lab.database.read() as connection:
@@ -121,7 +120,7 @@ def report(lab: Lab, study: Study) -> Proposal:
     if listing.status == "ACTIVE" and 0 < draft.target(lab, study) <= len(included):
         lines.append("The target is met, so newcomers are turned away. Stop the study.")
     with lab.database.read() as connection:
-        if studies.get_fact(connection, "last restore"):
+        if last_restore(connection):
             lines.append(AFTER_A_RESTORE)
     return Proposal("Submissions", lines, _tables(matches), _figures(matches))
 
@@ -209,8 +208,8 @@ def _judge(submission: Submission, person: Payee | None, ending: Ending | None) 
 
 def _uses_place(match: Match) -> bool:
     """For good. A place that is returned goes to someone else by itself."""
-    spent = (Finding.APPROVED, Finding.APPROVED_NO_DATA, Finding.READY, Finding.NO_CODE)
-    return match.finding in (*spent, Finding.PAID_BOTH)
+    approved = (Finding.APPROVED, Finding.APPROVED_NO_DATA, Finding.PAID_BOTH)
+    return match.finding in (*approved, Finding.READY, Finding.NO_CODE)
 
 
 def _has_place(match: Match) -> bool:

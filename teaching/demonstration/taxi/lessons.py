@@ -5,10 +5,11 @@ from statistics import median
 
 from teaching.demonstration.exact import ExactSolver
 from teaching.demonstration.heuristic import READINGS, HeuristicTeacher, Reading
-from teaching.demonstration.limits import Progress, no_progress, require_between
+from teaching.demonstration.limits import no_progress, require_between
 from teaching.demonstration.taxi.curriculum import TEACHERS, Teacher, taxi_curriculum
 from teaching.demonstration.taxi.domain import Taxi
 from teaching.demonstration.taxi.learners import LEARNERS, Exam, TaxiStep, examine
+from teaching.progress import Progress
 
 TIE_BREAKS = 200
 MAX_TIE_BREAKS = 2_000

@@ -2,18 +2,14 @@ import json
 
 import pytest
 
-from tests.support.servers import Server
 from tests.support.visitor import Visitor, task_socket
 
 STUDY = "dogs = 2\nmax_steps = 3\nquiz = []\nsurvey = []"
 
 
-@pytest.fixture(scope="module", params=["sqlite", "postgresql"])
-def server(request, tmp_path_factory):
-    on_postgres = request.param == "postgresql"
-    url = request.getfixturevalue("postgres").new_database() if on_postgres else None
-    with Server(tmp_path_factory.mktemp("task"), STUDY, url) as server:
-        yield server
+@pytest.fixture(scope="module")
+def server(module_server):
+    return module_server
 
 
 @pytest.fixture

@@ -146,12 +146,17 @@ def test_reconciling_names_each_mismatch_and_only_finishers_are_approved(make_of
     assert office.ask(submissions.propose_approval).carry_out is None
 
 
-def test_someone_with_a_part_payment_is_not_approved_as_well(office, prolific):
+def finish_after_part_payment(office, amount):
     late = office.starter()
     late.submission["status"] = "TIMED-OUT"
-    office.do(paying.propose_part_payment, late.pseudonym, "2.25")
+    office.do(paying.propose_part_payment, late.pseudonym, amount)
     office.pay()
     office.train(late.visitor)
+    return late
+
+
+def test_someone_with_a_part_payment_is_not_approved_as_well(office, prolific):
+    late = finish_after_part_payment(office, "2.25")
     assert office.findings() == {"compensated": 1}
     prolific.submit(late.submission, "NOCODE")
     assert office.findings() == {"part_paid": 1}
@@ -159,11 +164,7 @@ def test_someone_with_a_part_payment_is_not_approved_as_well(office, prolific):
 
 
 def test_a_part_payment_is_set_against_the_reward(office):
-    late = office.starter()
-    late.submission["status"] = "TIMED-OUT"
-    office.do(paying.propose_part_payment, late.pseudonym, "0.50")
-    office.pay()
-    office.train(late.visitor)
+    late = finish_after_part_payment(office, "0.50")
     assert office.findings() == {"underpaid": 1}
     late.submission["status"] = "APPROVED"
     assert office.findings() == {"paid_both": 1}
