@@ -2,14 +2,14 @@
 
 from flask import Flask
 
-from app.admin.mounting import init_dashboard
+from app.admin.blueprint import init_dashboard
 from app.lab import Lab
-from app.limits import init_limits
 from app.participant import entry, pages
 from app.participant.task import TaskSocket
 from app.resources import ROOT
-from app.sockets import init_sockets
-from app.web import init_web, trust_proxies
+from app.sockets.server import init_sockets
+from app.web.limits import init_limits
+from app.web.responses import init_web, trust_proxies
 
 
 def create_app(lab: Lab) -> Flask:

@@ -9,7 +9,7 @@ from flask import current_app
 from sqlalchemy import Connection
 
 from app.config import Config
-from app.payments.money import cents, money
+from app.money import cents, money
 from app.recruiters import RECRUITERS
 from app.recruiters.base import Recruiter
 from app.recruiters.prolific.records import DRAFT

@@ -10,8 +10,8 @@ import gevent
 import httpx
 from sqlalchemy import Text, func, literal, select
 
-from app.admin import downloads
 from app.admin.demo.past import add_past
+from app.admin.downloads import folders as downloads
 from app.storage.tables.people import identities, participants
 from app.storage.tables.responses import dogs, quiz_answers, survey_answers, trials
 from app.study.rendering import pages

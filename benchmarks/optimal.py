@@ -12,14 +12,14 @@ from teaching.feedback.baselines import baseline
 from teaching.feedback.decisions import review
 from teaching.feedback.garden import corridor, from_drawing
 from teaching.feedback.learners import QLearner
+from teaching.feedback.naive_teachers import NO_MODEL_TEACHERS, no_model_rates
+from teaching.feedback.optimum.solver import count_states
 from teaching.feedback.regret import score_steps
 from teaching.feedback.scanner import scan
 from teaching.feedback.settings import PAPER_CONDITIONS
 from teaching.feedback.simulation import Step, lesson
-from teaching.feedback.solver import count_states
 from teaching.feedback.teachers import make_teacher
-from teaching.feedback.training import Task, new_dog
-from teaching.feedback.unmodelled import NO_MODEL_TEACHERS, no_model_rates
+from teaching.feedback.training import DogTask, new_dog
 
 TASKS = {condition.name: condition.build() for condition in PAPER_CONDITIONS}
 GARDENS = [
@@ -41,7 +41,7 @@ def seconds(work: Callable[[], object]) -> float:
     return time.process_time() - started
 
 
-def serve(task: Task, people: list[Person]) -> None:
+def serve(task: DogTask, people: list[Person]) -> None:
     for seed, dogs in enumerate(people):
         for number, steps in enumerate(dogs, 1):
             dog = new_dog(task, seed, number)
@@ -50,7 +50,7 @@ def serve(task: Task, people: list[Person]) -> None:
                 scan(task.learner, dog.mind, dog.move)
 
 
-def score(task: Task, people: list[Person]) -> None:
+def score(task: DogTask, people: list[Person]) -> None:
     for dogs in people:
         decisions = [decision for steps in dogs for decision in review(task, steps)]
         score_steps(task, decisions)
@@ -62,7 +62,7 @@ def score(task: Task, people: list[Person]) -> None:
 def main(budget: int) -> None:
     print("Baseline from cold, with the share trained by each step (CPU time)")
     for name, garden, target in GARDENS:
-        took = seconds(partial(baseline, Task(garden, QLearner())))
+        took = seconds(partial(baseline, DogTask(garden, QLearner())))
         print(f"  {name:<24}{count_states(garden):>10.3g} states{1000 * took:8.0f} ms  {target}")
 
     print(f"\nMicroseconds a step, over {PEOPLE} simulated people of the mixed population")

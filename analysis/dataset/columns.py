@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from analysis.dataset.exclusion import REASONS
-from teaching.feedback.chance import SEEDS
+from teaching.chance import SEEDS
 
 Kind = Literal["name", "choice", "flag", "whole", "number", "time", "text"]
 

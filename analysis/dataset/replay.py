@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from teaching.errors import InputError
 from teaching.feedback.garden import HOME, Move
-from teaching.feedback.training import Dog, Feedback, Task, new_dog
+from teaching.feedback.training import Dog, DogTask, Feedback, new_dog
 
 MOVE_COLUMNS = ("dog", "step", "tile", "action", "next_tile", "went_home", "squirrel", "slipped")
 TOLERANCE = 1e-9
@@ -41,7 +41,7 @@ class DogLog:
 class Replayed:
     participant: str
     condition: str
-    task: Task
+    task: DogTask
     dogs: list[DogLog]
 
 
@@ -70,7 +70,7 @@ def move_cells(dog: Dog, move: Move) -> tuple[Any, ...]:
 
 
 def replay_trials(
-    task: Task, seed: int, dogs: int, trials: Sequence[LoggedTrial], start: int
+    task: DogTask, seed: int, dogs: int, trials: Sequence[LoggedTrial], start: int
 ) -> list[DogLog]:
     """Replay a person's trials, which begin at position `start`, or raise `MismatchError`."""
     logs: list[DogLog] = []
@@ -121,7 +121,7 @@ def _is_rounded(found: float, value: float) -> bool:
     )
 
 
-def _feedback(task: Task, trial: LoggedTrial) -> Feedback:
+def _feedback(task: DogTask, trial: LoggedTrial) -> Feedback:
     if trial.do_nothing and trial.feedback:
         fault = f"do_nothing is 1, but feedback is {trial.feedback}"
         raise MismatchError("trials", trial.row, fault)

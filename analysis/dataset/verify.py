@@ -12,6 +12,7 @@ import pandas as pd
 from analysis.dataset.columns import tables
 from analysis.dataset.exclusion import WITHDRAWN, exclusion_reason
 from analysis.dataset.model import Dataset, actions_of
+from analysis.dataset.own_code import trusting
 from analysis.dataset.replay import (
     MOVE_COLUMNS,
     DogLog,
@@ -21,11 +22,10 @@ from analysis.dataset.replay import (
     differs,
     replay_trials,
 )
-from analysis.dataset.trust import trusting
 from teaching.errors import InputError
 from teaching.feedback.exclusion import is_idle
 from teaching.feedback.outcome import outcome
-from teaching.feedback.training import Task
+from teaching.feedback.training import DogTask
 
 _CHECKING_ORDER = ("trials", "dogs", "participants")
 
@@ -112,7 +112,7 @@ class _Log:
         for dog in dataset.dogs.itertuples():
             self.outcomes[dog.participant][dog.dog] = dog
 
-    def replay(self, person: Any, task: Task, dogs: int) -> list[DogLog]:
+    def replay(self, person: Any, task: DogTask, dogs: int) -> list[DogLog]:
         span = self.spans.get(person.participant, slice(0, 0))
         if math.isnan(person.seed) and span.stop:
             raise MismatchError("participants", person.row, "seed is empty")

@@ -7,8 +7,8 @@ from matplotlib.figure import Figure
 from analysis.figures import parts
 from analysis.results.record import Results
 from analysis.style import BLUE, FAINT, GREY, INK, ORANGE, colour, styled
+from teaching.feedback.naive_teachers import NO_MODEL_TEACHERS
 from teaching.feedback.published import CITATION
-from teaching.feedback.unmodelled import NO_MODEL_TEACHERS
 
 ALPHA = 0.05
 MOST_BRACKETS = 10

@@ -12,7 +12,7 @@ from analysis.report.apa import number, percent, whole
 from analysis.results.record import Results
 from analysis.results.sample import REASONS
 from teaching.feedback.accounts import VERDICTS
-from teaching.feedback.unmodelled import NO_MODEL_TEACHERS
+from teaching.feedback.naive_teachers import NO_MODEL_TEACHERS
 
 Row = dict[Any, Any]
 Columns = dict[str, Callable[[Row], str]]

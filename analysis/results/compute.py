@@ -13,7 +13,8 @@ from analysis.dataset.reading import read_dataset
 from analysis.dataset.verify import Verification
 from analysis.models.steps import fit_steps
 from analysis.models.success import fit_success, fit_trend
-from analysis.results import history, sample, summaries, yardsticks
+from analysis.results import baselines as yardsticks
+from analysis.results import history, sample, summaries
 from analysis.results.conditions import Design, gamma_series, read_design
 from analysis.results.record import Results
 from analysis.results.scores import account_table, combine, scoring_jobs

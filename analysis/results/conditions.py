@@ -10,14 +10,14 @@ import pandas as pd
 
 from analysis.dataset.consistency import refuse
 from analysis.dataset.model import Dataset, StudySettings
-from analysis.dataset.trust import trusting
+from analysis.dataset.own_code import trusting
 from analysis.models.inference import listed
 from teaching.errors import InputError
 from teaching.feedback.baselines import Baseline, baseline, per_task
+from teaching.feedback.naive_teachers import Rate, no_model_rates
 from teaching.feedback.published import HumanResult, human_result
 from teaching.feedback.settings import PAPER_CONDITIONS, Condition, OwnLearner, QLearning
-from teaching.feedback.training import Task
-from teaching.feedback.unmodelled import Rate, no_model_rates
+from teaching.feedback.training import DogTask
 
 PAPER = {condition.name: condition for condition in PAPER_CONDITIONS}
 _no_model_rates = per_task(no_model_rates)
@@ -36,7 +36,7 @@ ASSUMED_TASK = (
 class ConditionFacts:
     name: str
     settings: Condition | None = None
-    build: Callable[[], Task | None] | None = None
+    build: Callable[[], DogTask | None] | None = None
     """Makes the task. The task itself could not travel between processes with a custom learner."""
     unknown: str | None = None
     """Why there is no task, and so no baseline."""
@@ -127,7 +127,7 @@ def _facts(
     return ConditionFacts(name, settings, partial(_build, study, own_name, learners))
 
 
-def _build(study: StudySettings, name: str, learners: Sequence[Path]) -> Task | None:
+def _build(study: StudySettings, name: str, learners: Sequence[Path]) -> DogTask | None:
     return trusting(learners).of(study, name)
 
 

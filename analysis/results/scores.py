@@ -14,7 +14,7 @@ from analysis.dataset.replay import Replayed
 from analysis.dataset.verify import Verification, verify_dataset
 from teaching.feedback.accounts import ACCOUNTS, TIE, fit_accounts
 from teaching.feedback.decisions import Decision, review
-from teaching.feedback.optimal import why_not_exact
+from teaching.feedback.optimum.teacher import why_not_exact
 from teaching.feedback.regret import StepScore, score_steps
 from teaching.feedback.strategies import led_away_first, rewarded_positive_cycle
 

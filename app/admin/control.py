@@ -9,9 +9,9 @@ from flask.typing import ResponseReturnValue
 from sqlalchemy import Connection
 
 from app.admin import forms
-from app.admin.aside import read_aside
+from app.admin.access.guard import actor
 from app.admin.conditions import traits
-from app.admin.guard import actor
+from app.admin.threads import read_aside
 from app.lab import current_lab
 from app.storage import assignment, blinding, controls, studies
 from app.storage.overview import versions_in_use

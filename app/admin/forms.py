@@ -6,7 +6,7 @@ from typing import TypeVar
 from flask import abort, request
 from sqlalchemy import Connection
 
-from app.admin.aside import read_aside
+from app.admin.threads import read_aside
 from app.lab import Lab, current_lab
 from app.storage import people, roster
 from app.storage.export.redaction import Redactor

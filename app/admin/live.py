@@ -15,8 +15,10 @@ from socketio.exceptions import ConnectionRefusedError
 from sqlalchemy.exc import SQLAlchemyError
 from werkzeug.exceptions import HTTPException
 
-from app.admin import data, overview, replay
-from app.admin.guard import ticket_session
+from app.admin.access.guard import ticket_session
+from app.admin.downloads import page as data
+from app.admin.overview import page as overview
+from app.admin.people import replay
 from app.lab import Lab
 from app.storage import accounts
 

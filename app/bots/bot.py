@@ -17,7 +17,7 @@ from app.study.schema import Study
 from teaching.errors import InputError
 from teaching.feedback.garden import HOME, Move
 from teaching.feedback.teachers import make_teacher
-from teaching.feedback.training import Feedback, Task
+from teaching.feedback.training import DogTask, Feedback
 
 PATIENCE_SECONDS = 60
 """How long a bot keeps trying a server that has gone away."""
@@ -80,7 +80,7 @@ class Bot:
             return str(self.rng.randint(question.min, question.max))
         return f"A simulated participant (teacher: {self.teacher})."
 
-    async def _train(self, url: httpx.URL, task: Task) -> None:
+    async def _train(self, url: httpx.URL, task: DogTask) -> None:
         trainer = _Trainer(self, task)
         steps, deadline = -1, 0.0
         while True:
@@ -101,7 +101,7 @@ class Bot:
 class _Trainer:
     """Keeps a twin of the dog's mind for the teacher to read, through any lost connection."""
 
-    def __init__(self, bot: Bot, task: Task) -> None:
+    def __init__(self, bot: Bot, task: DogTask) -> None:
         self._bot, self._task = bot, task
         self._teacher = make_teacher(bot.teacher, task, bot.rng)
         self._mind: Any = None

@@ -8,7 +8,7 @@ from pathlib import Path
 import click
 from sqlalchemy import Connection
 
-from app.admin.credentials import invitation_link, read_name
+from app.admin.access.credentials import invitation_link, read_name
 from app.cli.common import data_option, json_option, print_json
 from app.lab import open_lab
 from app.storage import accounts, audit

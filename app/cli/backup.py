@@ -16,8 +16,8 @@ from app.cli.export import ending_cleanly
 @json_option
 def backup(file: Path, data_dir: Path, as_json: bool) -> None:
     """Copy the database and its secret to FILE. It is safe to run while the study is live."""
+    from app.backup import back_up
     from app.lab import open_lab
-    from app.storage.backup import back_up
 
     lab = open_lab(data_dir)
     with closing(lab.database), ending_cleanly(), progress_bar("Backing up") as progress:

@@ -5,8 +5,8 @@ from pathlib import Path
 import click
 
 from app.cli.common import json_option, print_json, progress_bar
+from app.cli.study_summary import Summary, summarise
 from app.study.loading import load_study
-from app.study.summary import Summary, summarise
 
 
 @click.command()

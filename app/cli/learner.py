@@ -14,7 +14,7 @@ from teaching.feedback.garden import Garden
 from teaching.feedback.learners import Learner
 from teaching.feedback.plugins import load_learner
 from teaching.feedback.scanner import scan
-from teaching.feedback.training import Task, new_dog
+from teaching.feedback.training import DogTask, new_dog
 
 
 @click.command()
@@ -71,7 +71,7 @@ def _read_gardens(study_file: Path) -> list[Garden]:
 
 
 def _time_scanner(built: Learner[Any], garden: Garden) -> float:
-    dog, scans = new_dog(Task(garden, built), seed=0), 10
+    dog, scans = new_dog(DogTask(garden, built), seed=0), 10
     started = time.perf_counter()
     for _ in range(scans):
         scan(built, dog.mind, dog.move)

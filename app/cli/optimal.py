@@ -12,9 +12,9 @@ from teaching.errors import InputError
 from teaching.feedback.baselines import Baseline, baseline, exact_baseline
 from teaching.feedback.garden import corridor
 from teaching.feedback.learners import QLearner
-from teaching.feedback.optimal import why_not_exact
+from teaching.feedback.optimum.teacher import why_not_exact
 from teaching.feedback.published import CITATION
-from teaching.feedback.training import Task
+from teaching.feedback.training import DogTask
 
 CORRIDOR_STATES = 25_000_000
 """Thirteen tiles. Someone who asks for the optimum will wait longer than a report can."""
@@ -65,7 +65,7 @@ def _solve_corridor(
 ) -> Baseline:
     if math.isnan(epsilon + slip):
         raise InputError("--epsilon and --slip must be numbers, not nan.")
-    task = Task(corridor(tiles, start, slip), QLearner(), epsilon, max_steps)
+    task = DogTask(corridor(tiles, start, slip), QLearner(), epsilon, max_steps)
     if reason := why_not_exact(task, CORRIDOR_STATES):
         return replace(baseline(task), reason=reason)
     return exact_baseline(task)

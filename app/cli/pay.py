@@ -10,8 +10,8 @@ from analysis.wording import counted
 from app.cli.common import progress_bar
 from app.cli.proposals import Desk, with_desk
 from app.payments import accrual, budget, doubts, paying, sheets
-from app.payments.proposal import Proposal, Table
 from app.payments.settlement import total
+from app.proposal import Proposal, Table
 from app.storage import ledger
 from app.storage.ledger import KINDS, State
 

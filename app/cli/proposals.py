@@ -12,7 +12,7 @@ import click
 from click.core import ParameterSource
 
 from app.cli.common import data_option, json_option, print_json
-from app.payments.proposal import Proposal, Table
+from app.proposal import Proposal, Table
 
 if TYPE_CHECKING:
     from app.lab import Lab

@@ -7,7 +7,7 @@ import click
 from analysis.wording import counted
 from app.cli.common import progress_bar
 from app.cli.proposals import Desk, with_desk
-from app.payments.proposal import Proposal, Table
+from app.proposal import Proposal, Table
 from app.recruiters import credits, id_lists
 from app.recruiters.prolific import listing, submissions
 from app.recruiters.prolific.api import has_token, open_api

@@ -15,8 +15,8 @@ from app.cli.export import ending_cleanly
 @json_option
 def restore(file: Path, data_dir: Path, as_json: bool) -> None:
     """Load the backup FILE into a new data folder, or the empty database at DATABASE_URL."""
+    from app.backup import restore_backup
     from app.config import Config
-    from app.storage.backup import restore_backup
 
     with ending_cleanly(), progress_bar("Restoring") as progress:
         manifest, unknown = restore_backup(file, Config.from_environment(data_dir), progress)

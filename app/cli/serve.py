@@ -19,7 +19,7 @@ def serve(study_file: Path | None, data_dir: Path, host: str, port: int) -> None
     # Before anything else imports a socket or a lock.
     monkey.patch_all()
 
-    from app.admin.credentials import first_link
+    from app.admin.access.credentials import first_link
     from app.config import Config
     from app.lab import start_lab
     from app.server.listening import listen, local_url

@@ -6,8 +6,8 @@ from importlib.util import find_spec
 import click
 
 from app.cli.common import json_option, print_json, progress_bar
+from teaching.chance import SEEDS
 from teaching.errors import InputError
-from teaching.feedback.chance import SEEDS
 
 
 @click.command()
@@ -27,7 +27,7 @@ def td3(episodes: int, minutes: int, seed: int, as_json: bool) -> None:
         raise InputError('TD3 is an optional extra. In the Pawlab checkout: pip install ".[td3]"')
     from teaching.feedback.baselines import baseline
     from teaching.feedback.environment import PAPER_TASK
-    from teaching.feedback.td3 import DIFFERENCES, FINAL_DOGS, train_td3
+    from teaching.feedback.optimum.td3 import DIFFERENCES, FINAL_DOGS, train_td3
 
     deadline = time.monotonic() + 60 * minutes
     with progress_bar("Training TD3") as report:

@@ -9,7 +9,6 @@ from flask import Blueprint, make_response, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
 from app.lab import Lab, current_lab
-from app.limits import limit_joins
 from app.participant.admission import Refusal, Visitor, admit, same_secret, screen
 from app.participant.layout import render_page
 from app.recruiters.base import Arrival, BadLinkError, Ending
@@ -17,6 +16,7 @@ from app.storage import identities, studies
 from app.storage.people import Participant
 from app.storage.studies import Visit
 from app.study.rendering import consent_form
+from app.web.limits import limit_joins
 
 COOKIE = "pawlab_run"
 COOKIE_SECONDS = 90 * 24 * 3600

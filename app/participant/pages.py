@@ -10,7 +10,7 @@ from app.lab import current_lab
 from app.participant.layout import render_once, render_page
 from app.participant.views import scene
 from app.recruiters.base import Ending, Exit
-from app.sockets import end_task
+from app.sockets.server import end_task
 from app.storage import answers, identities, payees, people, steps
 from app.storage.answers import Marked
 from app.storage.people import Participant, Stage

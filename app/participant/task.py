@@ -10,7 +10,7 @@ from sqlalchemy.exc import SQLAlchemyError
 from app.lab import Lab
 from app.participant.run import Run, load_dog, load_run, take_step
 from app.participant.views import View, move_view, outcome_view
-from app.sockets import take_seat
+from app.sockets.server import take_seat
 from app.storage.steps import Response, StepWriter
 from teaching.errors import InputError
 

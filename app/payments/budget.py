@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from sqlalchemy import Connection, select
 
 from app.lab import Lab
-from app.payments.money import cents, read_amount
-from app.payments.proposal import Proposal
+from app.money import cents, read_amount
+from app.proposal import Proposal
 from app.recruiters.prolific.records import DRAFT
 from app.storage import audit, ledger, listings, studies
 from app.storage.tables.study import waves

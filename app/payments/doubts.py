@@ -10,8 +10,8 @@ from app.lab import Lab
 from app.payments import accrual
 from app.payments.evidence import describe_others, is_on_prolific, review
 from app.payments.paying import find_payee, payment_table, uses_api
-from app.payments.proposal import Proposal, Table
 from app.payments.settlement import total
+from app.proposal import Proposal, Table
 from app.recruiters.prolific.api import open_api
 from app.storage import audit, ledger
 from app.storage.ledger import Payment, State

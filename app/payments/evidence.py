@@ -11,8 +11,8 @@ from functools import partial
 from sqlalchemy import Connection
 
 from app.lab import Lab
+from app.money import money
 from app.payments import accrual
-from app.payments.money import money
 from app.recruiters.prolific.api import Api, UncertainError
 from app.recruiters.prolific.listing import refresh
 from app.recruiters.prolific.records import RemoteStudy, Submission

@@ -4,7 +4,7 @@ import math
 import random
 from statistics import fmean
 
-from app.payments.money import cents
+from app.money import cents
 from app.recruiters import RECRUITERS
 from app.recruiters.mturk import CLOSED
 from app.study.recruiting import Bonus

@@ -7,11 +7,11 @@ from sqlalchemy import Connection
 
 from analysis.wording import counted
 from app.lab import Lab
+from app.money import cents, read_amount
 from app.payments import accrual, sending, sheets
 from app.payments.evidence import is_on_prolific
-from app.payments.money import cents, read_amount
-from app.payments.proposal import Proposal, Table
 from app.payments.settlement import total
+from app.proposal import Proposal, Table
 from app.recruiters.prolific.api import has_token
 from app.storage import audit, ledger, listings, payees
 from app.storage.ledger import Payment, State

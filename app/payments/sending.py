@@ -11,11 +11,11 @@ from sqlalchemy import Connection
 
 from analysis.wording import counted
 from app.lab import Lab
+from app.money import money
 from app.payments.budget import load_budget, read_budget
 from app.payments.evidence import STAMP, Checked, notice_other_copies, review
-from app.payments.money import money
-from app.payments.proposal import Proposal, Table
 from app.payments.settlement import total
+from app.proposal import Proposal, Table
 from app.recruiters.prolific import records
 from app.recruiters.prolific.api import Api, RefusedError, UnreachableError, open_api
 from app.storage import audit, ledger, studies

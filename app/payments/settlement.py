@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from sqlalchemy import Connection
 
 from analysis.wording import counted
+from app.money import money
 from app.payments import accrual
-from app.payments.money import money
 from app.storage import credit, ledger
 from app.storage.ledger import UNSETTLED, Payment, State, Sum
 

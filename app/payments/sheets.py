@@ -11,8 +11,8 @@ from sqlalchemy import Connection
 from analysis.wording import counted
 from app.lab import Lab
 from app.payments.budget import load_budget, read_budget
-from app.payments.proposal import Proposal, Table
 from app.payments.settlement import total
+from app.proposal import Proposal, Table
 from app.recruiters.base import Recruiter
 from app.storage import audit, ledger, studies
 from app.storage.ledger import Batch, ChangedError, Payment, State

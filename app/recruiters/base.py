@@ -8,7 +8,7 @@ from hashlib import sha256
 from typing import TYPE_CHECKING, ClassVar
 
 from analysis.dataset.text import protect
-from app.payments.money import decimal
+from app.money import decimal
 from teaching.errors import InputError
 
 if TYPE_CHECKING:

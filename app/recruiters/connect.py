@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import TYPE_CHECKING, ClassVar
 
-from app.payments.money import decimal
+from app.money import decimal
 from app.recruiters.base import Arrival, Ending, Exit, Recruiter
 from app.recruiters.network import address_in
 from app.recruiters.parameters import Parameters

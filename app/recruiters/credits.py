@@ -7,7 +7,7 @@ from sqlalchemy import Connection
 
 from analysis.wording import counted
 from app.lab import Lab
-from app.payments.proposal import Proposal, Table
+from app.proposal import Proposal, Table
 from app.recruiters.sona import Sona, credit_address
 from app.storage import audit, credit
 from app.storage.credit import Waiting

@@ -12,7 +12,7 @@ from sqlalchemy import Connection
 
 from analysis.wording import counted
 from app.lab import Lab
-from app.payments.proposal import Proposal
+from app.proposal import Proposal
 from app.storage import audit, payees
 from teaching.errors import InputError
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, ClassVar
 
-from app.payments.money import decimal
+from app.money import decimal
 from app.recruiters.base import Arrival, BadLinkError, Ending, Exit, Recruiter
 from app.recruiters.parameters import Parameters
 

@@ -16,7 +16,7 @@ from app.factory import create_app
 from app.lab import Lab
 from app.server.logs import start_logging
 from app.server.stopping import GRACE_SECONDS, SILENCE_SECONDS, Requests
-from app.server.websocket import SOCKET
+from app.sockets.websocket import SOCKET
 
 MAX_CONNECTIONS = 10_000
 KEEP_ALIVE_SECONDS = 10

@@ -12,7 +12,7 @@ from app.storage.studies import Wave
 from app.storage.tables.base import now
 from app.storage.tables.people import participants
 from app.study.schema import Study
-from teaching.feedback.chance import SEEDS, draw
+from teaching.chance import SEEDS, draw
 from teaching.feedback.settings import Condition
 
 # No vowels and no look-alikes: a code spells no word, reads as no number, and can be dictated.

@@ -5,7 +5,7 @@ from typing import Annotated, Literal, Self
 from pydantic import Field, model_validator
 
 from teaching.errors import InputError
-from teaching.feedback.settings import Settings
+from teaching.settings import Settings
 
 MAX_ANSWER_LENGTH = 5000
 

@@ -5,9 +5,9 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, JsonValue, model_validator
 
-from app.payments.money import Currency, cents, money
+from app.money import Currency, cents, money
 from teaching.errors import InputError
-from teaching.feedback.settings import Settings
+from teaching.settings import Settings
 
 
 def _in_whole_cents(amount: Decimal) -> Decimal:

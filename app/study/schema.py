@@ -11,8 +11,9 @@ from pydantic import Field, model_validator
 from app.study.questions import QuizQuestion, SurveyQuestion
 from app.study.recruiting import RecruitingSettings
 from teaching.errors import InputError
-from teaching.feedback.settings import PAPER_CONDITIONS, Condition, Settings, TaskSettings
-from teaching.feedback.training import Task
+from teaching.feedback.settings import PAPER_CONDITIONS, Condition, TaskSettings
+from teaching.feedback.training import DogTask
+from teaching.settings import Settings
 
 Label = Annotated[str, Field(min_length=1, max_length=200, pattern=r"^[^\x00-\x1f]*$")]
 Text = Annotated[str, Field(max_length=200_000)]
@@ -116,7 +117,7 @@ class Study(TaskSettings, RecruitingSettings):
         return content_hash(json.dumps([self.texts.consent, self.facts]))
 
     @cached_property
-    def tasks(self) -> dict[str, Task]:
+    def tasks(self) -> dict[str, DogTask]:
         return {condition.name: condition.build(self.code) for condition in self.conditions}
 
     def condition(self, name: str) -> Condition:

@@ -15,7 +15,7 @@ from analysis.dataset.writing import MILLISECOND, Contents, Record, Row, Trial, 
 from app.study.questions import SurveyQuestion
 from app.study.rendering import pages
 from app.study.schema import Study
-from teaching.feedback.chance import SEEDS
+from teaching.chance import SEEDS
 from teaching.feedback.exclusion import is_idle
 from teaching.feedback.outcome import outcome
 from teaching.feedback.teachers import Teacher, make_teacher

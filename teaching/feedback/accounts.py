@@ -13,9 +13,9 @@ import numpy as np
 
 from teaching.feedback.decisions import Decision, equipment
 from teaching.feedback.learners import plan
-from teaching.feedback.orders import Order
-from teaching.feedback.solver import cheapest
-from teaching.feedback.training import Task
+from teaching.feedback.optimum.orders import Order
+from teaching.feedback.optimum.solver import cheapest
+from teaching.feedback.training import DogTask
 
 ACCOUNTS = {
     "praise": "Praise the target",
@@ -44,7 +44,7 @@ class Fit(NamedTuple):
     """The posterior mean lapse rate under the best account; `None` for `random` or a tie."""
 
 
-def fit_accounts(task: Task, decisions: Sequence[Decision]) -> Fit:
+def fit_accounts(task: DogTask, decisions: Sequence[Decision]) -> Fit:
     """Compare the accounts on all the decisions of one person."""
     reach, solution = equipment(task)
     options, neutral = len(reach.options), reach.neutral

@@ -8,12 +8,12 @@ from itertools import accumulate
 from typing import TypeVar
 
 from teaching.feedback.garden import Garden
-from teaching.feedback.navigator import STYLES, steering_teacher
-from teaching.feedback.optimal import Teacher, planning_teacher, why_not_exact
+from teaching.feedback.optimum.navigator import STYLES, steering_teacher
+from teaching.feedback.optimum.solver import MAX_STATES, count_states, solve
+from teaching.feedback.optimum.teacher import Teacher, planning_teacher, why_not_exact
 from teaching.feedback.published import published_steps
 from teaching.feedback.simulation import Estimate, estimate_mean, estimate_share, train_many
-from teaching.feedback.solver import MAX_STATES, count_states, solve
-from teaching.feedback.training import Task
+from teaching.feedback.training import DogTask
 
 BUDGET = 12_000
 """The steps that a simulated baseline spends."""
@@ -82,11 +82,11 @@ class Baseline:
 Result = TypeVar("Result")
 
 
-def per_task(compute: Callable[[Task], Result]) -> Callable[[Task], Result]:
+def per_task(compute: Callable[[DogTask], Result]) -> Callable[[DogTask], Result]:
     """Remember recent results, even for a researcher's learner that cannot be hashed."""
 
     class Identity:
-        def __init__(self, task: Task) -> None:
+        def __init__(self, task: DogTask) -> None:
             self.task = task
 
         def __hash__(self) -> int:
@@ -98,7 +98,7 @@ def per_task(compute: Callable[[Task], Result]) -> Callable[[Task], Result]:
     remembered = lru_cache(maxsize=128)(lambda identity: compute(identity.task))
 
     @wraps(compute)
-    def look_up(task: Task) -> Result:
+    def look_up(task: DogTask) -> Result:
         result: Result = remembered(Identity(task))
         return result
 
@@ -106,7 +106,7 @@ def per_task(compute: Callable[[Task], Result]) -> Callable[[Task], Result]:
 
 
 @per_task
-def baseline(task: Task) -> Baseline:
+def baseline(task: DogTask) -> Baseline:
     reason = why_not_exact(task)
     if reason is None:
         return exact_baseline(task)
@@ -125,7 +125,7 @@ def baseline(task: Task) -> Baseline:
     )
 
 
-def exact_baseline(task: Task) -> Baseline:
+def exact_baseline(task: DogTask) -> Baseline:
     """The optimal teacher's figures, however long they take. The task must meet Theorem 1."""
     steps = solve(task.garden, task.epsilon).expected_steps
     curve = _exact_curve(task.garden, task.epsilon, task.max_steps)
@@ -133,7 +133,7 @@ def exact_baseline(task: Task) -> Baseline:
 
 
 @per_task
-def best_teacher(task: Task) -> Teacher:
+def best_teacher(task: DogTask) -> Teacher:
     """The optimal teacher, or else the navigating teacher: the best of a few in a tryout."""
     if not why_not_exact(task):
         return planning_teacher(task)

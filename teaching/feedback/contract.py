@@ -14,7 +14,7 @@ from teaching.feedback.garden import Garden, Move, corridor, from_drawing
 from teaching.feedback.learners import NOTCHES, POSITIONS, Learner, plan
 from teaching.feedback.plugins import describe
 from teaching.feedback.scanner import Knot, scan
-from teaching.feedback.training import SLIDER, Task, new_dog
+from teaching.feedback.training import SLIDER, DogTask, new_dog
 
 GARDENS = (corridor(), from_drawing("> > H \n ^ * * \n S^ * *", slip=0.2))
 DOGS = 4
@@ -48,7 +48,7 @@ def check_learner(learner: Learner[Any], gardens: Iterable[Garden] = GARDENS) ->
     try:
         for garden in gardens:
             for number in range(1, DOGS + 1):
-                warnings.update(_check_dog(Task(garden, learner), number))
+                warnings.update(_check_dog(DogTask(garden, learner), number))
             if _rounds_a_tie(learner, garden):
                 warnings.add(ROUNDING)
     except ContractError as fault:
@@ -64,7 +64,7 @@ def _require(condition: object, fault: str) -> None:
         raise ContractError(fault)
 
 
-def _check_dog(task: Task, number: int) -> Iterator[str]:
+def _check_dog(task: DogTask, number: int) -> Iterator[str]:
     learner, rng = task.learner, Random(number)
     # Checked before the dog's first move, which would trip over faulty values.
     _values(task, learner.newborn(task.garden))
@@ -101,7 +101,7 @@ def _check_dog(task: Task, number: int) -> Iterator[str]:
     )
 
 
-def _values(task: Task, mind: Any) -> Values:
+def _values(task: DogTask, mind: Any) -> Values:
     """A copy of the mind's values, once they and their display are known to be sound."""
     rows = task.learner.values(mind)
     tiles, actions = len(task.garden.tiles), len(task.garden.actions)
@@ -143,7 +143,7 @@ def _rounds_a_tie(learner: Learner[Any], garden: Garden) -> bool:
     return False
 
 
-def _check_preview(task: Task, mind: Any, move: Move) -> Iterator[str]:
+def _check_preview(task: DogTask, mind: Any, move: Move) -> Iterator[str]:
     learner = task.learner
     positions = list(learner.knots(mind, move))
     _require(

@@ -7,12 +7,12 @@ from typing import NamedTuple
 from teaching.errors import InputError
 from teaching.feedback.baselines import per_task
 from teaching.feedback.garden import Move
-from teaching.feedback.optimal import why_not_exact
-from teaching.feedback.orders import Order, ladder, order_of
-from teaching.feedback.reach import Reach
+from teaching.feedback.optimum.orders import Order, ladder, order_of
+from teaching.feedback.optimum.reach import Reach
+from teaching.feedback.optimum.solver import Solution, solve
+from teaching.feedback.optimum.teacher import why_not_exact
 from teaching.feedback.simulation import Step
-from teaching.feedback.solver import Solution, solve
-from teaching.feedback.training import Task
+from teaching.feedback.training import DogTask
 
 
 class Decision(NamedTuple):
@@ -28,11 +28,11 @@ class Decision(NamedTuple):
 
 
 @per_task
-def equipment(task: Task) -> tuple[Reach, Solution | None]:
+def equipment(task: DogTask) -> tuple[Reach, Solution | None]:
     return Reach(task), None if why_not_exact(task) else solve(task.garden, task.epsilon)
 
 
-def review(task: Task, steps: Iterable[Step]) -> list[Decision]:
+def review(task: DogTask, steps: Iterable[Step]) -> list[Decision]:
     """Go through one dog's moves and feedback, in order from its first."""
     reach, solution = equipment(task)
     learner = task.learner

@@ -8,16 +8,16 @@ import numpy as np
 from gymnasium.spaces import Box
 from numpy.typing import NDArray
 
+from teaching.chance import SEEDS
 from teaching.errors import InputError
-from teaching.feedback.chance import SEEDS
 from teaching.feedback.garden import Move, corridor
 from teaching.feedback.learners import QLearner
-from teaching.feedback.training import Dog, Task, new_dog
+from teaching.feedback.training import Dog, DogTask, new_dog
 
 Vector = NDArray[np.float32]
 
 EPISODE_STEPS = 200
-PAPER_TASK = Task(corridor(), QLearner(alpha=0.9, gamma=0.9), max_steps=EPISODE_STEPS)
+PAPER_TASK = DogTask(corridor(), QLearner(alpha=0.9, gamma=0.9), max_steps=EPISODE_STEPS)
 """The configuration that the paper trained its teacher on."""
 LARGEST = 1000.0
 """No value of the paper's learners can pass this within the longest step limit."""
@@ -30,7 +30,7 @@ class TeachingEnv(gymnasium.Env[Vector, Vector]):
     task's `max_steps`. Feedback is rounded to the nearest that the task's control offers.
     """
 
-    def __init__(self, task: Task = PAPER_TASK) -> None:
+    def __init__(self, task: DogTask = PAPER_TASK) -> None:
         self.task = task
         self._options = np.array(sorted({0.0, *task.feedbacks}))
         self._dog: Dog | None = None
@@ -67,7 +67,7 @@ class TeachingEnv(gymnasium.Env[Vector, Vector]):
         return float(self._options[np.abs(self._options - np.ravel(action)).argmin()])
 
 
-def observe(task: Task, mind: Any, move: Move | None) -> Vector:
+def observe(task: DogTask, mind: Any, move: Move | None) -> Vector:
     """One-hot tile, action and landing (home last), then the scanner's values, tile by tile."""
     tiles, actions = len(task.garden.tiles), len(task.garden.actions)
     marks = [0.0] * (2 * tiles + actions + 1)

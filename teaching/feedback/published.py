@@ -3,9 +3,9 @@
 from typing import NamedTuple
 
 from teaching.feedback.garden import corridor
-from teaching.feedback.optimal import why_not_exact
+from teaching.feedback.optimum.teacher import why_not_exact
 from teaching.feedback.settings import PAPER_CONDITIONS, Condition
-from teaching.feedback.training import Task
+from teaching.feedback.training import DogTask
 
 CITATION = "Chuang et al. (2021)"
 PUBLISHED_STEPS = 11.0
@@ -31,7 +31,7 @@ HUMAN_RESULTS = {
 }
 
 
-def published_steps(task: Task) -> float | None:
+def published_steps(task: DogTask) -> float | None:
     """The paper's baseline. By Theorem 1 it holds for any settings of the paper's learners."""
     is_papers = task.garden == corridor() and task.epsilon == 0.1 and not why_not_exact(task)
     return PUBLISHED_STEPS if is_papers else None

@@ -5,10 +5,10 @@ from random import Random
 
 from teaching.feedback.accounts import fit_accounts
 from teaching.feedback.decisions import review
-from teaching.feedback.optimal import why_not_exact
+from teaching.feedback.optimum.teacher import why_not_exact
 from teaching.feedback.simulation import lesson
 from teaching.feedback.teachers import LAPSE, lapsing, make_teacher
-from teaching.feedback.training import Task
+from teaching.feedback.training import DogTask
 
 TEACHER_OF = {
     "praise": "praise",
@@ -20,7 +20,7 @@ TEACHER_OF = {
 
 
 def confusion_matrix(
-    task: Task, people: int = 100, dogs: int = 3, lapse: float = LAPSE, seed: int = 0
+    task: DogTask, people: int = 100, dogs: int = 3, lapse: float = LAPSE, seed: int = 0
 ) -> dict[str, Counter[str]]:
     """For each true account, how many of its simulated `people` each account fitted best."""
     rng, matrix = Random(seed), {}

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from teaching.errors import InputError
 from teaching.feedback.decisions import Decision, equipment
-from teaching.feedback.optimal import why_not_exact
-from teaching.feedback.solver import cheapest
-from teaching.feedback.training import Task
+from teaching.feedback.optimum.solver import cheapest
+from teaching.feedback.optimum.teacher import why_not_exact
+from teaching.feedback.training import DogTask
 
 
 class StepScore(NamedTuple):
@@ -20,7 +20,7 @@ class StepScore(NamedTuple):
     """The expected steps lost because the best order of all was beyond the slider."""
 
 
-def score_steps(task: Task, decisions: Iterable[Decision]) -> list[StepScore]:
+def score_steps(task: DogTask, decisions: Iterable[Decision]) -> list[StepScore]:
     reach, _ = equipment(task)
     scores = []
     for _, option, _, edges, costs in decisions:

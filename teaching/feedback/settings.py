@@ -3,30 +3,19 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, JsonValue, model_validator
+from pydantic import Field, JsonValue, model_validator
 
 from teaching.errors import InputError
 from teaching.feedback.garden import Garden, corridor, from_drawing
 from teaching.feedback.learners import ActionSignaling, Learner, QLearner
 from teaching.feedback.plugins import load_learner
-from teaching.feedback.training import BUTTONS, SLIDER, Task
+from teaching.feedback.training import BUTTONS, SLIDER, DogTask
+from teaching.settings import Settings
 
 Chance = Annotated[float, Field(ge=0, le=1)]
 StepLimit = Annotated[int, Field(ge=1, le=1000)]
 ScannerMode = Literal["live", "after", "hidden"]
 Control = Literal["slider", "buttons"]
-
-
-class Settings(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
-
-    @model_validator(mode="before")
-    @classmethod
-    def _true_is_not_a_number(cls, given: Any) -> Any:
-        for key, field in cls.model_fields.items() if isinstance(given, dict) else ():
-            if isinstance(given.get(key), bool) and field.annotation is not bool:
-                raise InputError(f"`{key}` is not a switch, so it cannot be true or false.")
-        return given
 
 
 class GardenSettings(Settings):
@@ -67,7 +56,7 @@ class OwnLearner(Settings):
     kind: Literal["python"] = "python"
     file: str
     name: str
-    settings: dict[str, JsonValue] = {}
+    settings: dict[str, JsonValue] = Field(default_factory=dict)
 
 
 LearnerSettings = Annotated[QLearning | Signaling | OwnLearner, Field(discriminator="kind")]
@@ -88,11 +77,11 @@ class Condition(TaskSettings):
     name: Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9._-]{0,39}$")]
     weight: Annotated[int, Field(ge=1, le=100)] = 1
 
-    def build(self, code: Mapping[str, str] | None = None) -> Task:
+    def build(self, code: Mapping[str, str] | None = None) -> DogTask:
         """The task. `code` maps a file's name to its source, for a researcher's own learner."""
         feedbacks = SLIDER if self.control == "slider" else BUTTONS
         learner = self._build_learner(code or {})
-        return Task(self.garden.build(), learner, self.epsilon, self.max_steps, feedbacks)
+        return DogTask(self.garden.build(), learner, self.epsilon, self.max_steps, feedbacks)
 
     def _build_learner(self, code: Mapping[str, str]) -> Learner[Any]:
         match self.learner:

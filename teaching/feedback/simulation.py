@@ -6,8 +6,8 @@ from statistics import NormalDist, fmean, stdev
 from typing import NamedTuple
 
 from teaching.feedback.garden import Move
-from teaching.feedback.optimal import Teacher
-from teaching.feedback.training import Dog, Feedback, Task, new_dog
+from teaching.feedback.optimum.teacher import Teacher
+from teaching.feedback.training import Dog, DogTask, Feedback, new_dog
 
 Z = NormalDist().inv_cdf(0.975)
 
@@ -22,7 +22,7 @@ class Estimate(NamedTuple):
     high: float
 
 
-def lesson(task: Task, teacher: Teacher, seed: int, number: int = 1) -> Iterator[Step]:
+def lesson(task: DogTask, teacher: Teacher, seed: int, number: int = 1) -> Iterator[Step]:
     """Each move of one dog, with the teacher's answer."""
     dog = new_dog(task, seed, number)
     while dog.move:
@@ -31,7 +31,7 @@ def lesson(task: Task, teacher: Teacher, seed: int, number: int = 1) -> Iterator
         dog = dog.respond(feedback)
 
 
-def train(task: Task, teacher: Teacher, seed: int, number: int = 1) -> Dog:
+def train(task: DogTask, teacher: Teacher, seed: int, number: int = 1) -> Dog:
     """One dog, at the end of its training."""
     dog = new_dog(task, seed, number)
     while dog.move:
@@ -40,7 +40,7 @@ def train(task: Task, teacher: Teacher, seed: int, number: int = 1) -> Dog:
 
 
 def train_many(
-    task: Task, teacher: Teacher, budget: int, seed: int = 0, fewest: int = 30
+    task: DogTask, teacher: Teacher, budget: int, seed: int = 0, fewest: int = 30
 ) -> list[int | None]:
     """Train dogs until `budget` steps are spent. Gives each one's steps, or `None` if it failed."""
     outcomes: list[int | None] = []

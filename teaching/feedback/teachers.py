@@ -7,9 +7,9 @@ from typing import Any
 from teaching.errors import InputError
 from teaching.feedback.baselines import best_teacher
 from teaching.feedback.garden import Move
-from teaching.feedback.navigator import fixing_teacher
-from teaching.feedback.optimal import Teacher
-from teaching.feedback.training import Feedback, Task
+from teaching.feedback.optimum.navigator import fixing_teacher
+from teaching.feedback.optimum.teacher import Teacher
+from teaching.feedback.training import DogTask, Feedback
 
 __all__ = ["LAPSE", "MIXTURE", "TEACHERS", "Teacher", "lapsing", "make_teacher"]
 
@@ -29,7 +29,7 @@ TEACHERS = {
 }
 
 
-def make_teacher(name: str, task: Task, rng: Random) -> Teacher:
+def make_teacher(name: str, task: DogTask, rng: Random) -> Teacher:
     """One simulated participant. Call it once for each, and keep it for all of their dogs."""
     if name == "mixed":
         [name] = rng.choices(list(MIXTURE), list(MIXTURE.values()))
@@ -51,7 +51,7 @@ def make_teacher(name: str, task: Task, rng: Random) -> Teacher:
     return lambda mind, move: teacher(mind, move) or None
 
 
-def lapsing(teacher: Teacher, task: Task, rng: Random, lapse: float = LAPSE) -> Teacher:
+def lapsing(teacher: Teacher, task: DogTask, rng: Random, lapse: float = LAPSE) -> Teacher:
     """The teacher, but with random feedback on a share of its steps."""
 
     def teach(mind: Any, move: Move) -> Feedback:
@@ -60,7 +60,7 @@ def lapsing(teacher: Teacher, task: Task, rng: Random, lapse: float = LAPSE) -> 
     return teach
 
 
-def _praising(task: Task) -> Teacher:
+def _praising(task: DogTask) -> Teacher:
     verdicts = [
         [(1.0 if action in targets else -1.0) if targets else 0.0 for action in range(len(moves))]
         for targets, moves in zip(task.garden.targets, task.garden.moves, strict=True)

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from teaching.chance import draw
 from teaching.errors import InputError
-from teaching.feedback.chance import draw
 from teaching.feedback.garden import Garden, Move
 from teaching.feedback.learners import NOTCHES, POSITIONS, Learner, plan
 
@@ -17,7 +17,7 @@ Feedback = float | None
 
 
 @dataclass(frozen=True)
-class Task:
+class DogTask:
     garden: Garden
     learner: Learner[Any]
     epsilon: float = 0.1
@@ -46,7 +46,7 @@ class Task:
 class Dog(NamedTuple):
     """One dog at one moment of its training."""
 
-    task: Task
+    task: DogTask
     seed: int
     number: int
     """Which of the participant's dogs this is, from 1."""
@@ -77,21 +77,21 @@ class Dog(NamedTuple):
         return list(learner.shown(learner.values(self.mind)[tile]))
 
 
-def new_dog(task: Task, seed: int, number: int = 1) -> Dog:
+def new_dog(task: DogTask, seed: int, number: int = 1) -> Dog:
     """An untrained dog that has just made its first move."""
     mind = task.learner.newborn(task.garden)
     move = _choose_move(task, mind, task.garden.start, seed, number, 1)
     return Dog(task, seed, number, mind, 0, False, move)
 
 
-def replay(task: Task, seed: int, number: int, feedbacks: Iterable[Feedback]) -> Dog:
+def replay(task: DogTask, seed: int, number: int, feedbacks: Iterable[Feedback]) -> Dog:
     dog = new_dog(task, seed, number)
     for feedback in feedbacks:
         dog = dog.respond(feedback)
     return dog
 
 
-def _choose_move(task: Task, mind: Any, tile: int, seed: int, dog: int, step: int) -> Move:
+def _choose_move(task: DogTask, mind: Any, tile: int, seed: int, dog: int, step: int) -> Move:
     garden = task.garden
     every_action = range(len(garden.actions))
     squirrel = draw(seed, dog, step, "squirrel") < task.epsilon

@@ -11,9 +11,9 @@ import pytest
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
-from app.server.frames import MAX_MESSAGE_BYTES
-from app.server.gate import MAX_UNCOLLECTED_ANSWERS
-from app.sockets import SOCKETS_A_PERSON
+from app.sockets.frames import MAX_MESSAGE_BYTES
+from app.sockets.gate import MAX_UNCOLLECTED_ANSWERS
+from app.sockets.server import SOCKETS_A_PERSON
 from tests.support.servers import Server, is_listening, wait_until
 from tests.support.visitor import Visitor
 
@@ -21,7 +21,7 @@ STUDY = "quiz = []"
 IMPATIENT = """
 from gevent import monkey
 monkey.patch_all()
-from app import sockets
+from app.sockets import server as sockets
 from app.cli import main
 sockets.SECONDS_TO_IDENTIFY = 1
 main()

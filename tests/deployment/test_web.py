@@ -13,10 +13,10 @@ from flask import request
 from limits import parse
 
 from app.config import Config
-from app.limits import JOINS_A_MINUTE, address_key, limiter
 from app.resources import ROOT
 from app.server.logs import JsonLines
-from app.web import MAX_FORM_BYTES
+from app.web.limits import JOINS_A_MINUTE, address_key, limiter
+from app.web.responses import MAX_FORM_BYTES
 from teaching.errors import InputError
 
 FORWARDED = {"X-Forwarded-For": "198.51.100.9, 203.0.113.7", "X-Forwarded-Proto": "https"}

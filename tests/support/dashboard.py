@@ -8,7 +8,7 @@ from markupsafe import Markup
 from sqlalchemy import text
 from werkzeug.security import generate_password_hash
 
-from app.admin.credentials import invitation_link
+from app.admin.access.credentials import invitation_link
 from app.config import Config
 from app.lab import start_lab
 from app.storage import accounts

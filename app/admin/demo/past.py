@@ -21,7 +21,7 @@ from app.storage.tables.base import now
 from app.storage.tables.people import participants
 from app.storage.tables.study import waves
 from app.study.rendering import Pages, pages
-from teaching.feedback.chance import SEEDS
+from teaching.chance import SEEDS
 from teaching.feedback.teachers import make_teacher
 
 ARRIVAL_GAP = timedelta(minutes=2)

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
-from app.admin.access import DEMO_ACCOUNT
-from app.admin.calculations import PYTHON
+from app.admin.access.sign_in import DEMO_ACCOUNT
+from app.admin.calculator.client import PYTHON
 from app.admin.demo.past import add_past
 from app.config import Config
 from app.lab import Lab, start_lab

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import httpx
 from pydantic import BaseModel, ValidationError
 
-from app.payments.money import decimal
+from app.money import decimal
 from app.recruiters.network import PARTICIPANT_WAIT_SECONDS, address_in, open_client
 from app.recruiters.prolific import records
 from teaching.errors import InputError

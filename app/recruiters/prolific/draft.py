@@ -1,8 +1,8 @@
 """The study as Prolific is told of it, and Prolific's rules for publishing it."""
 
 from app.lab import Lab
+from app.money import cents
 from app.payments.forecast import low_pay
-from app.payments.money import cents
 from app.recruiters.base import Ending
 from app.recruiters.prolific.records import RemoteStudy
 from app.recruiters.prolific.recruiter import CODES, Prolific

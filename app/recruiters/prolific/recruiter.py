@@ -6,7 +6,7 @@ from dataclasses import replace
 from http import HTTPStatus
 from typing import TYPE_CHECKING, ClassVar, NamedTuple
 
-from app.payments.money import decimal
+from app.money import decimal
 from app.recruiters.base import Arrival, BadLinkError, Ending, Exit, Recruiter
 from app.recruiters.parameters import Parameters
 from app.recruiters.prolific.api import TOKEN, RefusedError, has_token, open_api

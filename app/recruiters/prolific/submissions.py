@@ -8,7 +8,7 @@ from statistics import median
 from analysis.wording import counted
 from app.lab import Lab
 from app.payments.accrual import last_restore
-from app.payments.proposal import Proposal, Table
+from app.proposal import Proposal, Table
 from app.recruiters.base import Ending
 from app.recruiters.prolific import draft, records
 from app.recruiters.prolific import listing as listed

@@ -11,10 +11,10 @@ from otree.api import BaseConstants, BaseGroup, BasePlayer, BaseSubsession, Extr
 from teaching.feedback.garden import Move, corridor
 from teaching.feedback.learners import ActionSignaling, QLearner
 from teaching.feedback.scanner import scan
-from teaching.feedback.training import Dog, Task, new_dog
+from teaching.feedback.training import Dog, DogTask, new_dog
 
 LEARNERS = [*(QLearner(0.9, gamma) for gamma in (0, 0.1, 0.45, 0.9)), ActionSignaling()]
-TASKS = [Task(corridor(), learner) for learner in LEARNERS]
+TASKS = [DogTask(corridor(), learner) for learner in LEARNERS]
 
 
 class C(BaseConstants):

@@ -4,8 +4,8 @@ from datetime import timedelta
 import pytest
 from click.testing import CliRunner
 
-from app.admin.credentials import MAX_ATTEMPTS, first_link
-from app.admin.guard import OPEN_ENDPOINTS
+from app.admin.access.credentials import MAX_ATTEMPTS, first_link
+from app.admin.access.guard import OPEN_ENDPOINTS
 from app.admin.live import NAMESPACE, VIEWS
 from app.cli import main
 from app.config import Config

@@ -5,7 +5,7 @@ from datetime import timedelta
 
 import psutil
 
-from app.admin import downloads
+from app.admin.downloads import folders as downloads
 from app.storage.tables.base import now
 from tests.support.dashboard import finisher, rows, words
 from tests.support.datasets import play

@@ -5,8 +5,9 @@ from statistics import fmean, median
 from hypothesis import given
 from hypothesis import strategies as st
 
-from app.admin import summary, wording
+from app.admin import wording
 from app.admin.demo.past import add_past
+from app.admin.overview import figures as summary
 from app.storage.tables.base import now
 from app.storage.tables.people import participants
 from tests.support.dashboard import change, finisher, rows, words

@@ -1,6 +1,6 @@
 from analysis.dataset.reading import read_dataset
 from analysis.dataset.verify import verify_dataset
-from app.admin import downloads
+from app.admin.downloads import folders as downloads
 from app.storage.export import export_dataset
 from app.storage.tables import metadata
 from app.storage.tables.base import now

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from app.admin.calculations import calculator
+from app.admin.calculator.client import calculator
 from tests.support.dashboard import finisher, rows
 
 GRID = {"drawing": ">   >  H\n^   *  *\nS^  *  *", "slip": 0.2}

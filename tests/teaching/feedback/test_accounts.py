@@ -10,7 +10,7 @@ from teaching.feedback.learners import ActionSignaling, QLearner
 from teaching.feedback.recovery import confusion_matrix
 from teaching.feedback.simulation import lesson
 from teaching.feedback.teachers import lapsing, make_teacher
-from teaching.feedback.training import BUTTONS, Task
+from teaching.feedback.training import BUTTONS, DogTask
 from tests.support.dogs import FLOWERS, PAPER_TASKS, RIGHT, SARSA, step
 
 
@@ -29,9 +29,9 @@ def test_the_true_account_is_recovered_within_each_condition(condition):
 @pytest.mark.parametrize(
     "task",
     [
-        Task(FLOWERS, QLearner()),
-        Task(corridor(), ActionSignaling(), feedbacks=BUTTONS),
-        Task(corridor(), SARSA),
+        DogTask(FLOWERS, QLearner()),
+        DogTask(corridor(), ActionSignaling(), feedbacks=BUTTONS),
+        DogTask(corridor(), SARSA),
     ],
 )
 def test_without_an_exact_optimum_the_other_accounts_are_still_recovered(task):
@@ -71,7 +71,7 @@ def test_with_no_feedback_nothing_beats_random():
 
 
 def test_accounts_that_approve_the_same_feedback_tie_and_neither_takes_the_credit():
-    task = Task(corridor(1), QLearner())
+    task = DogTask(corridor(1), QLearner())
 
     result = fit(task, make_teacher("optimal", task, Random(0)))
 

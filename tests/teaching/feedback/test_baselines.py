@@ -6,13 +6,13 @@ from scipy.stats import binomtest
 from teaching.feedback.baselines import baseline
 from teaching.feedback.garden import corridor, from_drawing
 from teaching.feedback.learners import ActionSignaling, Learner, QLearner
-from teaching.feedback.navigator import STYLES, steering_teacher
-from teaching.feedback.optimal import why_not_exact
+from teaching.feedback.optimum.navigator import STYLES, steering_teacher
+from teaching.feedback.optimum.solver import solve
+from teaching.feedback.optimum.teacher import why_not_exact
 from teaching.feedback.published import HUMAN_RESULTS, PUBLISHED_PARTICIPANTS, human_result
 from teaching.feedback.settings import PAPER_CONDITIONS, Condition, GardenSettings, QLearning
 from teaching.feedback.simulation import estimate_mean, estimate_share, train_many
-from teaching.feedback.solver import solve
-from teaching.feedback.training import BUTTONS, Task
+from teaching.feedback.training import BUTTONS, DogTask
 from tests.support.dogs import FLOWERS, PAPER_TASKS, SARSA, SQUARE
 
 PAPER = PAPER_TASKS["q0.9"]
@@ -41,15 +41,15 @@ def test_a_subclass_of_the_papers_learners_is_not_assumed_to_meet_theorem_1():
     class Tweaked(QLearner):
         pass
 
-    assert "this learner is neither" in why_not_exact(Task(corridor(), Tweaked()))
+    assert "this learner is neither" in why_not_exact(DogTask(corridor(), Tweaked()))
 
 
 @pytest.mark.parametrize(
     ("task", "reason", "at_most"),
     [
-        (Task(FLOWERS, QLearner()), "the solver's limit is 2,000,000", 18),
-        (Task(corridor(), ActionSignaling(), feedbacks=BUTTONS), "buttons", 14),
-        (Task(corridor(), SARSA), "this learner is neither", 11),
+        (DogTask(FLOWERS, QLearner()), "the solver's limit is 2,000,000", 18),
+        (DogTask(corridor(), ActionSignaling(), feedbacks=BUTTONS), "buttons", 14),
+        (DogTask(corridor(), SARSA), "this learner is neither", 11),
     ],
 )
 def test_where_no_optimum_is_known_the_baseline_is_simulated_and_says_why(task, reason, at_most):
@@ -64,7 +64,7 @@ def test_where_no_optimum_is_known_the_baseline_is_simulated_and_says_why(task, 
 
 @pytest.mark.parametrize("garden", [corridor(), corridor(8), corridor(6, 2), SQUARE])
 def test_the_navigating_teacher_comes_within_a_third_of_the_optimum(garden):
-    task = Task(garden, QLearner(), max_steps=1000)
+    task = DogTask(garden, QLearner(), max_steps=1000)
     samples = [train_many(task, steering_teacher(task, *style), 1500) for style in STYLES]
     best = min(estimate_mean(sample) for sample in samples)
     assert best.low * 3 / 4 < solve(garden, 0.1).expected_steps < best.high
@@ -79,7 +79,7 @@ def test_in_a_maze_the_navigating_teacher_never_undoes_one_remote_lesson_to_give
         ^  # ^ < < # > ^
         S^ < < < < > > ^
     """)
-    task = Task(maze, ActionSignaling(), max_steps=1000)
+    task = DogTask(maze, ActionSignaling(), max_steps=1000)
     assert None not in train_many(task, steering_teacher(task, 1, 0), budget=0, fewest=5)
 
 
@@ -104,11 +104,11 @@ class Deaf(Learner):
 
 
 def test_a_learner_that_cannot_be_taught_gets_no_number():
-    result = baseline(Task(corridor(1), Deaf()))
+    result = baseline(DogTask(corridor(1), Deaf()))
     assert (result.steps, result.steps_interval, result.success) == (None, None, 0)
     assert "does not train every dog" in result.summary
     assert "fails on 100% of dogs" in result.warning
-    assert baseline(Task(corridor(1), Deaf())) is result
+    assert baseline(DogTask(corridor(1), Deaf())) is result
 
 
 def test_human_results_follow_the_settings_and_not_the_name():

@@ -12,7 +12,7 @@ from teaching.feedback.learners import ActionSignaling, Learner, QLearner
 from teaching.feedback.plugins import load_learner
 from teaching.feedback.settings import Condition, OwnLearner
 from teaching.feedback.simulation import lesson
-from teaching.feedback.training import SLIDER, Task
+from teaching.feedback.training import SLIDER, DogTask
 from tests.support.dogs import FLOWERS, PAPER_TASKS, SARSA, SARSA_SOURCE
 
 
@@ -98,7 +98,7 @@ def test_a_subclass_that_reward_puts_off_is_previewed_rightly_and_gets_a_warning
 @pytest.mark.parametrize("garden", [corridor(), FLOWERS])
 def test_the_documented_example_is_textbook_sarsa(garden):
     rng, rate = random.Random(1), Fraction(9, 10)
-    steps = list(lesson(Task(garden, SARSA), lambda *_: rng.choice(SLIDER), seed=4))
+    steps = list(lesson(DogTask(garden, SARSA), lambda *_: rng.choice(SLIDER), seed=4))
     assert len(steps) > 10
     table = [[Fraction(0)] * len(garden.actions) for _ in garden.tiles]
     mind = SARSA.learn(SARSA.newborn(garden), *steps[0])

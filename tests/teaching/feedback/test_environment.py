@@ -11,7 +11,7 @@ from teaching.feedback.garden import corridor
 from teaching.feedback.learners import ActionSignaling
 from teaching.feedback.simulation import lesson, train
 from teaching.feedback.teachers import make_teacher
-from teaching.feedback.training import BUTTONS, Task
+from teaching.feedback.training import BUTTONS, DogTask
 from tests.support.dogs import FLOWERS, SARSA
 
 
@@ -19,7 +19,11 @@ from tests.support.dogs import FLOWERS, SARSA
 @pytest.mark.filterwarnings("error::UserWarning", "error::DeprecationWarning")
 @pytest.mark.parametrize(
     "task",
-    [PAPER_TASK, Task(FLOWERS, ActionSignaling(), feedbacks=BUTTONS), Task(corridor(), SARSA)],
+    [
+        PAPER_TASK,
+        DogTask(FLOWERS, ActionSignaling(), feedbacks=BUTTONS),
+        DogTask(corridor(), SARSA),
+    ],
 )
 def test_gymnasiums_checker_passes_without_a_warning(task):
     spec = gymnasium.envs.registration.EnvSpec("Teaching-v0", lambda: TeachingEnv(task))

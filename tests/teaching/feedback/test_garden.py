@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 from teaching.errors import InputError
 from teaching.feedback.garden import HOME, corridor, from_drawing
 from teaching.feedback.learners import QLearner
-from teaching.feedback.navigator import steering_teacher
+from teaching.feedback.optimum.navigator import steering_teacher
 from teaching.feedback.settings import GardenSettings
 from teaching.feedback.simulation import train
-from teaching.feedback.training import Task
+from teaching.feedback.training import DogTask
 from tests.support.dogs import DOWN, FLOWERS, LEFT, RIGHT, UP
 
 
@@ -107,5 +107,5 @@ def accepted_gardens(draw):
 @settings(max_examples=60)
 @given(accepted_gardens())
 def test_every_garden_that_is_accepted_can_be_taught_even_without_squirrels(garden):
-    task = Task(garden, QLearner(), epsilon=0, max_steps=1000)
+    task = DogTask(garden, QLearner(), epsilon=0, max_steps=1000)
     assert train(task, steering_teacher(task, 1, 0), seed=1).trained

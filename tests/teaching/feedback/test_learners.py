@@ -8,7 +8,7 @@ from hypothesis import given
 
 from teaching.feedback.garden import corridor
 from teaching.feedback.learners import ActionSignaling, QLearner, plan
-from teaching.feedback.training import Task, new_dog
+from teaching.feedback.training import DogTask, new_dog
 from tests.support.dogs import (
     LEFT,
     RIGHT,
@@ -40,7 +40,7 @@ def test_updates_match_independently_computed_values(learner, expected):
 @given(gardens, learners, seeds, feedback_lists)
 def test_values_plans_and_success_equal_those_in_fractions(garden, learner, seed, feedbacks):
     table = [[Fraction(0)] * len(garden.actions) for _ in garden.tiles]
-    dog = new_dog(Task(garden, learner), seed)
+    dog = new_dog(DogTask(garden, learner), seed)
     for feedback in feedbacks:
         if not dog.move:
             break
@@ -61,7 +61,7 @@ def test_values_plans_and_success_equal_those_in_fractions(garden, learner, seed
 def test_action_signaling_shows_the_probabilities_of_equation_1(garden, seed, feedbacks):
     kappa, actions = 0.7, len(garden.actions)
     beliefs = [[1 / actions] * actions for _ in garden.tiles]
-    dog = new_dog(Task(garden, ActionSignaling(kappa)), seed)
+    dog = new_dog(DogTask(garden, ActionSignaling(kappa)), seed)
     for feedback in feedbacks:
         if not dog.move:
             break
@@ -105,7 +105,9 @@ def test_going_home_bootstraps_from_zero_and_not_from_the_start():
 
 @given(seeds, feedback_lists)
 def test_proposition_2_kappa_never_changes_the_policy(seed, feedbacks):
-    dogs = [new_dog(Task(corridor(), ActionSignaling(kappa)), seed) for kappa in (0.01, 1.0, 5.0)]
+    dogs = [
+        new_dog(DogTask(corridor(), ActionSignaling(kappa)), seed) for kappa in (0.01, 1.0, 5.0)
+    ]
     for feedback in feedbacks:
         if not dogs[0].move:
             break

@@ -10,13 +10,13 @@ from teaching.errors import InputError
 from teaching.feedback.decisions import review
 from teaching.feedback.garden import corridor
 from teaching.feedback.learners import QLearner
-from teaching.feedback.orders import order_of
+from teaching.feedback.optimum.orders import order_of
+from teaching.feedback.optimum.solver import solve
 from teaching.feedback.regret import score_steps
 from teaching.feedback.simulation import estimate_mean, lesson
-from teaching.feedback.solver import solve
 from teaching.feedback.strategies import led_away_first, rewarded_positive_cycle
 from teaching.feedback.teachers import make_teacher
-from teaching.feedback.training import BUTTONS, SLIDER, Task
+from teaching.feedback.training import BUTTONS, SLIDER, DogTask
 from tests.support.dogs import (
     FLOWERS,
     LEFT,
@@ -61,7 +61,7 @@ def test_an_order_beyond_the_slider_is_charged_apart_and_depends_on_the_learner(
     assert scores(PAPER_TASKS["q0"], steps)[2] == (-0.12, 0, 0)
 
 
-@pytest.mark.parametrize("task", [*PAPER_TASKS.values(), Task(SQUARE, QLearner())])
+@pytest.mark.parametrize("task", [*PAPER_TASKS.values(), DogTask(SQUARE, QLearner())])
 def test_the_optimal_teacher_has_no_regret_and_is_its_own_advice(task):
     for seed in range(40):
         steps = list(lesson(task, make_teacher("optimal", task, Random()), seed))
@@ -71,7 +71,7 @@ def test_the_optimal_teacher_has_no_regret_and_is_its_own_advice(task):
 @settings(max_examples=40)
 @given(st.sampled_from([corridor(), corridor(5, 1, 0.2), SQUARE]), learners, seeds, feedback_lists)
 def test_scores_equal_those_from_trying_every_position(garden, learner, seed, feedbacks):
-    task, solution, answers = Task(garden, learner), solve(garden, 0.1), iter(feedbacks)
+    task, solution, answers = DogTask(garden, learner), solve(garden, 0.1), iter(feedbacks)
     *earlier, (move, given_last) = steps = list(
         islice(lesson(task, lambda *_: next(answers), seed), len(feedbacks))
     )
@@ -103,9 +103,9 @@ def test_regret_and_reach_account_for_every_step_beyond_the_optimum():
 @pytest.mark.parametrize(
     ("task", "reason"),
     [
-        (Task(FLOWERS, QLearner()), "solver's limit"),
-        (Task(corridor(), QLearner(), feedbacks=BUTTONS), "buttons"),
-        (Task(corridor(), SARSA), "this learner is neither"),
+        (DogTask(FLOWERS, QLearner()), "solver's limit"),
+        (DogTask(corridor(), QLearner(), feedbacks=BUTTONS), "buttons"),
+        (DogTask(corridor(), SARSA), "this learner is neither"),
     ],
 )
 def test_without_an_exact_optimum_regret_is_refused_with_the_reason(task, reason):

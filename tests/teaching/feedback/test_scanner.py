@@ -6,7 +6,7 @@ from hypothesis import given, settings
 
 from teaching.feedback.learners import POSITIONS, QLearner, plan
 from teaching.feedback.scanner import scan
-from teaching.feedback.training import Task, new_dog
+from teaching.feedback.training import DogTask, new_dog
 from tests.support.dogs import (
     LEFT,
     RIGHT,
@@ -50,7 +50,7 @@ def assert_previews_match(learner, mind, move, tolerance):
 def test_the_preview_is_what_the_dog_would_learn_at_all_201_positions(
     garden, learner, seed, feedbacks
 ):
-    dog = last_dog(Task(garden, learner), seed, feedbacks)
+    dog = last_dog(DogTask(garden, learner), seed, feedbacks)
     tolerance = 1e-12 if isinstance(learner, QLearner) else 0.0031
     assert_previews_match(learner, dog.mind, dog.move, tolerance)
 
@@ -58,13 +58,13 @@ def test_the_preview_is_what_the_dog_would_learn_at_all_201_positions(
 @settings(max_examples=15)
 @given(gardens, seeds, feedback_lists)
 def test_an_own_learner_is_previewed_on_every_tile_that_it_changes(garden, seed, feedbacks):
-    dog = last_dog(Task(garden, SARSA), seed, feedbacks)
+    dog = last_dog(DogTask(garden, SARSA), seed, feedbacks)
     assert_previews_match(SARSA, dog.mind, dog.move, tolerance=0)
 
 
 @given(gardens, learners, seeds, feedback_lists)
 def test_each_knot_has_the_plan_that_fractions_give(garden, learner, seed, feedbacks):
-    dog = last_dog(Task(garden, learner), seed, feedbacks)
+    dog = last_dog(DogTask(garden, learner), seed, feedbacks)
     [preview] = scan(learner, dog.mind, dog.move)["preview"]
     for position, _, planned in preview["knots"]:
         table = [list(map(Fraction, row)) for row in dog.mind]

@@ -3,8 +3,8 @@ from itertools import product
 import pytest
 
 from teaching.feedback.garden import HOME, corridor, from_drawing
-from teaching.feedback.orders import every_order, ladder, order_of
-from teaching.feedback.solver import count_states, solve
+from teaching.feedback.optimum.orders import every_order, ladder, order_of
+from teaching.feedback.optimum.solver import count_states, solve
 from tests.support.dogs import LEFT, RIGHT, SQUARE, step
 
 TIE, PREFERS_LEFT, PREFERS_RIGHT = (0, 0), (1, 0), (0, 1)

@@ -10,11 +10,11 @@ from teaching.errors import InputError
 from teaching.feedback.baselines import baseline
 from teaching.feedback.garden import corridor, from_drawing
 from teaching.feedback.learners import ActionSignaling, QLearner
+from teaching.feedback.naive_teachers import no_model_rates
+from teaching.feedback.optimum.solver import solve
 from teaching.feedback.simulation import lesson, train_many
-from teaching.feedback.solver import solve
 from teaching.feedback.teachers import MIXTURE, TEACHERS, make_teacher
-from teaching.feedback.training import BUTTONS, Task
-from teaching.feedback.unmodelled import no_model_rates
+from teaching.feedback.training import BUTTONS, DogTask
 from tests.support.dogs import FLOWERS, PAPER_TASKS, SARSA, SQUARE
 
 NO_MODEL_PERCENT = {
@@ -28,7 +28,7 @@ NO_MODEL_PERCENT = {
 
 def test_theorem_1_every_learner_takes_the_same_path_from_the_same_seed():
     extremes = QLearner(1, 1), QLearner(0.001, 0.5), QLearner(1, 0), ActionSignaling(100)
-    tasks = [*PAPER_TASKS.values(), *(Task(corridor(), learner) for learner in extremes)]
+    tasks = [*PAPER_TASKS.values(), *(DogTask(corridor(), learner) for learner in extremes)]
     teachers = [(task, make_teacher("optimal", task, Random())) for task in tasks]
     for seed in range(150):
         paths = {tuple(move for move, _ in lesson(*each, seed)) for each in teachers}
@@ -47,7 +47,7 @@ def test_theorem_1_every_learner_takes_the_same_path_from_the_same_seed():
     ],
 )
 def test_the_real_slider_reaches_the_exact_optimum(garden, learner, epsilon):
-    task = Task(garden, learner, epsilon, max_steps=1000)
+    task = DogTask(garden, learner, epsilon, max_steps=1000)
     steps = train_many(task, make_teacher("optimal", task, Random()), budget=15_000)
     error = stdev(steps) / math.sqrt(len(steps))
     assert fmean(steps) == pytest.approx(solve(garden, epsilon).expected_steps, abs=3 * error)
@@ -71,9 +71,9 @@ def test_teachers_with_no_model_succeed_as_often_as_independently_computed(condi
     "task",
     [
         PAPER_TASKS["as"],
-        Task(FLOWERS, QLearner(), feedbacks=BUTTONS),
-        Task(corridor(1), QLearner(), epsilon=1),
-        Task(corridor(), SARSA),
+        DogTask(FLOWERS, QLearner(), feedbacks=BUTTONS),
+        DogTask(corridor(1), QLearner(), epsilon=1),
+        DogTask(corridor(), SARSA),
     ],
 )
 def test_every_teacher_gives_only_what_the_control_accepts_and_repeats_for_a_seed(name, task):

@@ -5,14 +5,14 @@ from dataclasses import replace
 import pytest
 from hypothesis import given
 
+from teaching.chance import draw
 from teaching.errors import InputError
-from teaching.feedback.chance import draw
 from teaching.feedback.exclusion import is_idle
 from teaching.feedback.garden import HOME, corridor
 from teaching.feedback.learners import QLearner
 from teaching.feedback.simulation import train
 from teaching.feedback.teachers import make_teacher
-from teaching.feedback.training import BUTTONS, SLIDER, Task, new_dog, replay
+from teaching.feedback.training import BUTTONS, SLIDER, DogTask, new_dog, replay
 from tests.support.dogs import (
     FLOWERS,
     LEFT,
@@ -53,7 +53,7 @@ def test_draws_never_change_because_stored_data_replays_through_them(key, digest
     ],
 )
 def test_a_seed_gives_the_same_walk_in_every_release(garden, expected):
-    dog, walk = new_dog(Task(garden, QLearner(), epsilon=0.3), 2025, 2), []
+    dog, walk = new_dog(DogTask(garden, QLearner(), epsilon=0.3), 2025, 2), []
     for step in range(14):
         tile, action, _, squirrel, slipped = dog.move
         walk.append(f"{tile}{'<>^v'[action]}{'s' * squirrel}{'!' * slipped}")
@@ -72,7 +72,7 @@ def test_squirrels_come_one_step_in_ten_and_pick_any_action():
 
 @pytest.mark.parametrize("garden", [corridor(), FLOWERS])
 def test_a_tie_is_broken_evenly_and_without_a_squirrel(garden):
-    moves = [new_dog(Task(garden, QLearner(), epsilon=0), 7, dog).move for dog in range(8000)]
+    moves = [new_dog(DogTask(garden, QLearner(), epsilon=0), 7, dog).move for dog in range(8000)]
     counts = Counter(move.action for move in moves)
     assert not any(move.squirrel for move in moves)
     for action in range(len(garden.actions)):
@@ -81,7 +81,7 @@ def test_a_tie_is_broken_evenly_and_without_a_squirrel(garden):
 
 def test_a_slip_goes_each_other_way_as_often_and_keeps_the_action_chosen():
     garden = replace(FLOWERS, start=3, slip=0.3)
-    moves = [new_dog(Task(garden, QLearner()), seed).move for seed in range(12_000)]
+    moves = [new_dog(DogTask(garden, QLearner()), seed).move for seed in range(12_000)]
     assert all(move.slipped == (move.landed != garden.moves[3][move.action]) for move in moves)
     landings = Counter(move.landed for move in moves if move.action == LEFT)
     for action, landed in enumerate(garden.moves[3]):
@@ -90,7 +90,7 @@ def test_a_slip_goes_each_other_way_as_often_and_keeps_the_action_chosen():
 
 @given(gardens, learners, seeds, feedback_lists)
 def test_a_dog_walks_on_from_where_it_landed_and_replays_exactly(garden, learner, seed, feedbacks):
-    task, answered = Task(garden, learner), []
+    task, answered = DogTask(garden, learner), []
     dog, tile = new_dog(task, seed, 2), garden.start
     while dog.move and len(answered) < len(feedbacks):
         assert dog.move.tile == tile

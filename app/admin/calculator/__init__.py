@@ -1,0 +1,1 @@
+"""Baselines and replays, worked out in a process of their own."""

@@ -1,0 +1,1 @@
+"""The export and the report, prepared for download."""

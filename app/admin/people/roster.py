@@ -1,0 +1,85 @@
+"""The list of participants: search, filter, sort and page."""
+
+from dataclasses import asdict
+from typing import Any
+
+from flask import Blueprint, abort, redirect, render_template, request, session, url_for
+from flask.typing import ResponseReturnValue
+from sqlalchemy import Connection, Row, select
+
+from app.admin import forms
+from app.admin.paging import Paging, wanted_page
+from app.admin.threads import read_aside
+from app.lab import current_lab
+from app.storage import roster
+from app.storage.blinding import blind_waves
+from app.storage.flags import FLAGS, raised_flags
+from app.storage.roster import INCLUSION, PROGRESS, SORTS, Filters
+from app.storage.tables.people import participants
+
+MAX_SEARCH_LENGTH = 200
+BLIND = "This wave is blind, so its participants cannot be sorted or filtered by that."
+TELLING = {"condition", "trained"}
+"""The columns that a blind list leaves out."""
+
+blueprint = Blueprint("participants", __name__)
+
+
+@blueprint.post("/participants")
+def search() -> ResponseReturnValue:
+    """A search stays out of the address, where logs and history would keep a recruiter ID."""
+    session["search"] = forms.text("search", MAX_SEARCH_LENGTH)
+    kept = ("wave", "tests", "sort", *Filters.__dataclass_fields__)
+    query: dict[str, Any] = {key: request.form.get(key) or None for key in kept}
+    return redirect(url_for(".show", searching=1 if session["search"] else None, **query), 303)
+
+
+@blueprint.get("/participants")
+def show() -> str:
+    lab = current_lab()
+    pool, pools = forms.choose_pool(lab, request.args)
+    used = select(participants.c.condition).where(pool.members).distinct()
+    blind, conditions = read_aside(
+        lab.database,
+        lambda connection: (blind_waves(connection), sorted(connection.scalars(used))),
+    )
+    searched = session.get("search", "") if request.args.get("searching") else ""
+    # A search looks in every wave, since whoever writes in does not know theirs.
+    is_blind = bool(blind) if searched else pool.wave in blind and not pool.is_test
+    sort = request.args.get("sort", "")
+    sort = sort if sort.removeprefix("-") in SORTS else "-started"
+    if is_blind and (sort.removeprefix("-") in TELLING or request.args.get("condition")):
+        abort(403, BLIND)
+    choices = {
+        "progress": PROGRESS,
+        "inclusion": INCLUSION,
+        "flag": {"any": "Any flag"} | {name: flag.label for name, flag in FLAGS.items()},
+        "condition": {} if is_blind else {name: name for name in conditions},
+    }
+    filters = Filters(
+        **{key: value for key, value in request.args.items() if value in choices.get(key, ())}
+    )
+    among = roster.known_as(searched, lab.id_hash(searched)) if searched else pool.members
+    tests, page = [among, *roster.matching(lab.study, filters)], wanted_page()
+
+    def load(connection: Connection) -> tuple[Paging, list[Row[Any]]]:
+        ids = roster.ids_in_order(connection, tests, sort.removeprefix("-"), sort[0] == "-")
+        paging = Paging(len(ids), page)
+        return paging, roster.records(connection, lab.study, ids[paging.offset : paging.end])
+
+    paging, rows = read_aside(lab.database, load)
+    query = forms.pool_query(pool) | asdict(filters) | {"searching": 1 if searched else None}
+    return render_template(
+        "admin/participants.html",
+        rows=[(row, raised_flags(row)) for row in rows],
+        paging=paging,
+        pool=pool,
+        pools=pools,
+        choices=choices,
+        query=query,
+        sort=sort,
+        searched=searched,
+        is_narrowed=bool(searched) or filters != Filters(),
+        blind=is_blind,
+        flags=FLAGS,
+    )

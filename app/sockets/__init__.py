@@ -1,0 +1,1 @@
+"""The Socket.IO server, its transport and its limits."""

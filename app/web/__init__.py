@@ -1,0 +1,1 @@
+"""What every HTTP response shares: headers, errors, static files, limits and health."""
