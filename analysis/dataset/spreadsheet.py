@@ -1,40 +1,26 @@
 """Find a table's cells in a CSV file, however a spreadsheet has saved it."""
 
-import csv
 import io
 import re
 import unicodedata
-from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from analysis.dataset.columns import Table
+from teaching.csv_table import Header, find_header
 from teaching.errors import InputError
 
 MAX_BYTES = 2**30
-SEPARATORS = ",;\t|"
-HEADER_WITHIN_ROWS = 50
-_OPENING_CHARACTERS = 100_000
 _FOOTER = re.compile(r"((grand )?totals?|sum|mean|average):?|```", re.IGNORECASE)
-
-
-class _Header(NamedTuple):
-    names: list[str]
-    separator: str
-    row: int
-    offset: int
-    """Where the header begins in the text."""
 
 
 def read_cells(path: Path, table: Table) -> pd.DataFrame:
     """The table's columns as text, indexed by the row numbers that a spreadsheet shows."""
     text = _read_text(path)
-    header = _find_header(text[:_OPENING_CHARACTERS], table)
-    _require_columns(path, table, header)
-    width = len(header.names)
+    header = _find_header(path, text, table)
+    width = len(header.cells)
     try:
         cells = pd.read_csv(
             io.BytesIO(text[header.offset :].encode()),
@@ -50,7 +36,7 @@ def read_cells(path: Path, table: Table) -> pd.DataFrame:
     except pd.errors.ParserError as error:
         raise _unparsed(path, header, str(error)) from error
     cells.index = pd.RangeIndex(header.row, header.row + len(cells), name="row")
-    known = {place: name for place, name in enumerate(header.names) if name in table.names}
+    known = {place: name for place, name in enumerate(header.cells) if name in table.names}
     cells = _data_rows(cells, list(known))
     if len(cells) and _is_footer(cells.iloc[-1], known):
         cells = cells.iloc[:-1]
@@ -81,30 +67,25 @@ def column_name(heading: str) -> str:
     return re.sub(r"\W+", "_", words.casefold()).strip("_")
 
 
-def _find_header(opening: str, table: Table) -> _Header:
-    """The row and separator that give the most column names. Titles may stand above it."""
+def _find_header(path: Path, opening: str, table: Table) -> Header:
+    """The row that names most of the table's columns, in the export's spelling."""
     wanted = set(table.names)
-    candidates = [_Header([], SEPARATORS[0], 1, 0)]
-    for separator in SEPARATORS:
-        lines = io.StringIO(opening, newline="")
-        rows = csv.reader(iter(lines.readline, ""), delimiter=separator, skipinitialspace=True)
-        offset = 0
-        for number, row in enumerate(islice(rows, HEADER_WITHIN_ROWS), 1):
-            candidates.append(_Header(list(map(column_name, row)), separator, number, offset))
-            offset = lines.tell()
-    return max(candidates, key=lambda header: len(wanted.intersection(header.names)))
 
+    def merit(cells: list[str]) -> tuple[int] | None:
+        return (named,) if (named := len(wanted.intersection(map(column_name, cells)))) else None
 
-def _require_columns(path: Path, table: Table, header: _Header) -> None:
-    missing = [c.name for c in table.columns if not c.optional and c.name not in header.names]
-    if not header.names:
-        raise InputError(f"{path} has no header row. It needs the columns {', '.join(missing)}.")
+    header = find_header(opening, merit)
+    names = list(map(column_name, header.cells)) if header else []
+    missing = ", ".join(c.name for c in table.columns if not c.optional and c.name not in names)
+    if header is None:
+        raise InputError(f"{path} has no header row. It needs the columns {missing}.")
     where = f"{path}, row {header.row}: the header"
     if missing:
-        raise InputError(f"{where} lacks {', '.join(missing)}. Add or rename the column.")
+        raise InputError(f"{where} lacks {missing}. Add or rename the column.")
     for name in table.names:
-        if header.names.count(name) > 1:
+        if names.count(name) > 1:
             raise InputError(f"{where} has {name} twice. Remove or rename one.")
+    return header._replace(cells=names)
 
 
 def _data_rows(cells: pd.DataFrame, known: list[int]) -> pd.DataFrame:
@@ -125,14 +106,14 @@ def _is_footer(row: "pd.Series[str]", known: dict[int, str]) -> bool:
     return unassigned and bool(_FOOTER.fullmatch(label.strip()))
 
 
-def _too_wide(path: Path, header: _Header, row: object) -> InputError:
+def _too_wide(path: Path, header: Header, row: object) -> InputError:
     return InputError(
-        f"{path}, row {row}: there are more cells than the header's {len(header.names)}. "
+        f"{path}, row {row}: there are more cells than the header's {len(header.cells)}. "
         f"Put quotes around any cell that holds {header.separator!r}."
     )
 
 
-def _unparsed(path: Path, header: _Header, complaint: str) -> InputError:
+def _unparsed(path: Path, header: Header, complaint: str) -> InputError:
     if wide := re.search(r"fields in line (\d+)", complaint):
         return _too_wide(path, header, header.row + int(wide[1]) - 1)
     if unclosed := re.search(r"starting at row (\d+)", complaint):

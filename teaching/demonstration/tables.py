@@ -1,12 +1,12 @@
 """Small tables as people save them: any usual separator, blank rows, a title above the header."""
 
-import csv
 import math
 import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 from unicodedata import normalize
 
+from teaching.csv_table import find_header, rows_below
 from teaching.demonstration.concepts import ConceptClass
 from teaching.errors import InputError
 
@@ -21,36 +21,22 @@ class Table(NamedTuple):
 def find_table(lines: Sequence[str], heading: str) -> Table | None:
     """The table whose header has this heading, in any letter case, if there is one."""
     # A comment needs the space: # alone heads row numbers, and #N/A is a cell.
-    lines = ["" if line.lstrip().startswith("# ") else line for line in lines]
-    for top, line in enumerate(lines):
-        if heading not in line.lower():
-            continue
-        separator = max(",;\t|", key=line.count)
-        times = [cell.strip().strip('"').lower() for cell in line.split(separator)].count(heading)
-        if times > 1:
-            raise InputError(f"Line {top + 1} has two columns headed {heading!r}.")
-        if times:
-            (_, headings), *rows = _rows(lines[top:], separator, top + 1)
-            return Table(headings, rows) if heading in map(str.lower, headings) else None
-    return None
+    text = "\n".join("" if line.lstrip().startswith("# ") else line for line in lines)
+
+    def merit(cells: list[str]) -> tuple[bool] | None:
+        # A word on a row of its own may be a title.
+        return (sum(map(bool, cells)) > 1,) if heading in map(str.lower, cells) else None
+
+    if (header := find_header(text, merit)) is None:
+        return None
+    if [cell.lower() for cell in header.cells].count(heading) > 1:
+        raise InputError(f"Line {header.row} has two columns headed {heading!r}.")
+    rows = [(line, _trimmed(cells)) for line, cells in rows_below(text, header)]
+    return Table(_trimmed(header.cells), rows)
 
 
-def _rows(lines: Sequence[str], separator: str, first: int) -> Iterator[tuple[int, list[str]]]:
-    # Strict, or a stray quotation mark would swallow the rows below it.
-    reader = csv.reader(
-        map(str.rstrip, lines), delimiter=separator, skipinitialspace=True, strict=True
-    )
-    number = first
-    try:
-        for row in reader:
-            cells = [cell.strip() for cell in row]
-            while cells and not cells[-1]:
-                cells.pop()
-            if cells:
-                yield number, cells
-            number = first + reader.line_num
-    except csv.Error as error:
-        raise InputError(f"Line {number}: check the quotation marks ({error}).") from None
+def _trimmed(cells: list[str]) -> list[str]:
+    return cells[: max(place for place, cell in enumerate(cells, 1) if cell)]
 
 
 def as_number(cell: str) -> float | None:
