@@ -1,13 +1,16 @@
-"""The audit log: who did what. It never holds a recruiter ID or a token."""
+"""The audit log: who did what, and how it ended. It never holds a recruiter ID or a token."""
 
 from typing import Literal
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, func, select
 
+from app.storage.tables.people import participants
 from app.storage.tables.study import audit_log
 
 Kind = Literal["change", "access", "payment"]
-"""Changes to the running study are exported with it, and appear in its report."""
+"""Changes are exported with the study, and `analysis.dataset.changes` says what each concerns."""
+
+Outcome = Literal["done", "not done", "not known"]
 
 
 def record(
@@ -18,7 +21,31 @@ def record(
     subject: str = "",
     detail: str = "",
     wave: str = "",
-) -> None:
-    """A change belongs to the report on its `wave`, and without one to every report."""
+    outcome: Outcome = "done",
+) -> int:
+    """Log something in the transaction that does it, and return the entry's number.
+
+    A call to a service cannot share a transaction. Record it first as "not known", which a crash
+    leaves true, and `conclude` it afterwards.
+
+    A change belongs to the report on its `wave`, and without one to every report.
+    """
     entry = {"actor": actor, "kind": kind, "action": action, "subject": subject, "detail": detail}
-    connection.execute(audit_log.insert(), entry | {"wave": wave})
+    # Counted now, since a clock that is set back would put a change before the people it followed.
+    enrolled = _enrolled(connection, wave) if kind == "change" else None
+    values = entry | {"wave": wave, "outcome": outcome, "enrolled": enrolled}
+    return connection.execute(audit_log.insert().returning(audit_log.c.id), values).scalar_one()
+
+
+def conclude(
+    connection: Connection, entry: int, outcome: Outcome, detail: str | None = None
+) -> None:
+    """Say how an attempt ended. A `detail` replaces the one that it began with."""
+    values = {"outcome": outcome} | ({} if detail is None else {"detail": detail})
+    connection.execute(audit_log.update().where(audit_log.c.id == entry), values)
+
+
+def _enrolled(connection: Connection, wave: str) -> int:
+    real = select(func.count()).select_from(participants).where(~participants.c.is_test)
+    query = real.where(participants.c.wave == wave) if wave else real
+    return connection.execute(query).scalar_one()

@@ -7,13 +7,13 @@ from alembic import command
 from alembic.autogenerate import compare_metadata
 from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
-from sqlalchemy import Table, inspect, text
+from sqlalchemy import MetaData, create_engine, inspect, text
 
 from app.config import Config
 from app.lab import start_lab
 from app.storage.database import Database, database_url, open_database
 from app.storage.migrate import alembic_config
-from app.storage.tables import access, metadata, payments
+from app.storage.tables import metadata
 from app.study.loading import load_study
 from teaching.errors import InputError
 from tests.support.visitor import Visitor
@@ -73,9 +73,14 @@ def test_someone_in_mid_task_carries_on_while_the_database_is_upgraded(serve):
     config = Config(server.data_dir)
 
     def return_to_the_first_schema(connection):
-        later = (access, payments)
-        tables = [t for module in later for t in vars(module).values() if isinstance(t, Table)]
-        metadata.drop_all(connection, tables)
+        with create_engine("sqlite://").begin() as first:
+            command.upgrade(alembic_config(first), "0001")
+            then = MetaData()
+            then.reflect(first)
+        metadata.drop_all(connection, [t for t in metadata.sorted_tables if t.name not in then])
+        for table in (t for t in metadata.sorted_tables if t.name in then):
+            for column in set(table.c.keys()) - set(then.tables[table.name].c.keys()):
+                connection.execute(text(f"ALTER TABLE {table.name} DROP COLUMN {column}"))
         connection.execute(text("UPDATE alembic_version SET version_num = '0001'"))
 
     with Visitor(server.url).reach_task().socket() as socket:

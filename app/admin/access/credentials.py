@@ -106,7 +106,7 @@ def sign_in(lab: Lab, typed_name: str, password: str) -> str:
         if right and accounts.password_hashes(connection).get(name) == known:
             return _start_session(connection, lab, name)
         if known:
-            audit.record(connection, name, "access", "wrong password")
+            audit.record(connection, name, "access", "wrong password", outcome="not done")
         return None
 
     if session := lab.database.write(conclude):

@@ -47,4 +47,7 @@ audit_log = Table(
     Column("subject", Text, nullable=False, default=""),
     Column("detail", Text, nullable=False, default=""),
     Column("wave", Text, nullable=False, default=""),
+    Column("outcome", Text, nullable=False, server_default="done"),  # or not done, or not known
+    # For a change: how many had consented in its wave by then, tests aside.
+    Column("enrolled", Integer),
 )
