@@ -2,6 +2,7 @@
 
 import hmac
 from base64 import urlsafe_b64encode
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -9,11 +10,7 @@ from flask import current_app
 from sqlalchemy import Connection
 
 from app.config import Config
-from app.money import cents, money
-from app.recruiters import RECRUITERS
-from app.recruiters.base import Recruiter
-from app.recruiters.prolific.records import DRAFT
-from app.storage import listings, studies
+from app.storage import studies
 from app.storage.database import Database, open_database
 from app.storage.statements import insert_new
 from app.storage.tables.study import facts
@@ -40,11 +37,6 @@ class Lab:
                 self._versions[version] = studies.load_version(connection, version)
         return self._versions[version]
 
-    def recruiter(self, study: Study | None = None, *, is_test: bool = False) -> Recruiter:
-        """A study's recruiter. Tests never reach a real service."""
-        study = study or self.study
-        return RECRUITERS["link" if is_test else study.recruiter](self, study)
-
     def sign(self, purpose: str, message: str = "") -> str:
         return _sign(self.secret, purpose, message)
 
@@ -56,13 +48,23 @@ class Lab:
         return f"{link}&condition={condition}" if condition else link
 
 
-def start_lab(config: Config, study: Study, *, simulated: bool = False) -> Lab:
-    """Prepare to serve `study`, creating the database and the secret if they are new."""
+def start_lab(
+    config: Config,
+    study: Study,
+    *,
+    simulated: bool = False,
+    vet: Callable[[Connection, Study], None] | None = None,
+) -> Lab:
+    """Prepare to serve `study`, creating the database and the secret if they are new.
+
+    `vet` may refuse the study, before it is stored.
+    """
     secret = config.load_secret()
     database = open_database(config, create=True)
     _require_same_secret(config, database, secret)
-    with database.read() as connection:
-        _require_pay_as_published(connection, study)
+    if vet:
+        with database.read() as connection:
+            vet(connection, study)
     if simulated:
         database.write(lambda connection: studies.set_fact(connection, "simulated", "1"))
     database.write(lambda connection: studies.register(connection, study))
@@ -91,24 +93,6 @@ def current_lab() -> Lab:
 def _sign(secret: str, purpose: str, message: str = "") -> str:
     digest = hmac.digest(secret.encode(), f"{purpose}\0{message}".encode(), "sha256")
     return urlsafe_b64encode(digest[:24]).decode()
-
-
-def _require_pay_as_published(connection: Connection, study: Study) -> None:
-    """An edit must not promise people more than Prolific will pay them."""
-    listing = listings.find(connection, study.wave)
-    if listing is None or listing.status == DRAFT or study.recruiter != "prolific":
-        return
-    before = studies.load_version(
-        connection, studies.load_wave(connection, study.wave).study_version
-    )
-    most = max(listing.reward, cents(before.pay.reward or 0))
-    if study.pay.currency != listing.currency or cents(study.pay.reward or 0) > most:
-        published = money(listing.reward, listing.currency)
-        raise InputError(
-            f"Wave {study.wave} is published on Prolific at {published}, and this study file "
-            "promises something else. Set a new `wave`, or first raise the reward on Prolific "
-            "and run `pawlab recruit`."
-        )
 
 
 def _require_same_secret(config: Config, database: Database, secret: str) -> None:

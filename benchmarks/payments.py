@@ -8,11 +8,11 @@ from tempfile import TemporaryDirectory
 
 from app.config import Config
 from app.lab import start_lab
-from app.payments import doubts
+from app.payments import reconciling
+from app.payments.prolific import submissions
 from app.recruiters import id_lists
-from app.recruiters.base import Arrival
-from app.recruiters.prolific import submissions
 from app.storage import assignment, identities, studies
+from app.storage.identities import Arrival
 from app.storage.tables.people import participants
 from app.study.loading import build_study
 from tests.support.prolific import FakeProlific
@@ -63,7 +63,7 @@ def run(people, delay, folder):
         measure("Reconcile", prolific, lambda: office.ask(submissions.report))
         measure("Approve", prolific, lambda: office.do(submissions.propose_approval))
         measure("Check and pay", prolific, office.pay)
-        measure("Confirm that it arrived", prolific, lambda: office.ask(doubts.reconcile))
+        measure("Confirm that it arrived", prolific, lambda: office.ask(reconciling.reconcile))
         measure("Pay, with nothing due", prolific, office.pay)
         assert len(prolific.bonuses) == len(prolific.received) == people
         listed = "\n".join(prolific.new_id() for _ in range(LISTED_IDS)).encode()

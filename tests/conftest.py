@@ -7,6 +7,7 @@ from hypothesis import HealthCheck, settings
 from app.config import Config
 from app.factory import create_app
 from app.lab import start_lab
+from app.payments.prolific.draft import require_pay_as_published
 from app.storage.database import open_database
 from app.study.loading import build_study
 from tests.support.postgres import Postgres
@@ -76,7 +77,13 @@ def make_lab(tmp_path):
     labs = []
 
     def make(config=None, **study):
-        labs.append(start_lab(config or Config(tmp_path / "data"), build_study(study, tmp_path)))
+        labs.append(
+            start_lab(
+                config or Config(tmp_path / "data"),
+                build_study(study, tmp_path),
+                vet=require_pay_as_published,
+            )
+        )
         return labs[-1]
 
     yield make

@@ -13,6 +13,7 @@ from app.admin.access.guard import actor
 from app.admin.conditions import traits
 from app.admin.threads import read_aside
 from app.lab import current_lab
+from app.recruiters import recruiter_of
 from app.storage import assignment, blinding, controls, studies
 from app.storage.overview import versions_in_use
 from teaching.errors import InputError
@@ -43,7 +44,7 @@ def show() -> str:
         study=study,
         url=url,
         traits=partial(traits, study),
-        recruiter=lab.recruiter(),
+        recruiter=recruiter_of(lab),
         **read_aside(lab.database, gather),
     )
 

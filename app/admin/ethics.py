@@ -12,7 +12,9 @@ from app.lab import Lab, current_lab
 from app.participant.admission import Refusal
 from app.participant.layout import render_page
 from app.participant.views import move_view, scene
-from app.recruiters.base import Arrival, Ending
+from app.recruiters import recruiter_of
+from app.recruiters.base import Ending
+from app.storage.identities import Arrival
 from app.storage.people import Participant, Stage
 from app.storage.tables.base import now
 from app.study.rendering import consent_form, pages
@@ -50,13 +52,14 @@ def show() -> str:
         first_move=move_view(new_dog(task, seed=0), scanner),
         tables=[kept[table] for table in ABOUT_PEOPLE],
         printed=now(),
+        recruiter=recruiter_of(lab),
     )
 
 
 def screens(lab: Lab, condition: str) -> Iterator[Screen]:
     shown = pages(lab.study, condition)
     # A real recruiter's way out may grant credit or show a real code.
-    recruiter, person = lab.recruiter(is_test=True), _sample_person(lab, condition)
+    recruiter, person = recruiter_of(lab, is_test=True), _sample_person(lab, condition)
     leave = {ending: recruiter.leave(ending, Arrival(), person) for ending in Ending}
     consent = {"consent": consent_form(lab.study), "nonce": "", "preview": False, "changed": False}
     dogs = [

@@ -9,7 +9,7 @@ import click
 from analysis.wording import counted
 from app.cli.common import progress_bar
 from app.cli.proposals import Desk, with_desk
-from app.payments import accrual, budget, doubts, paying, sheets
+from app.payments import accrual, budget, paying, reconciling, sheets
 from app.payments.settlement import total
 from app.proposal import Proposal, Table
 from app.storage import ledger
@@ -77,7 +77,7 @@ def cancel(desk: Desk, who: str, only: str | None) -> None:
 def reconcile(desk: Desk) -> None:
     """Record what Prolific shows as paid, and list what is in doubt."""
     with progress_bar(CHECKING) as progress:
-        proposal = doubts.reconcile(desk.lab, desk.study, progress)
+        proposal = reconciling.reconcile(desk.lab, desk.study, progress)
     desk.offer(proposal)
 
 
@@ -89,7 +89,7 @@ def reconcile(desk: Desk) -> None:
 def decide(desk: Desk, verdict: str, who: tuple[str, ...], only: str | None) -> None:
     """Say whether unknown payments were made: those of WHO, or all of them."""
     with progress_bar(CHECKING) as progress:
-        proposal = doubts.propose_decision(
+        proposal = reconciling.propose_decision(
             desk.lab, desk.study, who, verdict == "paid", only, progress
         )
     desk.offer(proposal)

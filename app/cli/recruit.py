@@ -7,9 +7,10 @@ import click
 from analysis.wording import counted
 from app.cli.common import progress_bar
 from app.cli.proposals import Desk, with_desk
+from app.payments import sona_credit
+from app.payments.prolific import listing, submissions
 from app.proposal import Proposal, Table
-from app.recruiters import credits, id_lists
-from app.recruiters.prolific import listing, submissions
+from app.recruiters import id_lists, recruiter_of
 from app.recruiters.prolific.api import has_token, open_api
 from app.storage import listings, payees
 
@@ -19,7 +20,7 @@ from app.storage import listings, payees
 def recruit(desk: Desk) -> None:
     """Show how recruiting stands. Each subcommand is a dry run unless confirmed."""
     lab, study = desk.lab, desk.study
-    recruiter = lab.recruiter(study)
+    recruiter = recruiter_of(lab, study)
     with lab.database.read() as connection:
         listed = listings.find(connection, study.wave)
         blocked = payees.count_blocked(connection)
@@ -109,10 +110,10 @@ def approve(desk: Desk) -> None:
 def credit(desk: Desk, by_hand: bool) -> None:
     """Grant the SONA credit that is still outstanding."""
     if by_hand:
-        desk.offer(credits.propose_marking(desk.lab, desk.study))
+        desk.offer(sona_credit.propose_marking(desk.lab, desk.study))
         return
     with progress_bar("Asking SONA") as progress:
-        proposal = credits.propose_credit(desk.lab, desk.study, progress)
+        proposal = sona_credit.propose_credit(desk.lab, desk.study, progress)
         result = desk.carry_out(proposal)
     desk.show(proposal, result)
 

@@ -22,19 +22,21 @@ def serve(study_file: Path | None, data_dir: Path, host: str, port: int) -> None
     from app.admin.access.credentials import first_link
     from app.config import Config
     from app.lab import start_lab
+    from app.payments.prolific.draft import require_pay_as_published
+    from app.recruiters import recruiter_of
     from app.server.listening import listen, local_url
     from app.server.running import run
     from app.study.loading import load_study
 
     study = load_study(study_file)
     listener = listen(host, port)
-    lab = start_lab(Config.from_environment(data_dir), study)
+    lab = start_lab(Config.from_environment(data_dir), study, vet=require_pay_as_published)
     url = lab.config.public_url or local_url(listener)
     click.echo(f"Serving “{study.name}”, wave {study.wave}, version {study.version}.\n")
-    click.echo(f"  Participants  {lab.recruiter().entry_link(f'{url}/join')}")
+    click.echo(f"  Participants  {recruiter_of(lab).entry_link(f'{url}/join')}")
     click.echo(f"  Test link     {lab.test_link(url)}")
     click.echo(f"  Dashboard     {url}/admin")
-    for warning in lab.recruiter().warnings():
+    for warning in recruiter_of(lab).warnings():
         click.echo(f"\nWarning: {warning}")
     if set_up := first_link(lab, url):
         click.echo(f"\nChoose the dashboard's password at this link, which works once:\n  {set_up}")

@@ -7,8 +7,8 @@ from enum import StrEnum
 from sqlalchemy import Connection
 
 from app.lab import Lab
-from app.recruiters.base import Arrival
 from app.storage import assignment, identities, listings, payees, people, studies
+from app.storage.identities import Arrival
 from app.storage.people import Participant, Stage
 from app.storage.studies import Wave
 

@@ -11,8 +11,10 @@ from flask.typing import ResponseReturnValue
 from app.lab import Lab, current_lab
 from app.participant.admission import Refusal, Visitor, admit, same_secret, screen
 from app.participant.layout import render_page
-from app.recruiters.base import Arrival, BadLinkError, Ending
+from app.recruiters import recruiter_of
+from app.recruiters.base import BadLinkError, Ending
 from app.storage import identities, studies
+from app.storage.identities import Arrival
 from app.storage.people import Participant
 from app.storage.studies import Visit
 from app.study.rendering import consent_form
@@ -41,7 +43,7 @@ def join() -> ResponseReturnValue:
     verdict = _screen(lab, visitor)
     if verdict is Refusal.STARTED:
         # The service may vouch that the run is theirs.
-        visitor = replace(visitor, arrival=lab.recruiter().verify(visitor.arrival))
+        visitor = replace(visitor, arrival=recruiter_of(lab).verify(visitor.arrival))
         verdict = _screen(lab, visitor) if visitor.arrival.verified else verdict
     if isinstance(verdict, Participant):
         return _resume(lab, visitor, verdict)
@@ -56,7 +58,7 @@ def join() -> ResponseReturnValue:
 def consent() -> ResponseReturnValue:
     lab = current_lab()
     visitor = _read_link(lab)
-    recruiter = lab.recruiter(is_test=visitor.is_test)
+    recruiter = recruiter_of(lab, is_test=visitor.is_test)
     if visitor.arrival.preview:
         raise BadLinkError("This is a preview. Accept the task first, and then you can start.")
     if request.form.get("decision") == "decline":
@@ -89,7 +91,7 @@ def _read_link(lab: Lab) -> Visitor:
         if condition is not None and condition not in lab.study.tasks:
             raise BadLinkError(f"The conditions are: {', '.join(lab.study.tasks)}.")
         return Visitor(Arrival(), is_test=True, condition=condition)
-    arrival = lab.recruiter().arrive(request.args)
+    arrival = recruiter_of(lab).arrive(request.args)
     for part in filter(None, (arrival.external_id, arrival.session_id)):
         if len(part) > MAX_PARAMETER_LENGTH or not part.isprintable():
             raise BadLinkError(
@@ -120,7 +122,7 @@ def _resume(lab: Lab, visitor: Visitor, person: Participant) -> ResponseReturnVa
     with lab.database.read() as connection:
         known = identities.arrival_of(connection, person.id)
     if visitor.arrival.session_id not in (None, known.session_id):
-        arrival = lab.recruiter().verify(visitor.arrival)
+        arrival = recruiter_of(lab).verify(visitor.arrival)
         lab.database.write(lambda connection: identities.renew(connection, person.id, arrival))
     return _go_to_run(person)
 
@@ -145,7 +147,7 @@ def _turn_away(lab: Lab, visitor: Visitor, refusal: Refusal) -> ResponseReturnVa
         return render_page("turned_away", lab.study, reason=refusal, exit=None), 409
     _count(lab, visitor, "turned_away")
     ending = Ending.WRONG_DEVICE if refusal is Refusal.DEVICE else Ending.STUDY_FULL
-    way_out = lab.recruiter(is_test=visitor.is_test).leave(ending, visitor.arrival, None)
+    way_out = recruiter_of(lab, is_test=visitor.is_test).leave(ending, visitor.arrival, None)
     return render_page("turned_away", lab.study, reason=refusal, exit=way_out), 403
 
 

@@ -7,6 +7,7 @@ from flask import current_app, g, render_template
 from markupsafe import escape
 
 from app.lab import current_lab
+from app.recruiters import recruiter_of
 from app.storage.people import Participant
 from app.study.rendering import mark_blanks
 from app.study.schema import Study
@@ -47,4 +48,4 @@ def render_once(study: Study, person: Participant, render: Callable[[Participant
 def _allow_recruiter(study: Study) -> None:
     # Services show the study in their own frame, and no cookie here can authorise anything.
     g.may_be_framed = True
-    g.form_targets = current_lab().recruiter(study).form_targets
+    g.form_targets = recruiter_of(current_lab(), study).form_targets

@@ -9,6 +9,7 @@ from flask.typing import ResponseReturnValue
 from app.lab import current_lab
 from app.participant.layout import render_once, render_page
 from app.participant.views import scene
+from app.recruiters import recruiter_of
 from app.recruiters.base import Ending, Exit
 from app.sockets.server import end_task
 from app.storage import answers, identities, payees, people, steps
@@ -179,7 +180,7 @@ def _last_page(person: Participant, study: Study, ending: Ending) -> str:
         part_paid = payees.has_part_payment(connection, person.id)
     # Withdrawing after the end takes back the data, and not the pay.
     paid_as = Ending.COMPLETE if person.stage == Stage.COMPLETE else ending
-    recruiter = lab.recruiter(study, is_test=person.is_test)
+    recruiter = recruiter_of(lab, study, is_test=person.is_test)
     pays_twice = part_paid and paid_as is Ending.COMPLETE and recruiter.pays_for_code
     way_out = ALREADY_PAID if pays_twice else recruiter.leave(paid_as, arrival, person)
     if ending is Ending.COMPLETE:

@@ -8,10 +8,12 @@ from sqlalchemy import Connection
 from analysis.wording import counted
 from app.lab import Lab
 from app.money import cents, read_amount
-from app.payments import accrual, sending, sheets
-from app.payments.evidence import is_on_prolific
+from app.payments import accrual, sheets
+from app.payments.prolific import sending
+from app.payments.prolific.evidence import is_on_prolific
 from app.payments.settlement import total
 from app.proposal import Proposal, Table
+from app.recruiters import recruiter_of
 from app.recruiters.prolific.api import has_token
 from app.storage import audit, ledger, listings, payees
 from app.storage.ledger import Payment, State
@@ -57,7 +59,7 @@ def _short(lab: Lab, study: Study, payments: Sequence[Payment]) -> Iterator[Paym
         theirs = lab.study_version(payment.study_version)
         if (
             payment.state == State.PAID
-            and lab.recruiter(theirs).pays_for_code
+            and recruiter_of(lab, theirs).pays_for_code
             and payment.amount != cents(theirs.pay.reward or 0)
             and not (is_on_prolific(lab, payment) and uses_api(lab, study))
         ):

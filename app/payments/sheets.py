@@ -13,6 +13,7 @@ from app.lab import Lab
 from app.payments.budget import load_budget, read_budget
 from app.payments.settlement import total
 from app.proposal import Proposal, Table
+from app.recruiters import recruiter_of
 from app.recruiters.base import Recruiter
 from app.storage import audit, ledger, studies
 from app.storage.ledger import Batch, ChangedError, Payment, State
@@ -185,7 +186,7 @@ def _require_open(lab: Lab, study: Study) -> Sheet:
 
 
 def _recruiter(lab: Lab, payment: Payment) -> Recruiter:
-    return lab.recruiter(lab.study_version(payment.study_version))
+    return recruiter_of(lab, lab.study_version(payment.study_version))
 
 
 def _destination(lab: Lab, payment: Payment) -> tuple[str, str]:

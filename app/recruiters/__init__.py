@@ -1,11 +1,13 @@
 """One module for each recruiting service, behind the interface in `base`."""
 
+from app.lab import Lab
 from app.recruiters.base import Recruiter
 from app.recruiters.connect import Connect
 from app.recruiters.link import PlainLink
 from app.recruiters.mturk import MTurk
 from app.recruiters.prolific.recruiter import Prolific
 from app.recruiters.sona import Sona
+from app.study.schema import Study
 
 RECRUITERS: dict[str, type[Recruiter]] = {
     "link": PlainLink,
@@ -14,3 +16,9 @@ RECRUITERS: dict[str, type[Recruiter]] = {
     "connect": Connect,
     "sona": Sona,
 }
+
+
+def recruiter_of(lab: Lab, study: Study | None = None, *, is_test: bool = False) -> Recruiter:
+    """A study's recruiter, by default the served one's. Tests never reach a real service."""
+    study = study or lab.study
+    return RECRUITERS["link" if is_test else study.recruiter](lab, study)

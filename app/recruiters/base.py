@@ -2,20 +2,19 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from enum import StrEnum
 from hashlib import sha256
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from analysis.dataset.text import protect
+from app.lab import Lab
 from app.money import decimal
+from app.storage.identities import Arrival
+from app.storage.ledger import Payment
+from app.storage.people import Participant
+from app.study.schema import Study
 from teaching.errors import InputError
-
-if TYPE_CHECKING:
-    from app.lab import Lab
-    from app.storage.ledger import Payment
-    from app.storage.people import Participant
-    from app.study.schema import Study
 
 
 class BadLinkError(InputError):
@@ -32,20 +31,6 @@ class Ending(StrEnum):
 
 
 @dataclass(frozen=True)
-class Arrival:
-    """Who a link says has come."""
-
-    external_id: str | None = None
-    session_id: str | None = None
-    """The link's unguessable part. Only together with it does the ID resume a run."""
-    details: Mapping[str, str] = field(default_factory=dict)
-    preview: bool = False
-    """The visitor is only looking, and nothing may be stored."""
-    verified: bool = False
-    """The service has just confirmed that this person holds a place in this study."""
-
-
-@dataclass(frozen=True)
 class Exit:
     """What a last page says, and its way back to the service."""
 
@@ -59,8 +44,8 @@ class Exit:
 
 @dataclass(frozen=True)
 class Recruiter(ABC):
-    lab: "Lab"
-    study: "Study"
+    lab: Lab
+    study: Study
 
     name: ClassVar[str]
     title: ClassVar[str]
@@ -86,7 +71,7 @@ class Recruiter(ABC):
         return arrival
 
     @abstractmethod
-    def leave(self, ending: Ending, arrival: Arrival, person: "Participant | None") -> Exit:
+    def leave(self, ending: Ending, arrival: Arrival, person: Participant | None) -> Exit:
         """The way out. `person` is `None` for a visitor who never consented.
 
         This runs each time the last page is shown, and only after the data is committed.
@@ -100,7 +85,7 @@ class Recruiter(ABC):
         """What stands between this installation and a smooth study."""
         return []
 
-    def sheet_row(self, payment: "Payment") -> tuple[str, ...] | None:
+    def sheet_row(self, payment: Payment) -> tuple[str, ...] | None:
         """A payment as the service takes it, or `None` if the ID that it needs is gone."""
         # Anyone can type any ID into a plain link, and this sheet opens in a spreadsheet.
         typed = protect(payment.external_id or "")

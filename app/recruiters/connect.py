@@ -2,17 +2,16 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from app.money import decimal
-from app.recruiters.base import Arrival, Ending, Exit, Recruiter
+from app.recruiters.base import Ending, Exit, Recruiter
 from app.recruiters.network import address_in
 from app.recruiters.parameters import Parameters
+from app.storage.identities import Arrival
+from app.storage.ledger import Payment
+from app.storage.people import Participant
 from teaching.errors import InputError
-
-if TYPE_CHECKING:
-    from app.storage.ledger import Payment
-    from app.storage.people import Participant
 
 # Whoever has this address can claim the reward, so it stays out of the study file.
 COMPLETION_URL = "CONNECT_COMPLETION_URL"
@@ -38,7 +37,7 @@ class Connect(Recruiter):
             {"project": link.optional_id("projectId") or ""},
         )
 
-    def leave(self, ending: Ending, arrival: Arrival, person: "Participant | None") -> Exit:
+    def leave(self, ending: Ending, arrival: Arrival, person: Participant | None) -> Exit:
         if ending is not Ending.COMPLETE:
             return Exit("Please return the project on Connect. That does not count against you.")
         if self.study.wave != self.lab.study.wave:
@@ -63,7 +62,7 @@ class Connect(Recruiter):
             return [f"{error} Until then, participants get the completion code."]
         return []
 
-    def sheet_row(self, payment: "Payment") -> tuple[str, ...] | None:
+    def sheet_row(self, payment: Payment) -> tuple[str, ...] | None:
         if not payment.external_id:
             return None
         return payment.external_id, decimal(payment.amount), payment.title

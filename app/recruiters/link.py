@@ -1,13 +1,11 @@
 """The plain link, for anyone who is given it."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 
-from app.recruiters.base import Arrival, BadLinkError, Ending, Exit, Recruiter
+from app.recruiters.base import BadLinkError, Ending, Exit, Recruiter
 from app.recruiters.parameters import Parameters
-
-if TYPE_CHECKING:
-    from app.storage.people import Participant
+from app.storage.identities import Arrival
+from app.storage.people import Participant
 
 SERVICES_PARAMETERS = ("PROLIFIC_PID", "workerId", "assignmentId", "participantId", "survey_code")
 
@@ -29,7 +27,7 @@ class PlainLink(Recruiter):
             )
         return Arrival(link.text("participant"))
 
-    def leave(self, ending: Ending, arrival: Arrival, person: "Participant | None") -> Exit:
+    def leave(self, ending: Ending, arrival: Arrival, person: Participant | None) -> Exit:
         if ending is Ending.COMPLETE and person:
             return Exit("Keep this code: it shows that you finished.", person.completion_code)
         return Exit("You can close this page.")

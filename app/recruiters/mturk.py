@@ -1,15 +1,14 @@
 """Amazon Mechanical Turk's external question, which runs in a frame and ends by posting a form."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 from app.money import decimal
-from app.recruiters.base import Arrival, BadLinkError, Ending, Exit, Recruiter
+from app.recruiters.base import BadLinkError, Ending, Exit, Recruiter
 from app.recruiters.parameters import Parameters
-
-if TYPE_CHECKING:
-    from app.storage.ledger import Payment
-    from app.storage.people import Participant
+from app.storage.identities import Arrival
+from app.storage.ledger import Payment
+from app.storage.people import Participant
 
 LIVE, SANDBOX = "https://www.mturk.com", "https://workersandbox.mturk.com"
 PREVIEW = "ASSIGNMENT_ID_NOT_AVAILABLE"
@@ -41,7 +40,7 @@ class MTurk(Recruiter):
             )
         return Arrival(worker, assignment, {"hit": link.optional_id("hitId") or "", "site": site})
 
-    def leave(self, ending: Ending, arrival: Arrival, person: "Participant | None") -> Exit:
+    def leave(self, ending: Ending, arrival: Arrival, person: Participant | None) -> Exit:
         if ending is not Ending.COMPLETE or person is None:
             return Exit("Please return the HIT on MTurk. That does not count against you.")
         code = person.completion_code
@@ -56,7 +55,7 @@ class MTurk(Recruiter):
     def warnings(self) -> list[str]:
         return [CLOSED]
 
-    def sheet_row(self, payment: "Payment") -> tuple[str, ...] | None:
+    def sheet_row(self, payment: Payment) -> tuple[str, ...] | None:
         if not (payment.external_id and payment.session_id):
             return None
         return payment.external_id, payment.session_id, decimal(payment.amount), payment.title

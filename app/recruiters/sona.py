@@ -3,19 +3,17 @@
 import logging
 import re
 from collections.abc import Mapping
-from typing import TYPE_CHECKING
 from xml.etree import ElementTree
 
 import httpx
 
-from app.recruiters.base import Arrival, BadLinkError, Ending, Exit, Recruiter
+from app.recruiters.base import BadLinkError, Ending, Exit, Recruiter
 from app.recruiters.network import PARTICIPANT_WAIT_SECONDS, address_in, open_client
 from app.recruiters.parameters import Parameters
 from app.storage import credit
+from app.storage.identities import Arrival
+from app.storage.people import Participant
 from teaching.errors import InputError
-
-if TYPE_CHECKING:
-    from app.storage.people import Participant
 
 CREDIT_URL = "SONA_CREDIT_URL"
 CREDIT_PATH = "/services/SonaAPI.svc/WebstudyCredit"
@@ -41,7 +39,7 @@ class Sona(Recruiter):
         # A survey code is a short number that anyone could guess, so it resumes no run.
         return Arrival(code.lstrip("0") or code)
 
-    def leave(self, ending: Ending, arrival: Arrival, person: "Participant | None") -> Exit:
+    def leave(self, ending: Ending, arrival: Arrival, person: Participant | None) -> Exit:
         if ending in (Ending.WITHDRAWN, Ending.QUIZ_GIVEN_UP):
             return Exit("Ask the researcher about credit for the time that you spent.")
         if ending is not Ending.COMPLETE or person is None:

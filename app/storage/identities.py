@@ -1,10 +1,26 @@
 """The IDs that recruiters know people by, kept apart from everything that they did."""
 
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
 from sqlalchemy import Connection, select
 
-from app.recruiters.base import Arrival
 from app.storage.people import PARTICIPANTS, Participant
 from app.storage.tables.people import blocked_ids, identities, participants
+
+
+@dataclass(frozen=True)
+class Arrival:
+    """Who a link says has come."""
+
+    external_id: str | None = None
+    session_id: str | None = None
+    """The link's unguessable part. Only together with it does the ID resume a run."""
+    details: Mapping[str, str] = field(default_factory=dict)
+    preview: bool = False
+    """The visitor is only looking, and nothing may be stored."""
+    verified: bool = False
+    """The service has just confirmed that this person holds a place in this study."""
 
 
 def owner(connection: Connection, id_hash: str) -> Participant | None:

@@ -3,7 +3,7 @@
 from decimal import Decimal
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, Field, JsonValue, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, model_validator
 
 from app.money import Currency, cents, money
 from teaching.errors import InputError
@@ -18,13 +18,17 @@ def _in_whole_cents(amount: Decimal) -> Decimal:
     return rounded
 
 
+def _in_capitals(code: object) -> object:
+    return code.strip().upper() if isinstance(code, str) else code
+
+
 Amount = Annotated[Decimal, Field(ge=0, le=200), AfterValidator(_in_whole_cents)]
 LargeAmount = Annotated[Decimal, Field(ge=0, le=1_000_000), AfterValidator(_in_whole_cents)]
 NOTHING = Decimal("0.00")
 
 
 class Pay(Settings):
-    currency: Currency = "USD"
+    currency: Annotated[Currency, BeforeValidator(_in_capitals)] = "USD"
     reward: Amount | None = None
     """What everyone who finishes gets, before any bonus."""
     spending_cap: LargeAmount = Decimal("100.00")

@@ -16,7 +16,8 @@ from app.config import Config
 from app.factory import create_app
 from app.participant.run import load_run, take_step
 from app.payments import accrual, paying
-from app.recruiters.prolific import api, listing, submissions
+from app.payments.prolific import listing, submissions
+from app.recruiters.prolific import api
 from app.storage import ledger, people, steps
 from app.storage.database import open_database
 from app.storage.tables import base

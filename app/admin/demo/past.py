@@ -12,9 +12,9 @@ from sqlalchemy import Connection
 
 from app.lab import Lab
 from app.participant.run import start_run, take_step
-from app.recruiters.base import Arrival
 from app.storage import answers, assignment, identities, people, steps, studies
 from app.storage.answers import Marked
+from app.storage.identities import Arrival
 from app.storage.people import Participant, Stage
 from app.storage.steps import Response, Step
 from app.storage.tables.base import now

@@ -11,7 +11,7 @@ from app.admin.money.proposals import Propose, chosen_study, field, offer, wave_
 from app.admin.paging import PAGE_SIZE, Paging, wanted_page
 from app.admin.threads import read_aside
 from app.lab import Lab, current_lab
-from app.payments import accrual, budget, doubts, paying, sheets
+from app.payments import accrual, budget, paying, reconciling, sheets
 from app.payments.settlement import total
 from app.proposal import Proposal
 from app.storage import ledger
@@ -30,12 +30,12 @@ blueprint = Blueprint("payments", __name__, url_prefix="/payments")
 
 def _decide(lab: Lab, study: Study, paid: bool) -> Proposal:
     who = [field("who")] if field("who") else []
-    return doubts.propose_decision(lab, study, who, paid, field("kind") or None)
+    return reconciling.propose_decision(lab, study, who, paid, field("kind") or None)
 
 
 TASKS: dict[str, Propose] = {
     "pay": paying.propose_payment,
-    "reconcile": doubts.reconcile,
+    "reconcile": reconciling.reconcile,
     "paid": partial(_decide, paid=True),
     "unpaid": partial(_decide, paid=False),
     **{f"sheet {each}": partial(sheets.propose_closing, verdict=each) for each in sheets.CLOSINGS},

@@ -10,10 +10,10 @@ from app.admin.access.guard import actor
 from app.admin.money.proposals import Propose, back, chosen_study, field, offer, wave_names
 from app.admin.threads import aside
 from app.lab import Lab, current_lab
+from app.payments.prolific import draft, listing, submissions
+from app.payments.sona_credit import propose_credit, propose_marking
 from app.proposal import Proposal
-from app.recruiters import id_lists
-from app.recruiters.credits import propose_credit, propose_marking
-from app.recruiters.prolific import draft, listing, submissions
+from app.recruiters import id_lists, recruiter_of
 from app.recruiters.prolific.api import has_token
 from app.storage import credit, listings, payees, studies
 from app.study.schema import Study
@@ -48,7 +48,7 @@ TASKS: dict[str, Propose] = {
 @blueprint.get("")
 def show() -> str:
     lab, study = current_lab(), chosen_study()
-    recruiter = lab.recruiter(study)
+    recruiter = recruiter_of(lab, study)
     with lab.database.read() as connection:
         wave = studies.load_wave(connection, study.wave)
         facts = {

@@ -9,6 +9,7 @@ from app.admin.forms import base_url, choose_pool, pool_query
 from app.admin.overview import figures as summary
 from app.admin.threads import read_aside
 from app.lab import Lab, current_lab
+from app.recruiters import recruiter_of
 from app.storage import overview
 from app.storage.flags import FLAGS
 from app.storage.roster import Pool
@@ -25,7 +26,7 @@ def show() -> str:
         figures=_figures(lab, pool),
         pool=pool,
         pools=pools,
-        entry_link=lab.recruiter().entry_link(f"{base_url()}/join"),
+        entry_link=recruiter_of(lab).entry_link(f"{base_url()}/join"),
         test_link=lab.test_link(base_url()),
     )
 

@@ -1,1 +1,1 @@
-"""Prolific: its links, its API, the study's listing there, and its submissions."""
+"""Prolific: its links and its API."""

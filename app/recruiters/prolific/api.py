@@ -5,18 +5,16 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import count
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
 
 import httpx
 from pydantic import BaseModel, ValidationError
 
+from app.lab import Lab
 from app.money import decimal
 from app.recruiters.network import PARTICIPANT_WAIT_SECONDS, address_in, open_client
 from app.recruiters.prolific import records
 from teaching.errors import InputError
-
-if TYPE_CHECKING:
-    from app.lab import Lab
 
 TOKEN = "PROLIFIC_API_TOKEN"
 ADDRESS = "PROLIFIC_API_URL"
@@ -49,12 +47,12 @@ class UncertainError(InputError):
     """Prolific may or may not have acted."""
 
 
-def has_token(lab: "Lab") -> bool:
+def has_token(lab: Lab) -> bool:
     return bool(os.environ.get(TOKEN, "").strip()) and not lab.simulated
 
 
 @contextmanager
-def open_api(lab: "Lab", *, hurried: bool = False) -> Iterator["Api"]:
+def open_api(lab: Lab, *, hurried: bool = False) -> Iterator["Api"]:
     """With `hurried` a participant is waiting, so each call gets one short try."""
     if lab.simulated:
         raise InputError("This study's participants are simulated, so it never calls Prolific.")

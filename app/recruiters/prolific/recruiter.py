@@ -4,20 +4,19 @@ import logging
 from collections.abc import Mapping
 from dataclasses import replace
 from http import HTTPStatus
-from typing import TYPE_CHECKING, ClassVar, NamedTuple
+from typing import ClassVar, NamedTuple
 
 from app.money import decimal
-from app.recruiters.base import Arrival, BadLinkError, Ending, Exit, Recruiter
+from app.recruiters.base import BadLinkError, Ending, Exit, Recruiter
 from app.recruiters.parameters import Parameters
 from app.recruiters.prolific.api import TOKEN, RefusedError, has_token, open_api
 from app.recruiters.prolific.records import OVER, Submission
 from app.storage import listings
+from app.storage.identities import Arrival
+from app.storage.ledger import Payment
 from app.storage.listings import Listing
+from app.storage.people import Participant
 from teaching.errors import InputError
-
-if TYPE_CHECKING:
-    from app.storage.ledger import Payment
-    from app.storage.people import Participant
 
 COMPLETION_PAGE = "https://app.prolific.com/submissions/complete"
 NOT_KNOWN = (
@@ -95,7 +94,7 @@ class Prolific(Recruiter):
             )
         return replace(arrival, verified=listing is not None)
 
-    def leave(self, ending: Ending, arrival: Arrival, person: "Participant | None") -> Exit:
+    def leave(self, ending: Ending, arrival: Arrival, person: Participant | None) -> Exit:
         code = self.shared_code(ending)
         message = (
             "Go back to Prolific to be paid, or enter this code there."
@@ -118,7 +117,7 @@ class Prolific(Recruiter):
             return []
         return [f"{TOKEN} is not set, so arrivals are not verified and Prolific is run by hand."]
 
-    def sheet_row(self, payment: "Payment") -> tuple[str, ...] | None:
+    def sheet_row(self, payment: Payment) -> tuple[str, ...] | None:
         return (payment.external_id, decimal(payment.amount)) if payment.external_id else None
 
     def _look_up(self, submission_id: str, listing: Listing | None) -> Submission | None:

@@ -10,8 +10,9 @@ from hypothesis import strategies as st
 from app.config import Config
 from app.lab import start_lab
 from app.money import decimal, read_amount
-from app.payments import budget, paying, sending, sheets
+from app.payments import budget, paying, sheets
 from app.payments.forecast import pay_lines, pay_warnings
+from app.payments.prolific import sending
 from app.payments.settlement import before_erasing, outstanding
 from app.storage.ledger import ChangedError
 from app.study.loading import build_study

@@ -8,7 +8,8 @@ from itertools import count
 
 import pytest
 
-from app.payments import doubts, paying, sending
+from app.payments import paying, reconciling
+from app.payments.prolific import sending
 from app.recruiters.prolific.api import Api
 from app.storage.database import Database
 from app.storage.ledger import ChangedError
@@ -41,7 +42,7 @@ def recover(office, wait):
 
 def release_all(office):
     """The rashest thing that a researcher can say."""
-    if (proposal := office.ask(doubts.propose_decision, [], paid=False)).carry_out:
+    if (proposal := office.ask(reconciling.propose_decision, [], paid=False)).carry_out:
         confirm(proposal)
 
 
@@ -203,7 +204,7 @@ def test_a_bonus_paid_by_hand_on_prolific_is_not_paid_again(office, prolific, wa
     assert "Prolific shows £0.25" in office.payments[1].note
 
     wait(hours=1)
-    office.do(doubts.propose_decision, [other.pseudonym], paid=False)
+    office.do(reconciling.propose_decision, [other.pseudonym], paid=False)
     office.pay()
     assert prolific.received == {exact.id: [30], other.id: [25, 30], untouched.id: [30]}
 
@@ -222,7 +223,7 @@ def test_a_bonus_that_prolific_took_but_never_shows_comes_into_doubt(office, pro
     prolific.lag()
     office.pay()
     wait(hours=23)
-    assert office.ask(doubts.reconcile).figures == {"unknown": 0}
+    assert office.ask(reconciling.reconcile).figures == {"unknown": 0}
     wait(hours=2)
     assert office.pay() is None
     assert office.states == ["unknown"]

@@ -6,8 +6,8 @@ from shutil import copy
 
 import pytest
 
-from app.payments import doubts, paying, sheets
-from app.recruiters.prolific import listing
+from app.payments import paying, reconciling, sheets
+from app.payments.prolific import listing
 from teaching.errors import InputError
 from tests.support.recruiting import confirm
 
@@ -60,11 +60,11 @@ def test_payments_made_after_a_backup_are_not_made_again(
     assert restored.pay() is None
     assert restored.states == ["unknown"] * 5
     with pytest.raises(InputError, match="too soon"):
-        restored.do(doubts.propose_decision, [], paid=False)
+        restored.do(reconciling.propose_decision, [], paid=False)
 
     prolific.catch_up()
     wait(hours=1)
-    restored.do(doubts.propose_decision, [], paid=False)
+    restored.do(reconciling.propose_decision, [], paid=False)
     newcomer = restored.finisher()
     restored.pay()
     assert prolific.received == paid | {never_paid.id: [30], newcomer.id: [30]}

@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from app.payments import paying, sheets
-from app.recruiters import RECRUITERS, id_lists
+from app.recruiters import RECRUITERS, id_lists, recruiter_of
 from app.recruiters.base import BadLinkError, Ending
 from teaching.errors import InputError
 
@@ -93,7 +93,7 @@ def test_an_unfilled_placeholder_gets_a_helpful_page(start, name):
         visitor = office.visitor().open(link(name, blank))
         assert visitor.response.status_code == 400
         assert "still has a placeholder" in text(visitor)
-    given_out = urlsplit(office.lab.recruiter().entry_link("https://dogs.example/join"))
+    given_out = urlsplit(recruiter_of(office.lab).entry_link("https://dogs.example/join"))
     if given_out.query:
         assert "placeholder" in text(office.visitor().open(f"/join?{given_out.query}"))
 
@@ -119,7 +119,7 @@ def test_only_finishing_shows_the_code_that_pays(start, name):
         Ending.WITHDRAWN: withdrew,
         Ending.STUDY_FULL: full,
     }
-    recruiter = office.lab.recruiter()
+    recruiter = recruiter_of(office.lab)
     for ending, visitor in endings.items():
         way_out = recruiter.leave(ending, recruiter.arrive(link_parameters(name)), None)
         assert way_out.message in text(visitor)
@@ -198,7 +198,7 @@ def test_a_prolific_command_says_when_the_study_recruits_elsewhere(make_office):
 
 
 def test_any_link_is_read_or_refused_with_a_message(start, name):
-    recruiter = start().lab.recruiter()
+    recruiter = recruiter_of(start().lab)
 
     @settings(max_examples=60)
     @given(

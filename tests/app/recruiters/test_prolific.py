@@ -3,7 +3,7 @@
 import pytest
 
 from app.payments import budget, paying
-from app.recruiters.prolific import listing, submissions
+from app.payments.prolific import listing, submissions
 from app.recruiters.prolific.api import open_api
 from teaching.errors import InputError
 from tests.support.recruiting import confirm

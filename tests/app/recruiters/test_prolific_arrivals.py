@@ -4,7 +4,7 @@ import logging
 
 import pytest
 
-from app.recruiters.prolific import submissions
+from app.payments.prolific import submissions
 
 
 def test_a_forged_or_dead_link_is_refused_at_consent(office, prolific):

@@ -6,7 +6,8 @@ import pytest
 
 from app.payments import sheets
 from app.payments.settlement import outstanding
-from app.recruiters.credits import propose_credit, propose_marking
+from app.payments.sona_credit import propose_credit, propose_marking
+from app.recruiters import recruiter_of
 from teaching.errors import InputError
 
 SANDBOX = "https://workersandbox.mturk.com"
@@ -87,7 +88,7 @@ def test_a_faulty_connect_address_warns_the_researcher_and_spares_participants(
     office = make_office("connect")
     page = office.finish("/join?participantId=C1").response.text
     assert "javascript:" not in page
-    assert office.lab.recruiter().setup()["Completion code"] in page
+    assert recruiter_of(office.lab).setup()["Completion code"] in page
     assert "CONNECT_COMPLETION_URL must be" in office.command("recruit").output
 
 

@@ -9,8 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from app.participant.admission import Refusal, Visitor, admit
-from app.recruiters.base import Arrival
 from app.storage.assignment import from_blocks, least_filled
+from app.storage.identities import Arrival
 from app.storage.tables.base import now
 from app.storage.tables.people import participants
 from app.storage.tables.study import waves

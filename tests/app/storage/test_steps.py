@@ -4,8 +4,8 @@ from sqlalchemy import event, select
 
 from app.participant.admission import Visitor, admit
 from app.participant.run import load_run, take_step
-from app.recruiters.base import Arrival
 from app.storage import people
+from app.storage.identities import Arrival
 from app.storage.people import Stage
 from app.storage.steps import Response, StepWriter
 from app.storage.tables.responses import trials

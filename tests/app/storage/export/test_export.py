@@ -9,10 +9,10 @@ from sqlalchemy import select
 from analysis.dataset.reading import read_dataset
 from analysis.dataset.verify import verify_dataset
 from app.config import Config
-from app.recruiters.base import Arrival
 from app.storage import audit, erasure, identities, people, studies
 from app.storage.database import open_database
 from app.storage.export import export_dataset, snapshot
+from app.storage.identities import Arrival
 from app.storage.tables.people import participants
 from app.storage.tables.responses import dogs, quiz_answers, survey_answers, trials
 from app.study.loading import build_study

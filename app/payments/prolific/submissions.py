@@ -8,10 +8,11 @@ from statistics import median
 from analysis.wording import counted
 from app.lab import Lab
 from app.payments.accrual import last_restore
+from app.payments.prolific import draft
+from app.payments.prolific import listing as listed
 from app.proposal import Proposal, Table
 from app.recruiters.base import Ending
-from app.recruiters.prolific import draft, records
-from app.recruiters.prolific import listing as listed
+from app.recruiters.prolific import records
 from app.recruiters.prolific.api import open_api
 from app.recruiters.prolific.records import Submission
 from app.recruiters.prolific.recruiter import CODES, Prolific

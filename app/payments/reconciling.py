@@ -8,8 +8,8 @@ from sqlalchemy import Connection
 from analysis.wording import counted
 from app.lab import Lab
 from app.payments import accrual
-from app.payments.evidence import describe_others, is_on_prolific, review
 from app.payments.paying import find_payee, payment_table, uses_api
+from app.payments.prolific.evidence import describe_others, is_on_prolific, review
 from app.payments.settlement import total
 from app.proposal import Proposal, Table
 from app.recruiters.prolific.api import open_api

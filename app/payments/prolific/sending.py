@@ -13,7 +13,7 @@ from analysis.wording import counted
 from app.lab import Lab
 from app.money import money
 from app.payments.budget import load_budget, read_budget
-from app.payments.evidence import STAMP, Checked, notice_other_copies, review
+from app.payments.prolific.evidence import STAMP, Checked, notice_other_copies, review
 from app.payments.settlement import total
 from app.proposal import Proposal, Table
 from app.recruiters.prolific import records

@@ -13,10 +13,10 @@ from sqlalchemy import Connection
 from app.lab import Lab
 from app.money import money
 from app.payments import accrual
+from app.payments.prolific.listing import refresh
+from app.payments.prolific.submissions import by_person
 from app.recruiters.prolific.api import Api, UncertainError
-from app.recruiters.prolific.listing import refresh
 from app.recruiters.prolific.records import RemoteStudy, Submission
-from app.recruiters.prolific.submissions import by_person
 from app.storage import audit, ledger, studies
 from app.storage.ledger import Payment, State
 from app.storage.listings import Listing

@@ -1,12 +1,14 @@
 """The study as Prolific is told of it, and Prolific's rules for publishing it."""
 
+from sqlalchemy import Connection
+
 from app.lab import Lab
-from app.money import cents
+from app.money import cents, money
 from app.payments.forecast import low_pay
 from app.recruiters.base import Ending
-from app.recruiters.prolific.records import RemoteStudy
+from app.recruiters.prolific.records import DRAFT, RemoteStudy
 from app.recruiters.prolific.recruiter import CODES, Prolific
-from app.storage import studies
+from app.storage import listings, studies
 from app.study.rendering import blanks
 from app.study.schema import Study
 from teaching.errors import InputError
@@ -107,6 +109,24 @@ def differences(lab: Lab, study: Study, remote: RemoteStudy) -> list[str]:
         "completion codes": all(Prolific(lab, study).shared_code(e) in codes for e in CODES),
     }
     return [what for what, same in agrees.items() if not same]
+
+
+def require_pay_as_published(connection: Connection, study: Study) -> None:
+    """An edit must not promise people more than Prolific will pay them."""
+    listing = listings.find(connection, study.wave)
+    if listing is None or listing.status == DRAFT or study.recruiter != "prolific":
+        return
+    before = studies.load_version(
+        connection, studies.load_wave(connection, study.wave).study_version
+    )
+    most = max(listing.reward, cents(before.pay.reward or 0))
+    if study.pay.currency != listing.currency or cents(study.pay.reward or 0) > most:
+        published = money(listing.reward, listing.currency)
+        raise InputError(
+            f"Wave {study.wave} is published on Prolific at {published}, and this study file "
+            "promises something else. Set a new `wave`, or first raise the reward on Prolific "
+            "and run `pawlab recruit`."
+        )
 
 
 def _completion_code(lab: Lab, study: Study, ending: Ending) -> dict[str, object]:

@@ -13,8 +13,8 @@ from analysis.wording import counted
 from app.lab import Lab
 from app.money import cents, money
 from app.payments.budget import read_budget
+from app.payments.prolific import draft
 from app.proposal import Proposal
-from app.recruiters.prolific import draft
 from app.recruiters.prolific.api import Api, RefusedError, open_api
 from app.recruiters.prolific.records import DRAFT, Project, RemoteStudy
 from app.storage import audit, listings

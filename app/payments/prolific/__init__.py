@@ -1,0 +1,1 @@
+"""Running a study on Prolific: its listing, its submissions, and paying through its API."""
