@@ -9,7 +9,7 @@ from sqlalchemy import URL, Connection, Engine, create_engine, make_url
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from app.config import Config
-from app.storage.migrate import migrate
+from app.storage.migrate import is_behind, upgrade
 from app.storage.sqlite import SqliteWriter, sqlite_engine
 from teaching.errors import InputError
 
@@ -61,7 +61,10 @@ def open_database(config: Config, *, create: bool = False) -> Database:
             raise InputError(f"There is no database at {file}. Name its folder with --data.")
         file.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
     try:
-        migrate(database, create=create)
+        with database.read() as connection:
+            behind = is_behind(connection, create=create)
+        if behind:
+            database.write(upgrade)
     except DBAPIError as error:
         cause = str(error.orig).strip().splitlines()[0]
         where = database.url.database if database.is_sqlite else database.url.set(query={})

@@ -1,7 +1,5 @@
 """Bring a database up to this release's schema."""
 
-from typing import TYPE_CHECKING
-
 from alembic import command
 from alembic.config import Config
 from alembic.runtime.migration import MigrationContext
@@ -10,9 +8,6 @@ from sqlalchemy import Connection, func, select
 
 from app.resources import ROOT
 from teaching.errors import InputError
-
-if TYPE_CHECKING:
-    from app.storage.database import Database
 
 MIGRATION_LOCK = int.from_bytes(b"pawlab")
 
@@ -23,18 +18,17 @@ def alembic_config(connection: Connection | None = None) -> Config:
     return config
 
 
-def migrate(database: "Database", *, create: bool) -> None:
+def is_behind(connection: Connection, *, create: bool) -> bool:
+    """Whether there is anything to migrate. Only with `create` may the database be empty."""
     scripts = ScriptDirectory.from_config(alembic_config())
-    with database.read() as connection:
-        revision = MigrationContext.configure(connection).get_current_revision()
+    revision = MigrationContext.configure(connection).get_current_revision()
     if revision is None and not create:
         raise InputError("The database holds no study yet. `pawlab serve` starts one.")
     if revision not in (None, *(script.revision for script in scripts.walk_revisions())):
         raise InputError(
             f"The database is from a newer Pawlab (schema {revision}). Upgrade Pawlab to open it."
         )
-    if revision != scripts.get_current_head():
-        database.write(upgrade)
+    return revision != scripts.get_current_head()
 
 
 def upgrade(connection: Connection) -> None:
