@@ -9,8 +9,8 @@ from sqlalchemy import Connection
 from app.admin.threads import read_aside
 from app.lab import Lab, current_lab
 from app.storage import people, roster
-from app.storage.export.redaction import Redactor
 from app.storage.people import Participant
+from app.storage.redaction import Redactor
 from app.storage.roster import Pool
 from teaching.errors import InputError
 

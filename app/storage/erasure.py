@@ -1,78 +1,128 @@
-"""Erasing a person, and purging every recruiter ID. Keyed hashes stay, to keep repeaters out."""
+"""Erasing a person, and purging every recruiter ID. Keyed hashes stay, to keep repeaters out.
+
+What is kept is listed here. Everything else goes, so a new table or column cannot be overlooked.
+"""
 
 import sqlite3
+from collections.abc import Sequence
 from contextlib import closing
+from typing import Any
 
-from sqlalchemy import Connection, and_, func, select
+from sqlalchemy import (
+    Column,
+    ColumnDefault,
+    ColumnElement,
+    Connection,
+    DefaultClause,
+    Table,
+    and_,
+    func,
+    select,
+)
 
 from app.storage import audit
 from app.storage.database import Database
-from app.storage.export.redaction import Redactor
 from app.storage.identities import arrival_of
 from app.storage.people import Participant
+from app.storage.redaction import IdFinder, Mention, find_mentions, remove_mentions
+from app.storage.tables import metadata
 from app.storage.tables.base import now
 from app.storage.tables.people import identities, participants
-from app.storage.tables.responses import dogs, quiz_answers, survey_answers, trials
 from app.storage.tables.study import audit_log
 
-COUNTS = ("quiz_attempts", "reconnects", "absences", "absent_ms", "pastes", "scripted_events")
+KEPT_TABLES = {"identities", "payments", "credits"}
+KEPT_COLUMNS = {
+    "departure",
+    "task_finished_at",
+    "completed_at",
+}
+"""Of `participants`, besides those that can never be empty, such as the condition."""
 NO_ID: dict[str, object] = {"external_id": None, "session_id": None, "details": {}}
-TYPED_TEXT = (
-    survey_answers.c.answer,
-    participants.c.note,
-    participants.c.decision_reason,
-    audit_log.c.detail,
-)
 
 
-def erase(connection: Connection, actor: str, person: Participant) -> None:
-    blank = dict.fromkeys(COUNTS, 0) | {"webdriver": False, "idle": False}
-    unwritten = dict.fromkeys(("decision", "decision_reason", "note"))
+def mentions_of(connection: Connection, person: Participant) -> list[Mention]:
+    """Where their ID or code was typed, outside what erasing them deletes anyway."""
+    arrival = arrival_of(connection, person.id)
+    finder = IdFinder(
+        [arrival.external_id, arrival.session_id, person.token], [person.completion_code]
+    )
+    entries = connection.scalars(select(audit_log.c.id).where(_is_about(person)))
+    doomed = {(audit_log.name, each) for each in entries}
+    theirs = [table for table in _responses() if "participant_id" in table.primary_key.columns]
+    doomed |= {(table.name, person.id) for table in (participants, *theirs)}
+    found = find_mentions(connection, finder)
+    return [each for each in found if (each.table, each.key[0]) not in doomed]
+
+
+def erase(
+    connection: Connection,
+    actor: str,
+    person: Participant,
+    mentions: Sequence[Mention] | None = None,
+) -> None:
+    """`mentions` are the places to remove their ID from: by default, every likely one."""
+    blank = {
+        column.name: _blank(column)
+        for column in participants.c
+        if column.name not in KEPT_COLUMNS and _can_be_blank(column)
+    }
     # First, because this takes the row's lock, which every step and answer needs.
     unerased = participants.update().where(
         participants.c.id == person.id, participants.c.erased_at.is_(None)
     )
-    if not connection.execute(unerased, {**blank, **unwritten, "erased_at": now()}).rowcount:
+    erased = unerased.values(blank | {"completion_code": "", "erased_at": now()})
+    if not connection.execute(erased).rowcount:
         return
-    for table in (trials, dogs, quiz_answers, survey_answers):
+    if mentions is None:
+        mentions = [each for each in mentions_of(connection, person) if each.is_likely]
+    remove_mentions(connection, mentions)
+    for table in _responses():
         connection.execute(table.delete().where(table.c.participant_id == person.id))
-    arrival = arrival_of(connection, person.id)
-    for their_id in filter(None, (arrival.external_id, arrival.session_id)):
-        _redact_typed_ids(connection, containing=their_id)
     connection.execute(identities.update().where(identities.c.participant_id == person.id), NO_ID)
-    about_them = audit_log.update().where(
-        audit_log.c.subject == person.pseudonym, audit_log.c.kind != "payment"
-    )
-    connection.execute(about_them, {"detail": ""})
+    connection.execute(audit_log.update().where(_is_about(person)), {"detail": ""})
     audit.record(connection, actor, "change", "erase", person.pseudonym, wave=person.wave)
+
+
+def _is_about(person: Participant) -> ColumnElement[bool]:
+    return and_(audit_log.c.subject == person.pseudonym, audit_log.c.kind != "payment")
+
+
+def _responses() -> list[Table]:
+    return [
+        table
+        for table in reversed(metadata.sorted_tables)
+        if "participant_id" in table.c and table.name not in KEPT_TABLES
+    ]
+
+
+def _can_be_blank(column: Column[Any]) -> bool:
+    return bool(column.nullable) or column.default is not None or column.server_default is not None
+
+
+def _blank(column: Column[Any]) -> object:
+    if isinstance(default := column.default, ColumnDefault):
+        return default.arg(None) if default.is_callable else default.arg
+    return column.server_default.arg if isinstance(column.server_default, DefaultClause) else None
 
 
 def ids_held(connection: Connection) -> int:
     return connection.execute(select(func.count(identities.c.external_id))).scalar_one()
 
 
-def purge_ids(connection: Connection, actor: str) -> int:
-    """Return how many IDs were removed."""
+def mentions_of_anyone(connection: Connection) -> list[Mention]:
+    known = connection.execute(select(identities.c.external_id, identities.c.session_id))
+    return find_mentions(connection, IdFinder(each for row in known for each in row))
+
+
+def purge_ids(connection: Connection, actor: str, mentions: Sequence[Mention] | None = None) -> int:
+    """Return how many IDs were removed. An export could not find a typed one afterwards."""
     held = ids_held(connection)
-    _redact_typed_ids(connection)
+    if mentions is None:
+        mentions = [each for each in mentions_of_anyone(connection) if each.is_likely]
+    remove_mentions(connection, mentions)
     connection.execute(identities.update(), NO_ID)
     audit.record(connection, actor, "change", "purge", detail=f"{held:,} recruiter IDs")
     return held
-
-
-def _redact_typed_ids(connection: Connection, containing: str = "") -> None:
-    """An export removes a typed ID by looking it up, which it cannot do once the ID is gone."""
-    for column in TYPED_TEXT:
-        suspect = select(column).where(column.icontains(containing, autoescape=True)).distinct()
-        if not (texts := connection.scalars(suspect).all()):
-            continue
-        redact = Redactor(connection)
-        spoiled = [text for text in texts if redact(text) != text]
-        keys = list(column.table.primary_key)
-        rows = connection.execute(select(column, *keys).where(column.in_(spoiled))).all()
-        for text, *values in rows:
-            row = and_(*(key == value for key, value in zip(keys, values, strict=True)))
-            connection.execute(column.table.update().where(row), {column.name: redact(text)})
 
 
 def empty_journal(database: Database) -> None:

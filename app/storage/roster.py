@@ -104,8 +104,10 @@ def known_as(text: str, id_hash: str) -> ColumnElement[bool]:
     )
     return or_(
         participants.c.pseudonym.contains(text.lower(), autoescape=True),
-        participants.c.completion_code == text.upper(),
-        participants.c.id.in_(by_id),
+        and_(
+            participants.c.erased_at.is_(None),
+            or_(participants.c.completion_code == text.upper(), participants.c.id.in_(by_id)),
+        ),
     )
 
 

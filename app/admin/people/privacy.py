@@ -1,8 +1,9 @@
 """Erasing a person, and purging recruiter IDs. Neither can be undone, so each asks first."""
 
 from functools import partial
+from typing import Any
 
-from flask import Blueprint, flash, redirect, render_template, request, url_for
+from flask import Blueprint, flash, redirect, render_template, request, session, url_for
 from flask.typing import ResponseReturnValue
 from sqlalchemy import Connection
 
@@ -15,6 +16,7 @@ from app.lab import Lab, current_lab
 from app.payments import settlement
 from app.sockets.server import end_task
 from app.storage import erasure, roster, studies
+from app.storage.redaction import Mention
 from teaching.errors import InputError
 
 blueprint = Blueprint("privacy", __name__)
@@ -26,7 +28,10 @@ def confirm_erasure(pseudonym: str) -> ResponseReturnValue:
     if person.erased_at:
         return redirect(url_for("admin.person.show", pseudonym=pseudonym))
     unsettled = read_aside(lab.database, partial(settlement.outstanding, person_id=person.id))
-    return render_template("admin/erase.html", pseudonym=pseudonym, unsettled=unsettled)
+    mentions = read_aside(lab.database, partial(erasure.mentions_of, person=person))
+    return render_template(
+        "admin/erase.html", pseudonym=pseudonym, unsettled=unsettled, **_places(mentions)
+    )
 
 
 @blueprint.post("/participants/<pseudonym>/erase")
@@ -35,12 +40,13 @@ def erase(pseudonym: str) -> ResponseReturnValue:
     if request.form.get("confirm", "").strip().lower() != pseudonym:
         raise InputError(f"Nothing was erased. To confirm, type {pseudonym}.")
     regardless = "regardless" in request.form
+    mentions = _chosen(read_aside(lab.database, partial(erasure.mentions_of, person=person)))
 
     def work(connection: Connection) -> None:
         if not regardless and (unsettled := settlement.outstanding(connection, person.id)):
             raise InputError(f"Nothing was erased. {unsettled}")
         settlement.before_erasing(connection, person.id)
-        erasure.erase(connection, by, person)
+        erasure.erase(connection, by, person, mentions)
 
     lab.database.write(work)
     end_task(person.id)
@@ -55,7 +61,8 @@ def confirm_purge() -> str:
     held, obstacles = read_aside(
         lab.database, lambda connection: (erasure.ids_held(connection), _obstacles(connection, lab))
     )
-    return render_template("admin/purge.html", held=held, obstacles=obstacles)
+    mentions = [] if obstacles else read_aside(lab.database, erasure.mentions_of_anyone)
+    return render_template("admin/purge.html", held=held, obstacles=obstacles, **_places(mentions))
 
 
 @blueprint.post("/purge")
@@ -63,17 +70,37 @@ def purge() -> ResponseReturnValue:
     lab, by = current_lab(), actor()
     if request.form.get("confirm", "").strip().lower() != "purge":
         raise InputError("Nothing was removed. To confirm, type the word purge.")
+    mentions = _chosen(read_aside(lab.database, erasure.mentions_of_anyone))
 
     def work(connection: Connection) -> int:
         studies.load_wave(connection, lab.study.wave, lock=True)
         if obstacles := _obstacles(connection, lab):
             raise InputError(" ".join(["Nothing was removed.", *obstacles]))
-        return erasure.purge_ids(connection, by)
+        return erasure.purge_ids(connection, by, mentions)
 
     removed = lab.database.write(work)
     _remove_copies(lab)
     flash(f"Removed {counted(removed, 'recruiter ID')}. Earlier backups still hold them.", "good")
     return redirect(url_for(".confirm_purge"), 303)
+
+
+def _places(mentions: list[Mention]) -> dict[str, Any]:
+    """What the page asks about, and a digest by which its form says what was shown."""
+    doubtful = [each for each in mentions if not each.is_sure]
+    shown = current_lab().sign("places", repr(doubtful))
+    return {"sure": len(mentions) - len(doubtful), "doubtful": doubtful, "shown": shown}
+
+
+def _chosen(mentions: list[Mention]) -> list[Mention]:
+    places = _places(mentions)
+    if places["doubtful"] and request.form.get("shown") != places["shown"]:
+        raise InputError(
+            "Nothing was removed. An ID that could be an ordinary word was typed in places that "
+            "you have not seen. Open the page again to choose."
+        )
+    ticked = set(request.form.getlist("remove"))
+    chosen = {each for number, each in enumerate(places["doubtful"], 1) if str(number) in ticked}
+    return [each for each in mentions if each.is_sure or each in chosen]
 
 
 def _obstacles(connection: Connection, lab: Lab) -> list[str]:
@@ -90,5 +117,6 @@ def _obstacles(connection: Connection, lab: Lab) -> list[str]:
 
 
 def _remove_copies(lab: Lab) -> None:
+    session.pop("search", None)
     aside(partial(downloads.discard_all, lab.config))
     aside(partial(erasure.empty_journal, lab.database))

@@ -24,7 +24,7 @@ from analysis.dataset.columns import TRIALS
 from analysis.dataset.exclusion import exclusion_reason
 from analysis.dataset.model import StudySettings
 from analysis.dataset.writing import MILLISECOND, Record, Row, Trial, elapsed_ms
-from app.storage.export.redaction import Redactor
+from app.storage.redaction import Redactor
 from app.storage.studies import get_fact
 from app.storage.tables.people import participants
 from app.storage.tables.responses import dogs, quiz_answers, survey_answers, trials
@@ -100,8 +100,8 @@ class Snapshot:
             "erased": erased,
             "finished_task": finished_task,
             "simulated": self.simulated,
-            "decision_reason": self._redact(stored["decision_reason"]),
-            "note": self._redact(stored["note"]),
+            "decision_reason": self._redact(stored["decision_reason"], stored["id"]),
+            "note": self._redact(stored["note"], stored["id"]),
             "task_finished_ms": elapsed_ms(stored["consented_at"], stored["task_finished_at"]),
             "completed_ms": elapsed_ms(stored["consented_at"], stored["completed_at"]),
         }
@@ -204,7 +204,9 @@ class Snapshot:
     def _answer(self, person: Row, answer: Row) -> Row:
         question = self._surveys[person["study_version"]].get(answer["question"], {"kind": "text"})
         typed = question["kind"] == "text"
-        return {**answer, "answer": self._redact(answer["answer"])} if typed else answer
+        return (
+            {**answer, "answer": self._redact(answer["answer"], person["id"])} if typed else answer
+        )
 
 
 def _timed(row: Row, column: str, consented_at: datetime) -> Row:

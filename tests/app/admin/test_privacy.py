@@ -1,9 +1,15 @@
+import re
+
+import pytest
+from sqlalchemy import Column, ForeignKey, Table, Text
+
 from analysis.dataset.reading import read_dataset
 from analysis.dataset.verify import verify_dataset
 from app.admin.downloads import folders as downloads
 from app.storage.export import export_dataset
 from app.storage.tables import metadata
 from app.storage.tables.base import now
+from app.storage.tables.people import identities
 from app.storage.tables.responses import survey_answers
 from tests.support.dashboard import change, finisher, listed, rows
 
@@ -18,9 +24,27 @@ def everything(lab):
     return tables + "".join(file.read_bytes().decode("latin-1") for file in files)
 
 
-def say(lab, person, answer):
-    theirs = survey_answers.update().where(survey_answers.c.participant_id == person.id)
-    lab.database.write(lambda connection: connection.execute(theirs, {"answer": answer}))
+def say(lab, person, answer, question="strategy"):
+    theirs = survey_answers.delete().where(survey_answers.c.participant_id == person.id)
+    typed = {"participant_id": person.id, "question": question, "answer": answer}
+
+    def work(connection):
+        connection.execute(theirs.where(survey_answers.c.question == question))
+        connection.execute(survey_answers.insert(), typed)
+
+    lab.database.write(work)
+
+
+def rename(lab, person, external_id):
+    theirs = identities.update().where(identities.c.participant_id == person.id)
+    known = {"external_id": external_id, "id_hash": lab.id_hash(external_id)}
+    lab.database.write(lambda connection: connection.execute(theirs, known))
+
+
+def as_offered(page):
+    """The fields that a browser would send if no tick were changed."""
+    shown = re.findall(r'name="shown" value="([^"]+)"', page.text)
+    return {"shown": shown, "remove": re.findall(r'value="(\d+)" checked', page.text)}
 
 
 def is_turned_away(researcher, external_id):
@@ -113,3 +137,81 @@ def test_purging_removes_every_id_even_those_that_were_typed(run_study, config):
     assert rows(lab, "SELECT * FROM trials") == trials
     assert listed(researcher.post("/admin/participants", search=external_id)) == [person.pseudonym]
     assert is_turned_away(researcher, external_id)
+
+
+@pytest.mark.parametrize("purging", [False, True], ids=["erase", "purge"])
+def test_an_id_goes_wherever_it_was_typed_whatever_its_length_or_case(run_study, purging):
+    researcher = run_study(7, teacher="optimal", dogs=1)
+    lab, other = researcher.lab, finisher(researcher.lab)
+    typed = {"S017": "s017", "jsmith": "JSmith", "anna.berg": "Anna.Berg", "Émile2024": "émile2024"}
+    people = [finisher(lab, offset) for offset in range(1, 5)]
+    text, home = f"With {', '.join(typed.values())}.", f"/admin/participants/{other.pseudonym}"
+    say(lab, other, text)
+    researcher.post(f"{home}/note", note=text)
+    researcher.post(f"{home}/decision", decision="exclude", reason=text)
+    researcher.post("/admin/control/entry", entry="closed", wave="main")
+    for person, external_id in zip(people, typed, strict=True):
+        rename(lab, person, external_id)
+
+    erasures = {f"/admin/participants/{p.pseudonym}/erase": p.pseudonym for p in people}
+    for address, word in ({"/admin/purge": "purge"} if purging else erasures).items():
+        offered = as_offered(researcher.get(address))
+        assert researcher.post(address, confirm=word, **offered).status_code == 200
+
+    stored = everything(lab).lower()
+    assert [each for each in ("s017", "jsmith", "anna.berg", "mile2024") if each in stored] == []
+    assert rows(lab, "SELECT note FROM participants WHERE note != ''") == [
+        ("With " + ", ".join(["[ID removed]"] * 4) + ".",)
+    ]
+
+
+def test_an_id_that_could_be_an_ordinary_word_goes_only_where_the_researcher_says(run_study):
+    researcher = run_study(3, teacher="optimal", dogs=1)
+    lab, person, other = researcher.lab, finisher(researcher.lab), finisher(researcher.lab, 1)
+    rename(lab, person, "21")
+    say(lab, other, "21", question="age")
+    say(lab, other, "It took 21 steps. I sat next to 21.")
+    address = f"/admin/participants/{person.pseudonym}/erase"
+    page = researcher.get(address)
+    assert page.text.count("<mark>21</mark>") == 2
+    assert "have not seen" in researcher.post(address, confirm=person.pseudonym).text
+
+    researcher.post(address, confirm=person.pseudonym, **as_offered(page) | {"remove": 2})
+
+    theirs = "SELECT question, answer FROM survey_answers WHERE participant_id = :i"
+    answers = dict(rows(lab, theirs, i=other.id))
+    assert answers["strategy"] == "It took 21 steps. I sat next to [ID removed]."
+    assert answers["age"] == "21"
+
+
+def test_no_search_by_id_or_code_reaches_someone_who_was_erased(run_study):
+    researcher = run_study(3, teacher="optimal", dogs=1)
+    lab, person = researcher.lab, finisher(researcher.lab)
+    home, keys = f"/admin/participants/{person.pseudonym}", ["S017", person.completion_code]
+    rename(lab, person, "S017")
+    other = f"/admin/participants/{finisher(lab, 1).pseudonym}/note"
+    researcher.post(other, note=f"Sent us {person.completion_code.lower()}")
+    for key in reversed(keys):
+        assert listed(researcher.post("/admin/participants", search=key)) == [person.pseudonym]
+
+    researcher.post(f"{home}/erase", confirm=person.pseudonym)
+
+    assert "S017" not in researcher.get("/admin/participants", searching=1).text
+    assert person.completion_code not in everything(lab).upper()
+    for key in keys:
+        assert listed(researcher.post("/admin/participants", search=key)) == []
+
+
+def test_erasing_reaches_a_table_that_it_has_never_heard_of(run_study, request):
+    researcher = run_study(3, teacher="optimal", dogs=1)
+    lab, person, other = researcher.lab, finisher(researcher.lab), finisher(researcher.lab, 1)
+    owner = Column("participant_id", ForeignKey("participants.id"), primary_key=True)
+    diaries = Table("diaries", metadata, owner, Column("note", Text))
+    request.addfinalizer(lambda: metadata.remove(diaries))
+    lab.database.write(diaries.create)
+    entries = [(person.id, "Mine"), (other.id, f"Met simulated-{person.id:05}")]
+    lab.database.write(lambda connection: connection.execute(diaries.insert().values(entries)))
+
+    researcher.post(f"/admin/participants/{person.pseudonym}/erase", confirm=person.pseudonym)
+
+    assert rows(lab, "SELECT * FROM diaries") == [(other.id, "Met [ID removed]")]
