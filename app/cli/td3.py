@@ -1,13 +1,11 @@
 """`pawlab td3`: train the paper's deep RL teacher, and compare it with the baselines."""
 
 import time
-from importlib.util import find_spec
 
 import click
 
 from app.cli.common import json_option, print_json, progress_bar
 from teaching.chance import SEEDS
-from teaching.errors import InputError
 
 
 @click.command()
@@ -23,11 +21,9 @@ from teaching.errors import InputError
 @json_option
 def td3(episodes: int, minutes: int, seed: int, as_json: bool) -> None:
     """Train TD3 on the paper's task with the settings of its Table 1."""
-    if not find_spec("stable_baselines3"):
-        raise InputError('TD3 is an optional extra. In the Pawlab checkout: pip install ".[td3]"')
     from teaching.feedback.baselines import baseline
-    from teaching.feedback.environment import PAPER_TASK
-    from teaching.feedback.optimum.td3 import DIFFERENCES, FINAL_DOGS, train_td3
+    from teaching.feedback.observation import PAPER_TASK
+    from teaching.feedback.td3.episodes import DIFFERENCES, FINAL_DOGS, train_td3
 
     deadline = time.monotonic() + 60 * minutes
     with progress_bar("Training TD3") as report:

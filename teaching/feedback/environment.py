@@ -6,21 +6,11 @@ from typing import Any
 import gymnasium
 import numpy as np
 from gymnasium.spaces import Box
-from numpy.typing import NDArray
 
 from teaching.chance import SEEDS
 from teaching.errors import InputError
-from teaching.feedback.garden import Move, corridor
-from teaching.feedback.learners import QLearner
+from teaching.feedback.observation import LARGEST, PAPER_TASK, Vector, nearest_feedback, observe
 from teaching.feedback.training import Dog, DogTask, new_dog
-
-Vector = NDArray[np.float32]
-
-EPISODE_STEPS = 200
-PAPER_TASK = DogTask(corridor(), QLearner(alpha=0.9, gamma=0.9), max_steps=EPISODE_STEPS)
-"""The configuration that the paper trained its teacher on."""
-LARGEST = 1000.0
-"""No value of the paper's learners can pass this within the longest step limit."""
 
 
 class TeachingEnv(gymnasium.Env[Vector, Vector]):
@@ -32,7 +22,6 @@ class TeachingEnv(gymnasium.Env[Vector, Vector]):
 
     def __init__(self, task: DogTask = PAPER_TASK) -> None:
         self.task = task
-        self._options = np.array(sorted({0.0, *task.feedbacks}))
         self._dog: Dog | None = None
         tiles, actions = len(task.garden.tiles), len(task.garden.actions)
         sizes = [2 * tiles + actions + 1, tiles * actions]
@@ -64,15 +53,4 @@ class TeachingEnv(gymnasium.Env[Vector, Vector]):
     def feedback_for(self, action: Vector) -> float:
         if np.size(action) != 1 or not np.isfinite(action).all():
             raise InputError(f"An action is one finite number, the feedback, not {action!r}.")
-        return float(self._options[np.abs(self._options - np.ravel(action)).argmin()])
-
-
-def observe(task: DogTask, mind: Any, move: Move | None) -> Vector:
-    """One-hot tile, action and landing (home last), then the scanner's values, tile by tile."""
-    tiles, actions = len(task.garden.tiles), len(task.garden.actions)
-    marks = [0.0] * (2 * tiles + actions + 1)
-    if move:
-        landing = tiles if move.went_home else move.landed
-        marks[move.tile] = marks[tiles + move.action] = marks[tiles + actions + landing] = 1.0
-    values = [value for row in task.learner.values(mind) for value in task.learner.shown(row)]
-    return np.array(marks + values).clip(-LARGEST, LARGEST).astype(np.float32)
+        return nearest_feedback(self.task, float(np.ravel(action)[0]))

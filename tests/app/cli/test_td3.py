@@ -1,23 +1,15 @@
-import sys
-import tomllib
-from pathlib import Path
+import json
 
 from click.testing import CliRunner
 
 from app.cli import main
-
-ROOT = Path(__file__).parents[3]
-
-
-def test_without_the_extra_the_command_says_how_to_install_it(monkeypatch):
-    monkeypatch.setitem(sys.modules, "stable_baselines3", None)
-    result = CliRunner().invoke(main, ["td3"])
-    assert result.exit_code == 1
-    assert "[td3]" in result.stderr
+from teaching.feedback.td3 import episodes
 
 
-def test_neither_the_default_install_nor_development_pulls_in_pytorch():
-    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-    extras = project["optional-dependencies"]
-    wanted = " ".join(project["dependencies"] + extras["dev"] + extras["gym"])
-    assert not any(name in wanted for name in ("torch", "stable-baselines3", "td3"))
+def test_a_short_run_is_reported_beside_both_baselines(monkeypatch):
+    monkeypatch.setattr(episodes, "FINAL_DOGS", 5)
+    monkeypatch.setattr(episodes, "SELECTION_DOGS", 2)
+    run = json.loads(CliRunner().invoke(main, ["td3", "--episodes", "2", "--json"]).stdout)
+    assert (run["published_steps"], round(run["exact_steps"], 2)) == (11.0, 8.63)
+    assert (run["trained_episodes"], len(run["history"])) == (2, 1)
+    assert run["td3_interval"][0] <= run["td3_steps"] <= 200
