@@ -57,4 +57,4 @@ def no_model_table(conditions: Sequence[ConditionFacts]) -> pd.DataFrame:
         for teacher, rate in facts.no_model.items()
     ]
     columns = ["condition", "teacher", "success", "success_low", "success_high", "simulated_dogs"]
-    return pd.DataFrame(rows, columns=columns)
+    return pd.DataFrame(rows, columns=[*columns, "steps"])

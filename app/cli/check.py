@@ -7,15 +7,17 @@ import click
 from app.cli.common import json_option, print_json, progress_bar
 from app.cli.study_summary import Summary, summarise
 from app.study.loading import load_study
+from teaching.progress import watched
 
 
 @click.command()
 @click.argument("file", type=click.Path(exists=True, path_type=Path))
+@click.option("--full", is_flag=True, help="Wait for costly baselines and the bonus forecast.")
 @json_option
-def check(file: Path, as_json: bool) -> None:
+def check(file: Path, full: bool, as_json: bool) -> None:
     """Validate the study in FILE, and print a summary with the version hash to preregister."""
-    with progress_bar("Working out baselines") as progress:
-        summary = summarise(load_study(file), progress)
+    with progress_bar("Working out baselines") as progress, watched(progress):
+        summary = summarise(load_study(file), full)
     if as_json:
         print_json(summary)
     else:

@@ -15,6 +15,7 @@ from teaching.feedback.learners import QLearner
 from teaching.feedback.optimum.teacher import why_not_exact
 from teaching.feedback.published import CITATION
 from teaching.feedback.training import DogTask
+from teaching.progress import watched
 
 CORRIDOR_STATES = 25_000_000
 """Thirteen tiles. Someone who asks for the optimum will wait longer than a report can."""
@@ -37,14 +38,11 @@ def optimal(study_file: Path | None, as_json: bool, **options: Any) -> None:
     if study_file and given:
         option = "--" + next(iter(given)).replace("_", "-")
         raise InputError(f"A study has its own tasks. Give --study or {option}, not both.")
-    with progress_bar("Solving") as report:
+    with progress_bar("Solving") as report, watched(report):
         if study_file:
             from app.study.loading import load_study
 
-            tasks, results = load_study(study_file).tasks, {}
-            for name, task in tasks.items():
-                results[name] = baseline(task)
-                report(len(results), len(tasks))
+            results = {name: baseline(task) for name, task in load_study(study_file).tasks.items()}
         else:
             results = {"": _solve_corridor(**given)}
     if as_json:
@@ -81,6 +79,7 @@ def _fields(result: Baseline) -> dict[str, Any]:
         "simulated_interval": result.steps_interval,
         "simulated_dogs": result.dogs,
         "success": result.success,
+        "limited_steps": result.limited_steps,
         "trained_by_step": result.trained_by_step,
     }
 

@@ -1,13 +1,20 @@
 """A study in brief, with whatever its author should look at before launch."""
 
+import time
+from collections.abc import Callable
+from functools import partial
 from typing import TypedDict
 
-from app.payments.forecast import pay_lines, pay_warnings
+from app.payments.forecast import bonus_forecast, pay_lines, pay_warnings
 from app.study.rendering import blanks, pages
 from app.study.schema import Study
 from teaching.feedback.baselines import baseline
 from teaching.feedback.settings import Condition, OwnLearner
-from teaching.progress import Progress, quietly
+from teaching.progress import Result, unless_late
+
+SECONDS = 1.5
+"""What baselines and the bonus forecast may take between them."""
+LATER = "left for `pawlab check --full`, as it takes a while"
 
 
 class ConditionSummary(TypedDict):
@@ -33,12 +40,14 @@ class Summary(TypedDict):
     warnings: list[str]
 
 
-def summarise(study: Study, progress: Progress = quietly) -> Summary:
-    warnings = []
-    for done, (name, task) in enumerate(study.tasks.items()):
-        progress(done, len(study.tasks))
-        if warning := baseline(task).warning:
-            warnings.append(f"In {name}: {warning}")
+def summarise(study: Study, full: bool = False) -> Summary:
+    attempt = (lambda work: work()) if full else _rationed(study)
+    found = {name: attempt(partial(baseline, task)) for name, task in study.tasks.items()}
+    warnings = [
+        f"In {name}: {each.warning}" for name, each in found.items() if each and each.warning
+    ]
+    figures = {name: each.summary if each else LATER for name, each in found.items()}
+    forecast = attempt(partial(bonus_forecast, study))
     if unfilled := blanks(study):
         warnings.append("Participants would see these blanks:\n  - " + "\n  - ".join(unfilled))
     return {
@@ -49,13 +58,28 @@ def summarise(study: Study, progress: Progress = quietly) -> Summary:
         "participants": study.participants,
         "assignment": study.assignment.method,
         "dogs": study.dogs,
-        "conditions": [_summarise_condition(study, condition) for condition in study.conditions],
-        "pay": pay_lines(study),
+        "conditions": [
+            _summarise_condition(study, each, figures[each.name]) for each in study.conditions
+        ],
+        "pay": pay_lines(study, [f"Mean bonus: {LATER}."] if forecast is None else forecast),
         "warnings": warnings + pay_warnings(study),
     }
 
 
-def _summarise_condition(study: Study, condition: Condition) -> ConditionSummary:
+def _rationed(study: Study) -> Callable[[Callable[[], Result]], Result | None]:
+    """Gives each piece of work half of the time left, so that a costly one spares the cheap."""
+    # By the processor's time a busy machine gives the same answer, but own code may also sleep.
+    clock = time.monotonic if study.code else time.process_time
+    end = clock() + SECONDS
+
+    def attempt(work: Callable[[], Result]) -> Result | None:
+        halfway = (clock() + end) / 2
+        return unless_late(work, lambda: clock() > halfway)
+
+    return attempt
+
+
+def _summarise_condition(study: Study, condition: Condition, figure: str) -> ConditionSummary:
     task, asked = study.tasks[condition.name], pages(study, condition.name)
     garden = task.garden
     slip = f", slip {garden.slip:g}" if garden.slip else ""
@@ -67,7 +91,7 @@ def _summarise_condition(study: Study, condition: Condition) -> ConditionSummary
         f"at most {task.max_steps} steps",
         "display": f"scanner {condition.scanner}, {condition.control}",
         "questions": f"{len(asked.quiz)} in the quiz, {len(asked.survey)} in the survey",
-        "baseline": baseline(task).summary,
+        "baseline": figure,
     }
 
 

@@ -32,7 +32,7 @@ def low_pay(study: Study) -> str | None:
     )
 
 
-def pay_lines(study: Study) -> list[str]:
+def pay_lines(study: Study, forecast: list[str]) -> list[str]:
     """What `pawlab check` says about pay."""
     lines = []
     if study.pay.reward:
@@ -45,7 +45,7 @@ def pay_lines(study: Study) -> list[str]:
             rewards = study.money(reward * study.participants)
             lines.append(f"Rewards for {study.participants:,} come to {rewards} before fees.")
     if study.bonus:
-        lines += _bonus_lines(study, study.bonus)
+        lines += [f"Bonus: “{study.bonus.explain(study.pay.currency)}”", *forecast]
     if lines:
         lines.append(f"Spending cap: {study.money(cents(study.pay.spending_cap))}.")
     return lines
@@ -63,7 +63,10 @@ def pay_warnings(study: Study) -> list[str]:
     return [warning for warning in warnings if warning]
 
 
-def _bonus_lines(study: Study, bonus: Bonus) -> list[str]:
+def bonus_forecast(study: Study) -> list[str]:
+    """The mean bonus in each condition. Unless the paper ran them all, it is simulated."""
+    if not (bonus := study.bonus):
+        return []
     # The teachers need numpy, which the server does not load.
     from teaching.feedback.published import CITATION, human_result
 
@@ -79,7 +82,7 @@ def _bonus_lines(study: Study, bonus: Bonus) -> list[str]:
         basis = "for a simulated mix of teachers, who are only a rough guide to people"
         means = [_simulated_mean(study, bonus, condition) for condition in study.conditions]
     amounts = {each.name: round(mean) for each, mean in zip(study.conditions, means, strict=True)}
-    lines = [f"Bonus: “{bonus.explain(study.pay.currency)}”", f"Mean bonus, {basis}:"]
+    lines = [f"Mean bonus, {basis}:"]
     lines += [f"  {name:<12}  {study.money(amount)}" for name, amount in amounts.items()]
     if gap := max(amounts.values()) - min(amounts.values()):
         best, worst = max(amounts, key=amounts.__getitem__), min(amounts, key=amounts.__getitem__)

@@ -12,7 +12,13 @@ from teaching.feedback.optimum.navigator import STYLES, steering_teacher
 from teaching.feedback.optimum.solver import MAX_STATES, count_states, solve
 from teaching.feedback.optimum.teacher import Teacher, planning_teacher, why_not_exact
 from teaching.feedback.published import published_steps
-from teaching.feedback.simulation import Estimate, estimate_mean, estimate_share, train_many
+from teaching.feedback.simulation import (
+    Estimate,
+    estimate_mean,
+    estimate_share,
+    limited_mean,
+    train_many,
+)
 from teaching.feedback.training import DogTask
 
 BUDGET = 12_000
@@ -36,6 +42,7 @@ class Baseline:
     """Why this baseline is simulated, and regret is left out. `None` if it is exact."""
     steps_interval: tuple[float, float] | None = None
     success_interval: tuple[float, float] | None = None
+    limited_interval: tuple[float, float] | None = None
     dogs: int | None = None
     """How many dogs were simulated. The intervals are 95%."""
 
@@ -51,6 +58,11 @@ class Baseline:
     def success(self) -> float:
         """The share of dogs trained within `max_steps`."""
         return self.trained_by_step[-1]
+
+    @property
+    def limited_steps(self) -> float:
+        """The mean steps over all dogs, a failed one at `max_steps`, as people are counted."""
+        return len(self.trained_by_step) - sum(self.trained_by_step[:-1])
 
     @property
     def figure(self) -> str:
@@ -121,6 +133,7 @@ def baseline(task: DogTask) -> Baseline:
         reason=reason,
         steps_interval=mean[1:] if mean else None,
         success_interval=estimate_share(trained[-1], len(outcomes))[1:],
+        limited_interval=limited_mean(outcomes, task.max_steps)[1:],
         dogs=len(outcomes),
     )
 

@@ -3,7 +3,7 @@
 from random import Random
 from typing import NamedTuple
 
-from teaching.feedback.simulation import estimate_share, train_many
+from teaching.feedback.simulation import estimate_share, limited_mean, train_many
 from teaching.feedback.teachers import make_teacher
 from teaching.feedback.training import DogTask
 
@@ -21,6 +21,8 @@ class Rate(NamedTuple):
     low: float
     high: float
     dogs: int
+    steps: float
+    """The mean over all dogs, a failed one at the limit."""
 
 
 def no_model_rates(task: DogTask, budget: int = 12_000, seed: int = 0) -> dict[str, Rate]:
@@ -32,5 +34,6 @@ def no_model_rates(task: DogTask, budget: int = 12_000, seed: int = 0) -> dict[s
     for name in NO_MODEL_TEACHERS:
         outcomes = train_many(task, make_teacher(name, task, Random(seed)), budget, seed)
         dogs = len(outcomes)
-        rates[name] = Rate(*estimate_share(dogs - outcomes.count(None), dogs), dogs)
+        success = estimate_share(dogs - outcomes.count(None), dogs)
+        rates[name] = Rate(*success, dogs, limited_mean(outcomes, task.max_steps).value)
     return rates

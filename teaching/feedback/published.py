@@ -32,9 +32,12 @@ HUMAN_RESULTS = {
 
 
 def published_steps(task: DogTask) -> float | None:
-    """The paper's baseline. By Theorem 1 it holds for any settings of the paper's learners."""
-    is_papers = task.garden == corridor() and task.epsilon == 0.1 and not why_not_exact(task)
-    return PUBLISHED_STEPS if is_papers else None
+    """The paper's baseline. By Theorem 1 it holds for any settings of the paper's learners.
+
+    The paper sets it beside a limit of 40 steps, and gives no figure for a tighter one.
+    """
+    is_papers = task.garden == corridor() and task.epsilon == 0.1 and task.max_steps >= 40
+    return PUBLISHED_STEPS if is_papers and not why_not_exact(task) else None
 
 
 def human_result(condition: Condition) -> HumanResult | None:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from teaching.feedback.garden import Move
 from teaching.feedback.optimum.teacher import Teacher
 from teaching.feedback.training import Dog, DogTask, Feedback, new_dog
+from teaching.progress import checkpoint
 
 Z = NormalDist().inv_cdf(0.975)
 
@@ -35,6 +36,7 @@ def train(task: DogTask, teacher: Teacher, seed: int, number: int = 1) -> Dog:
     """One dog, at the end of its training."""
     dog = new_dog(task, seed, number)
     while dog.move:
+        checkpoint()
         dog = dog.respond(teacher(dog.mind, dog.move))
     return dog
 
@@ -44,16 +46,23 @@ def train_many(
 ) -> list[int | None]:
     """Train dogs until `budget` steps are spent. Gives each one's steps, or `None` if it failed."""
     outcomes: list[int | None] = []
-    while budget > 0 or len(outcomes) < fewest:
+    spent = 0
+    while spent < budget or len(outcomes) < fewest:
+        checkpoint(min(spent * fewest, len(outcomes) * budget), budget * fewest)
         dog = train(task, teacher, seed, len(outcomes) + 1)
         outcomes.append(dog.steps if dog.trained else None)
-        budget -= dog.steps
+        spent += dog.steps
     return outcomes
 
 
 def estimate_mean(sample: Sequence[int]) -> Estimate:
     mean, margin = fmean(sample), Z * stdev(sample) / math.sqrt(len(sample))
     return Estimate(mean, mean - margin, mean + margin)
+
+
+def limited_mean(outcomes: Sequence[int | None], limit: int) -> Estimate:
+    """The mean steps over all dogs, with any that was not trained by the limit at the limit."""
+    return estimate_mean([min(steps or limit, limit) for steps in outcomes])
 
 
 def estimate_share(count: int, total: int) -> Estimate:

@@ -10,6 +10,7 @@ from teaching.feedback.learners import plan
 from teaching.feedback.optimum.reach import Reach
 from teaching.feedback.optimum.teacher import Teacher
 from teaching.feedback.training import DogTask, Feedback
+from teaching.progress import checkpoint
 
 STYLES = ((1, 0), (1, 1), (2, 1), (3, 1), (MAX_TILES, 1))
 """The settings of `steering_teacher` that are worth a try, from most cautious to boldest."""
@@ -96,6 +97,7 @@ class Routes:
         return route
 
     def _find_costs(self, goal: int) -> list[list[float]]:
+        checkpoint()
         garden = self.garden
         left = [0 if tile == goal else math.inf for tile in garden.tiles]
         tolls = [

@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 from teaching.feedback.garden import HOME, Garden, Move
 from teaching.feedback.learners import plan
 from teaching.feedback.optimum.orders import Order, every_order, ladder
+from teaching.progress import checkpoint
 
 MAX_STATES = 2_000_000
 """Enough for a corridor of 11 tiles, or a grid of 3."""
@@ -103,7 +104,8 @@ class Solution:
         share = np.zeros(max(sources.max(), destinations.max()) + 1)
         share[1] = 1
         trained = []
-        for _ in range(max_steps):
+        for step in range(max_steps):
+            checkpoint(step, max_steps)
             share = np.bincount(destinations, share[sources] * chances, len(share)).astype(float)
             trained.append(min(float(share[0]), 1.0))
         return trained
@@ -116,6 +118,7 @@ class Solution:
         queue = [(garden.start, self._newborn)]
         moves = cache(partial(next_moves, garden, self.epsilon))
         for source, (tile, orders) in enumerate(queue, 1):
+            checkpoint()
             for move, chance in moves(tile, orders[tile]).items():
                 best = ladder(orders[tile], move.action).rungs[self.choose(orders, move)]
                 after = (*orders[:tile], best, *orders[tile + 1 :])
@@ -158,7 +161,9 @@ def solve(garden: Garden, epsilon: float) -> Solution:
     steps_left = {tile: np.zeros(len(trained)) for tile in axes}
     backups = [_backup(garden, epsilon, tile, steps_left, trained) for tile in axes]
     # Each tile is updated in place, there and back, so that news crosses the garden in one sweep.
-    while max([backup() for backup in backups]) > TOLERANCE:
+    while (change := max([backup() for backup in backups])) > TOLERANCE:
+        # The change shrinks by a steady factor, so its logarithm measures the way gone.
+        checkpoint(max(0, int(100 * math.log(change, TOLERANCE))), 100)
         backups.reverse()
     for steps in steps_left.values():
         steps.round(DIGITS, out=steps)
@@ -193,6 +198,7 @@ def _backup(
     current, done = by_group(steps_left[tile]), np.nonzero(by_group(trained.astype(float)))
 
     def backup() -> float:
+        checkpoint()
         best = np.empty((len(choices), *current.shape[1:]))
         for least, (first, *others) in zip(best, choices, strict=True):
             least[:] = first

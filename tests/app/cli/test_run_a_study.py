@@ -56,6 +56,26 @@ def test_check_warns_when_even_the_baseline_often_fails(tmp_path):
     assert any("max_steps" in warning for warning in warnings)
 
 
+def test_check_leaves_a_costly_baseline_for_later_and_still_gives_a_cheap_one(tmp_path):
+    costly = '[[conditions]]\nname = "costly"\ngarden = { tiles = 11, slip = 0.5 }\n'
+    (tmp_path / "study.toml").write_text(f'{costly}[[conditions]]\nname = "cheap"')
+    first, second = json.loads(pawlab("check", tmp_path, "--json").stdout)["conditions"]
+    assert "--full" in first["baseline"]
+    assert "8.63" in second["baseline"]
+
+
+def test_a_full_check_waits_for_what_the_quick_one_leaves(tmp_path, monkeypatch):
+    monkeypatch.setattr("app.cli.study_summary.SECONDS", 0)
+    (tmp_path / "study.toml").write_text(
+        'epsilon = 0.123\n[bonus]\nper_dog = 0.1\n[[conditions]]\nname = "only"'
+    )
+    assert pawlab("check", tmp_path).output.count("--full") == 2
+    output = pawlab("check", tmp_path, "--full").output
+    assert "--full" not in output
+    assert "(exact)" in output
+    assert "Mean bonus, for a simulated" in output
+
+
 @pytest.mark.parametrize("template", TEMPLATES)
 def test_each_template_goes_through_bots_export_verify_and_analyze(tmp_path, serve, template):
     pawlab("init", tmp_path / "server-0", "--template", template)

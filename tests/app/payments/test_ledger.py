@@ -11,7 +11,7 @@ from app.config import Config
 from app.lab import start_lab
 from app.money import decimal, read_amount
 from app.payments import budget, paying, sheets
-from app.payments.forecast import pay_lines, pay_warnings
+from app.payments.forecast import bonus_forecast, pay_lines, pay_warnings
 from app.payments.prolific import sending
 from app.payments.settlement import before_erasing, outstanding
 from app.storage.ledger import ChangedError
@@ -61,14 +61,14 @@ def test_a_faulty_rule_names_the_key(settings, cause):
 
 def test_check_shows_how_pay_would_differ_by_condition():
     study = build_study({"recruiter": "prolific", "pay": {"reward": 1.5}, "bonus": {"per_dog": 1}})
-    shown = "\n".join(pay_lines(study))
+    shown = "\n".join(pay_lines(study, bonus_forecast(study)))
     # Three dogs, at the paper's 56.14% and 28.43%.
     assert re.search(r"q0 +\$1.68.*q0.9 +\$0.85.*q0 pays about \$0.83 more than q0.9", shown, re.S)
     assert "$6.00 an hour" in shown
     assert "raise `reward` to $2.00" in pay_warnings(study)[0]
 
     conditions = [{"name": "short", "max_steps": 8}, {"name": "long", "max_steps": 60}]
-    own = "\n".join(pay_lines(build_study({"conditions": conditions, "bonus": RULE})))
+    own = "\n".join(bonus_forecast(build_study({"conditions": conditions, "bonus": RULE})))
     assert re.search("simulated.*long pays about .* more than short", own, re.S)
 
 

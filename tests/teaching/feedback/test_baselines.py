@@ -3,7 +3,7 @@ from dataclasses import dataclass, replace
 import pytest
 from scipy.stats import binomtest
 
-from teaching.feedback.baselines import baseline
+from teaching.feedback.baselines import baseline, best_teacher
 from teaching.feedback.garden import corridor, from_drawing
 from teaching.feedback.learners import ActionSignaling, Learner, QLearner
 from teaching.feedback.optimum.navigator import STYLES, steering_teacher
@@ -11,8 +11,9 @@ from teaching.feedback.optimum.solver import solve
 from teaching.feedback.optimum.teacher import why_not_exact
 from teaching.feedback.published import HUMAN_RESULTS, PUBLISHED_PARTICIPANTS, human_result
 from teaching.feedback.settings import PAPER_CONDITIONS, Condition, GardenSettings, QLearning
-from teaching.feedback.simulation import estimate_mean, estimate_share, train_many
+from teaching.feedback.simulation import estimate_mean, estimate_share, train, train_many
 from teaching.feedback.training import BUTTONS, DogTask
+from teaching.progress import watched
 from tests.support.dogs import FLOWERS, PAPER_TASKS, SARSA, SQUARE
 
 PAPER = PAPER_TASKS["q0.9"]
@@ -29,7 +30,13 @@ def test_the_papers_task_has_the_published_baseline_first_and_the_exact_one_besi
 
 
 @pytest.mark.parametrize(
-    "change", [{"epsilon": 0.2}, {"garden": corridor(4, 0)}, {"garden": corridor(slip=0.1)}]
+    "change",
+    [
+        {"max_steps": 10},
+        {"epsilon": 0.2},
+        {"garden": corridor(4, 0)},
+        {"garden": corridor(slip=0.1)},
+    ],
 )
 def test_the_published_baseline_is_not_shown_for_another_task(change):
     result = baseline(replace(PAPER, **change))
@@ -81,6 +88,24 @@ def test_in_a_maze_the_navigating_teacher_never_undoes_one_remote_lesson_to_give
     """)
     task = DogTask(maze, ActionSignaling(), max_steps=1000)
     assert None not in train_many(task, steering_teacher(task, 1, 0), budget=0, fewest=5)
+
+
+@pytest.mark.parametrize("feedbacks", [PAPER.feedbacks, BUTTONS])
+def test_the_limited_mean_counts_every_dog_and_a_failed_one_at_the_limit(feedbacks):
+    task = replace(PAPER, max_steps=8, feedbacks=feedbacks)
+    dogs = [train(task, best_teacher(task), 5, number).steps for number in range(1000)]
+    result = baseline(task)
+    assert result.limited_steps == pytest.approx(sum(dogs) / 1000, abs=0.15)
+    assert result.limited_steps < 8 < result.steps
+    assert result.exact or sum(result.limited_interval) / 2 == pytest.approx(result.limited_steps)
+
+
+def test_the_solver_reports_progress_that_ends_near_the_whole():
+    shares = []
+    with watched(lambda done, total: total and shares.append(done / total)):
+        solve(corridor(5), 0.321)
+    assert shares == sorted(shares)
+    assert shares[0] < 0.1 < 0.8 < shares[-1] <= 1
 
 
 def test_a_step_limit_that_even_the_baseline_misses_gets_a_warning():
