@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from analysis.dataset.changes import KINDS
 from analysis.dataset.exclusion import REASONS
 from teaching.chance import SEEDS
 
@@ -148,6 +149,13 @@ PARTICIPANTS = Table(
         _count("pastes", "How often text was pasted into the survey."),
         _count("scripted_events", "Input events that came from a script."),
         Column("webdriver", "flag", "The browser said that it was automated."),
+        Column(
+            "too_fast",
+            "flag",
+            "By the server's clock, steps came faster than a person can take them. "
+            "It excludes nobody.",
+            optional=True,
+        ),
     ),
 )
 
@@ -221,7 +229,7 @@ QUIZ = Table(
 
 CHANGES = Table(
     "changes",
-    "One row for each change that a researcher made to the running study.",
+    "One row for each change that a researcher made to the running study or its data.",
     ("change",),
     (
         Column("change", "whole", "The order of the changes, from 1.", 1),
@@ -232,6 +240,14 @@ CHANGES = Table(
         _time("changed_at", "the change was made"),
         _remark("actor", "Who made the change."),
         _remark("detail", "The new setting, or the reason given."),
+        Column(
+            "kind",
+            "choice",
+            "What it concerns: the study, one person's inclusion, erasing or purging, "
+            "the blind, or restoring a backup.",
+            choices=KINDS,
+            optional=True,
+        ),
     ),
 )
 

@@ -9,6 +9,7 @@ from markupsafe import Markup
 
 from analysis.report import apa, methods
 from analysis.report.apa import number, percent, whole
+from analysis.results.history import run_blind
 from analysis.results.record import Results
 from analysis.results.sample import REASONS
 from teaching.feedback.accounts import VERDICTS
@@ -252,7 +253,7 @@ def _provenance(results: Results) -> dict[str, Table]:
     versions = {
         "Wave": _show("wave", str),
         "Study version": _show("study_version", str),
-        "Run blind": _show("blind", lambda blind: "yes" if blind else "no"),
+        "Run blind": lambda row: run_blind(row["joined_blind"], row["assigned"]),
         "Assigned": _show("assigned", whole),
         "Analysed": _show("analysed", whole),
     }

@@ -40,7 +40,8 @@ def analyze(
     `learners` are the only files whose code is run. `study` gives a bare table its task.
     `waves` and `versions` keep only those participants.
     """
-    dataset, selection = sample.narrow(_read(data), waves, versions, include_tests)
+    whole = _read(data)
+    dataset, selection = sample.narrow(whole, waves, versions, include_tests)
     design = read_design(dataset, learners, study)
     replays = scoring_jobs(dataset, learners)
     done = workers.run([*replays, *(each.measured for each in design.conditions)], progress)
@@ -55,7 +56,7 @@ def analyze(
     dogs = dogs.merge(scores.dogs, how="left")
     trials = owners.merge(scores.trials)
     scored = _scored_people(people, dogs, scores.people)
-    pooled, changes = history.version_table(dataset, people), history.change_table(dataset)
+    past = history.read_history(whole, people)
     exported = {"pawlab (export)": dataset.software} if dataset.software else {}
     answers = dataset.survey
     flow = sample.flow_table(people)
@@ -70,7 +71,7 @@ def analyze(
         conditions=design.conditions,
         notes=[*selection, *design.notes, *dataset.damage, *_replay_notes(replay, people)],
         selection=selection,
-        history=history.history_notes(dataset, pooled, changes),
+        history=past.notes,
         software=history.software_versions() | exported,
         replayed=dataset.trials is not None,
         success=fit_success(dogs),
@@ -95,8 +96,8 @@ def analyze(
         regret=summaries.regret_table(dogs),
         strategies=summaries.strategy_table(dogs),
         accounts=account_table(scored),
-        versions=pooled,
-        changes=changes,
+        versions=past.versions,
+        changes=past.changes,
         replay_problems=pd.DataFrame(map(asdict, replay.problems)),
     )
 

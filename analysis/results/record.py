@@ -113,7 +113,7 @@ class Results:
             "trends": [asdict(trend) for trend in self.trends],
             **{name: _records(getattr(self, name)) for name in _SUMMARIES},
             "survey": _records(survey_table(self.survey)),
-            "changes": _records(self.changes.filter(["change", "action", "enrolled"])),
+            "changes": _records(self.changes.filter(["change", "kind", "action", "enrolled"])),
             "software": self.software,
         }
 

@@ -14,7 +14,7 @@ from app.admin.conditions import traits
 from app.admin.threads import read_aside
 from app.lab import current_lab
 from app.recruiters import recruiter_of
-from app.storage import assignment, blinding, controls, studies
+from app.storage import accounts, assignment, blinding, controls, studies
 from app.storage.overview import versions_in_use
 from teaching.errors import InputError
 
@@ -37,6 +37,7 @@ def show() -> str:
             "taken": sum(assignment.places_taken(connection, study).values()),
             "blind_waves": sorted(blinding.blind_waves(connection)),
             "versions": versions_in_use(connection, study),
+            "accounts": list(accounts.password_hashes(connection)),
         }
 
     return render_template(
@@ -53,16 +54,17 @@ def show() -> str:
 def entry() -> ResponseReturnValue:
     lab, wanted = current_lab(), forms.choice("entry", get_args(controls.Entry))
     lab.database.write(
-        partial(controls.set_entry, actor=actor(), name=lab.study.wave, entry=wanted)
+        partial(controls.set_entry, actor=actor(), name=forms.served_wave(), entry=wanted)
     )
-    return _done(f"Entry is {wanted}." + " People already in can finish." * (wanted != "open"))
+    others = " People already in can finish." * (wanted != "open")
+    return _done(f"Entry to wave {lab.study.wave} is {wanted}.{others}")
 
 
 @blueprint.post("/target")
 def target() -> ResponseReturnValue:
     lab, wanted = current_lab(), _read_target(request.form.get("target", "").strip())
     lab.database.write(
-        partial(controls.set_target, actor=actor(), name=lab.study.wave, target=wanted)
+        partial(controls.set_target, actor=actor(), name=forms.served_wave(), target=wanted)
     )
     return _done(f"The target is {wanted:,}." if wanted else "There is no target.")
 
@@ -70,6 +72,7 @@ def target() -> ResponseReturnValue:
 @blueprint.post("/condition")
 def condition() -> ResponseReturnValue:
     lab = current_lab()
+    forms.served_wave()
     name = forms.choice("condition", lab.study.tasks)
     retired = forms.choice("change", ("retire", "restore")) == "retire"
     lab.database.write(

@@ -27,10 +27,10 @@ def choice(field: str, choices: Collection[Choice]) -> Choice:
     raise InputError(f"`{field}` must be one of: {', '.join(choices)}.")
 
 
-def text(field: str, longest: int) -> str:
+def text(field: str, longest: int | None = None) -> str:
     # PostgreSQL cannot store a NUL, and browsers send each line break as two characters.
     typed = request.form.get(field, "").replace("\0", "").replace("\r\n", "\n").strip()
-    if len(typed) > longest:
+    if longest and len(typed) > longest:
         raise InputError(f"The {field} has {len(typed):,} characters. The limit is {longest:,}.")
     return typed
 
@@ -40,6 +40,14 @@ def reason() -> str:
     if not (typed := text("reason", MAX_REASON_LENGTH)):
         raise InputError("Give a reason. It goes into the audit log and the export.")
     return read_aside(current_lab().database, Redactor)(typed) or ""
+
+
+def served_wave() -> str:
+    """The wave that a form names. A page can stay open while the server moves on to the next."""
+    served = current_lab().study.wave
+    if request.form.get("wave") != served:
+        raise InputError(f"Nothing was changed: that page was not for wave {served}, now served.")
+    return served
 
 
 def person_named(connection: Connection, pseudonym: str) -> Participant:

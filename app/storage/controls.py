@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, select
 
 from app.storage import assignment, audit, blinding, studies
 from app.storage.people import Participant
@@ -57,9 +57,15 @@ def decide(
     audit.record(connection, actor, "change", verb, person.pseudonym, reason, person.wave)
 
 
-def set_note(connection: Connection, actor: str, person: Participant, note: str) -> None:
+def set_note(connection: Connection, actor: str, person: Participant, note: str, was: str) -> str:
+    """Replace the note that `was` there. If it is another by now, both are kept. Returns it."""
+    theirs = select(participants.c.note).where(participants.c.id == person.id)
+    current = connection.scalar(theirs.with_for_update(key_share=True)) or ""
+    if current not in (was, note):
+        note = f"{current}\n\n{note.removeprefix(was).strip()}".strip()
     _update_person(connection, person, note=note or None)
     audit.record(connection, actor, "access", "note", person.pseudonym)
+    return note
 
 
 def _update_wave(connection: Connection, name: str, /, **values: object) -> None:

@@ -6,15 +6,23 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Row, and_, case, false, func, or_, select
 
+from app.storage.statements import SecondsBetween
 from app.storage.tables.people import participants
-from app.storage.tables.responses import dogs
+from app.storage.tables.responses import dogs, trials
 
 FAST_MS = 250
 """About a simple reaction time, which leaves none for watching the move."""
 ENOUGH_STEPS = 20
+ENOUGH_GAPS = 3
+"""Between steps. A script can train a dog in four."""
 QUIZ_ATTEMPTS = 4
 ABSENT_MINUTES = 5
 SCRIPTED_EVENTS = 5
+
+_FIRST_STEP_AT = select(trials.c.recorded_at).where(
+    trials.c.participant_id == dogs.c.participant_id, trials.c.dog == dogs.c.dog, trials.c.step == 1
+)
+_SPAN = SecondsBetween(_FIRST_STEP_AT.scalar_subquery(), dogs.c.finished_at)
 
 TOTALS = (
     select(
@@ -26,6 +34,9 @@ TOTALS = (
         func.sum(dogs.c.do_nothing_steps).label("do_nothing_steps"),
         func.max(dogs.c.distinct_feedbacks).label("most_feedbacks"),
         func.max(dogs.c.median_response_ms).label("slowest_median_ms"),
+        func.sum(dogs.c.steps - 1).label("gaps"),
+        # A span below zero is a clock that was set back, and must not pass for speed.
+        func.sum(func.abs(_SPAN)).label("server_seconds"),
     )
     .group_by(dogs.c.participant_id)
     .subquery("totals")
@@ -55,7 +66,18 @@ def _automation(row: Row[Any]) -> str:
     return " ".join(signs)
 
 
+def _speed(row: Row[Any]) -> str:
+    if row.gaps >= ENOUGH_GAPS and (pace := 1000 * row.server_seconds / row.gaps) < FAST_MS:
+        return f"By the server’s clock, a step took {pace:.0f} ms on average."
+    return f"The median response was at most {row.slowest_median_ms} ms with every dog."
+
+
 _ENOUGH = TOTALS.c.steps >= ENOUGH_STEPS
+_TOO_FAST = and_(
+    TOTALS.c.gaps >= ENOUGH_GAPS, TOTALS.c.server_seconds * 1000 < TOTALS.c.gaps * FAST_MS
+)
+"""By the server's clock, which a script cannot lie to."""
+TOO_FAST_IDS = select(TOTALS.c.participant_id).where(_TOO_FAST)
 
 FLAGS = {
     "idle": Flag(
@@ -66,9 +88,10 @@ FLAGS = {
     ),
     "fast": Flag(
         "Very fast",
-        f"A median response under {FAST_MS} ms with every dog, over {ENOUGH_STEPS} steps or more.",
-        and_(_ENOUGH, TOTALS.c.slowest_median_ms < FAST_MS),
-        lambda row: f"The median response was at most {row.slowest_median_ms} ms with every dog.",
+        f"Under {FAST_MS} ms a step by the server’s clock, or by the browser’s with every dog "
+        f"over {ENOUGH_STEPS} steps or more.",
+        or_(_TOO_FAST, and_(_ENOUGH, TOTALS.c.slowest_median_ms < FAST_MS)),
+        _speed,
     ),
     "constant": Flag(
         "Constant",

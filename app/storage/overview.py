@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from statistics import fmean
+from statistics import median
 from typing import Any
 
 from sqlalchemy import Connection, Row, case, func, select
@@ -53,13 +53,12 @@ def count(connection: Connection, study: Study, pool: Pool) -> Counts:
     troubled = troubled.order_by(participants.c.reconnects.desc(), participants.c.id)
     groups = _groups(connection, study, pool)
     started = sum(group.people for group in groups)
-    completed = sum(group.people for group in groups if group.progress == "complete")
     return Counts(
         wave=connection.execute(select(waves).where(waves.c.name == pool.wave)).one(),
         blind=not pool.is_test and pool.wave in blind_waves(connection),
         full=served and _is_full(connection, study, started),
         groups=groups,
-        median_seconds=_median_seconds(connection, pool, completed),
+        median_seconds=_median_seconds(connection, pool),
         active=_active(connection, study, pool),
         wrong_answers=_wrong_answers(connection, pool),
         troubled=connection.execute(troubled.limit(TROUBLED_SHOWN)).all(),
@@ -111,12 +110,10 @@ def _is_full(connection: Connection, study: Study, started: int) -> bool:
     return may_be_full and not assignment.has_room(connection, study, wave)
 
 
-def _median_seconds(connection: Connection, pool: Pool, people: int) -> float | None:
-    complete = pool.members, PRESENT, participants.c.stage == Stage.COMPLETE.value
-    if not people:
-        return None
-    ordered = select(SECONDS_TAKEN).where(*complete).order_by(SECONDS_TAKEN)
-    return fmean(connection.scalars(ordered.offset((people - 1) // 2).limit(2 - people % 2)))
+def _median_seconds(connection: Connection, pool: Pool) -> float | None:
+    timed = select(SECONDS_TAKEN).where(pool.members, PRESENT, SECONDS_TAKEN.is_not(None))
+    seconds = connection.scalars(timed).all()
+    return median(seconds) if seconds else None
 
 
 def _active(connection: Connection, study: Study, pool: Pool) -> list[Active]:

@@ -11,7 +11,6 @@ from sqlalchemy import (
     Row,
     and_,
     case,
-    extract,
     func,
     or_,
     select,
@@ -19,6 +18,7 @@ from sqlalchemy import (
 
 from app.storage.flags import ANY_FLAG, FLAG_COLUMNS, FLAGS, TOTALS, WITH_TOTALS
 from app.storage.people import INCLUDED, NOT_EXCLUDED, PRESENT, Stage
+from app.storage.statements import SecondsBetween
 from app.storage.tables.base import now
 from app.storage.tables.people import identities, participants
 from app.storage.tables.responses import trials
@@ -37,9 +37,9 @@ INCLUSION = {"included": "Included", "excluded": "Excluded", "unfinished": "No r
 INCLUSION_OF = case(
     (INCLUDED, "included"), (and_(PRESENT, ~NOT_EXCLUDED), "excluded"), else_="unfinished"
 )
-SECONDS_TAKEN = extract("epoch", participants.c.completed_at) - extract(
-    "epoch", participants.c.consented_at
-)
+_ELAPSED = SecondsBetween(participants.c.consented_at, participants.c.completed_at)
+SECONDS_TAKEN = case((_ELAPSED >= 0, _ELAPSED))
+"""Unknown until they complete, and also if the clock was set back past their consent."""
 SORTS: dict[str, ColumnElement[Any]] = {
     "participant": participants.c.pseudonym,
     "condition": participants.c.condition,

@@ -4,11 +4,28 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import orjson
-from sqlalchemy import Column, Connection, Table
+from sqlalchemy import Column, Connection, Double, FunctionElement, Table
 from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.ext.compiler import compiles
+from sqlalchemy.sql.compiler import SQLCompiler
 
 SQLITE_ROWS = 64
 """In one statement. SQLite keeps a compiled statement for each length."""
+
+
+class SecondsBetween(FunctionElement[float]):
+    """From one time to another, to the millisecond."""
+
+    type = Double()
+    inherit_cache = True
+
+
+@compiles(SecondsBetween)
+def _spell_seconds(element: SecondsBetween, compiler: SQLCompiler, **options: Any) -> str:
+    start, end = (compiler.process(each, **options) for each in element.clauses)
+    if compiler.dialect.name == "sqlite":
+        return f"round((julianday({end}) - julianday({start})) * 86400, 3)"
+    return f"CAST(EXTRACT(epoch FROM {end} - {start}) AS double precision)"
 
 
 def insert_new(connection: Connection, table: Table, *rows: dict[str, Any]) -> None:

@@ -17,6 +17,9 @@ async function copy(button) {
 addEventListener("click", (event) => {
   const { target } = event;
   if (!(target instanceof HTMLElement)) return;
+  // The second half of a double click would send a form again.
+  if (event.detail > 1 && target.matches("form[method=post] button:not([type=button])"))
+    return event.preventDefault();
   if (target.dataset.confirm && !confirm(target.dataset.confirm)) event.preventDefault();
   if (target.matches("[data-copy]")) copy(target);
   if (target.matches("[data-print]")) print();

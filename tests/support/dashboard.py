@@ -55,7 +55,8 @@ class Researcher:
 
     def post(self, path, **form):
         """A refused form answers 400, with the reason."""
-        data = form | {"csrf_token": self.csrf_token}
+        named = {"wave": self.lab.study.wave} if path.startswith("/admin/control") else {}
+        data = named | form | {"csrf_token": self.csrf_token}
         return self.client.post(path, data=data, follow_redirects=True)
 
 

@@ -34,6 +34,10 @@ class TooManyAttemptsError(InputError):
     pass
 
 
+class UsedLinkError(InputError):
+    pass
+
+
 def read_name(typed: str) -> str:
     name = typed.strip().casefold()
     if not re.fullmatch(r"\w[\w.@+-]{0,63}", name):
@@ -77,7 +81,7 @@ def accept_invitation(lab: Lab, nonce: str, name: str, password: str) -> str:
 
     def accept(connection: Connection) -> str:
         if not accounts.use_invitation(connection, nonce):
-            raise InputError(USED_LINK)
+            raise UsedLinkError(USED_LINK)
         accounts.set_password(connection, name, password_hash)
         audit.record(connection, name, "access", "set password")
         return _start_session(connection, lab, name)

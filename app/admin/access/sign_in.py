@@ -1,6 +1,7 @@
 """Signing in and out, and choosing a password."""
 
 import re
+from contextlib import suppress
 
 from flask import Blueprint, abort, g, redirect, render_template, request, session, url_for
 from flask.typing import ResponseReturnValue
@@ -51,14 +52,17 @@ def sign_in() -> ResponseReturnValue:
 @limit_attempts
 def set_up(key: str) -> ResponseReturnValue:
     lab = current_lab()
-    nonce, invited = credentials.find_invitation(lab, key) or abort(404, credentials.USED_LINK)
-    mistake = None
+    if not (invitation := credentials.find_invitation(lab, key)):
+        return _after_use()
+    (nonce, invited), mistake = invitation, None
     if request.method == "POST":
         try:
             name = invited or credentials.read_name(request.form["name"])
             if request.form["password"] != request.form["again"]:
                 raise InputError("The two passwords differ.")
             return _enter(credentials.accept_invitation(lab, nonce, name, request.form["password"]))
+        except credentials.UsedLinkError:
+            return _after_use()
         except InputError as error:
             mistake = str(error)
     page = render_template(
@@ -93,6 +97,15 @@ def sign_out() -> ResponseReturnValue:
     current_lab().database.write(leave)
     session.clear()
     return redirect(url_for(".sign_in"), 303)
+
+
+def _after_use() -> ResponseReturnValue:
+    """A form that is sent twice finds its link used, and its password already good."""
+    if "password" in request.form:
+        with suppress(InputError):
+            name, password = request.form.get("name", ""), request.form["password"]
+            return _enter(credentials.sign_in(current_lab(), name, password))
+    return abort(404, credentials.USED_LINK)
 
 
 def _enter(session_id: str) -> ResponseReturnValue:

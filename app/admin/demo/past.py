@@ -5,10 +5,10 @@ each part of the dashboard something to show.
 """
 
 import secrets
-from datetime import timedelta
+from datetime import datetime, timedelta
 from random import Random
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, bindparam
 
 from app.lab import Lab
 from app.participant.run import start_run, take_step
@@ -19,6 +19,7 @@ from app.storage.people import Participant, Stage
 from app.storage.steps import Response, Step
 from app.storage.tables.base import now
 from app.storage.tables.people import participants
+from app.storage.tables.responses import dogs, trials
 from app.storage.tables.study import waves
 from app.study.rendering import Pages, pages
 from teaching.chance import SEEDS
@@ -39,14 +40,15 @@ LAPSES = (
 
 def add_past(lab: Lab, count: int, seed: int = 0, teacher: str = "mixed") -> None:
     """The same seed gives the same people, apart from their pseudonyms, tokens and codes."""
-    rng = Random(seed)
+    rng, silence = Random(seed), timedelta(minutes=lab.study.assignment.idle_minutes)
 
     def work(connection: Connection) -> None:
         for remaining in range(count, 0, -1):
             condition = assignment.from_blocks(lab.study.conditions, seed, "past", remaining)
             person = _enrol(connection, lab, rng, condition)
-            took = _take_part(connection, lab, person, teacher, rng)
-            _backdate(connection, lab, person, remaining, took)
+            ended = now() - silence - remaining * ARRIVAL_GAP
+            took = _take_part(connection, lab, person, teacher, rng, ended)
+            _backdate(connection, person, ended, took)
         visits = {"arrivals": count + count // 8, "declined": count // 30}
         connection.execute(waves.update().where(waves.c.name == lab.study.wave), visits)
 
@@ -54,7 +56,12 @@ def add_past(lab: Lab, count: int, seed: int = 0, teacher: str = "mixed") -> Non
 
 
 def _take_part(
-    connection: Connection, lab: Lab, person: Participant, teacher: str, rng: Random
+    connection: Connection,
+    lab: Lab,
+    person: Participant,
+    teacher: str,
+    rng: Random,
+    ended: datetime,
 ) -> timedelta:
     asked = pages(lab.study, person.condition)
     [stop] = rng.choices(list(STOPPING), list(STOPPING.values()))
@@ -68,6 +75,7 @@ def _take_part(
         taken = taken[: len(taken) // 2] if stop is Stage.TASK else taken
         if taken:
             steps.append(connection, taken)
+            _backdate_steps(connection, person, taken, ended)
         seconds += rng.uniform(150, 300) + sum(step.trial.response_ms for step in taken) / 1000
     if stop is None:
         said = (question for question in asked.survey if question.kind != "number")
@@ -118,11 +126,25 @@ def _train(lab: Lab, person: Participant, teacher_name: str, rng: Random) -> lis
     return taken
 
 
-def _backdate(
-    connection: Connection, lab: Lab, person: Participant, remaining: int, took: timedelta
+def _backdate_steps(
+    connection: Connection, person: Participant, taken: list[Step], ended: datetime
 ) -> None:
-    silence = timedelta(minutes=lab.study.assignment.idle_minutes)
-    ended = now() - silence - remaining * ARRIVAL_GAP
+    times, moment = [], ended
+    for step in reversed(taken):
+        times.append({"number": step.trial.dog, "place": step.trial.step, "moment": moment})
+        moment -= timedelta(milliseconds=step.trial.response_ms)
+    for table, last, column in ((trials, "step", "recorded_at"), (dogs, "steps", "finished_at")):
+        row = table.update().where(
+            table.c.participant_id == person.id,
+            table.c.dog == bindparam("number"),
+            table.c[last] == bindparam("place"),
+        )
+        connection.execute(row.values({column: bindparam("moment")}), times)
+
+
+def _backdate(
+    connection: Connection, person: Participant, ended: datetime, took: timedelta
+) -> None:
     stage = _reload(connection, person.id).stage
     times = {
         "consented_at": ended - took,

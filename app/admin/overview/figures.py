@@ -64,20 +64,20 @@ def having(groups: Iterable[Row[Any]], **wanted: str) -> Groups:
 
 
 def funnel(lab: Lab, counts: Counts) -> list[tuple[str, int]]:
-    """How many people got at least as far as each point."""
+    """How many people got at least as far as each point. Withdrawing undoes only the last."""
     study, stages = lab.study_version(counts.wave.study_version), list(Stage)
     points = [
         ("Consented", Stage.INSTRUCTIONS, True),
         ("Read the instructions", Stage.QUIZ, True),
         ("Passed the quiz", Stage.TASK, study.quiz),
         ("Finished the dogs", Stage.SURVEY, study.survey),
-        ("Completed", Stage.COMPLETE, True),
     ]
-    return [
+    reached = [
         (label, sum(total(counts.groups, stage=each) for each in stages[stages.index(stage) :]))
         for label, stage, is_used in points
         if is_used
     ]
+    return [*reached, ("Completed", total(counts.groups, progress="complete"))]
 
 
 def arms(lab: Lab, counts: Counts, target: int | None) -> list[Arm]:
@@ -104,7 +104,7 @@ def arm(groups: Groups, name: str, target: int | None, retired: bool = False) ->
         started=total(groups),
         included=total(groups, inclusion="included"),
         training=total(groups, progress="active", inclusion="unfinished"),
-        dropped={stage: total(left, stage=stage) for stage in Stage if stage != Stage.COMPLETE},
+        dropped={stage: total(left, stage=stage) for stage in Stage},
     )
 
 

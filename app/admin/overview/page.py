@@ -38,6 +38,7 @@ def live(lab: Lab, query: Mapping[str, str]) -> dict[str, object]:
 def _figures(lab: Lab, pool: Pool) -> str:
     counts = read_aside(lab.database, partial(overview.count, study=lab.study, pool=pool))
     groups, target = counts.groups, None if pool.is_test else counts.wave.target
+    included = summary.having(groups, inclusion="included")
     arms = summary.arms(lab, counts, target)
     outcomes = [] if counts.blind else summary.outcomes(lab, counts)
     return render_template(
@@ -55,5 +56,5 @@ def _figures(lab: Lab, pool: Pool) -> str:
         arms=[] if counts.blind else arms,
         outcomes=outcomes,
         longest=summary.steps_axis(outcomes),
-        pooled=summary.pooled_result(summary.having(groups, inclusion="included")),
+        pooled=None if counts.blind else summary.pooled_result(included),
     )

@@ -45,6 +45,7 @@ def show(pseudonym: str) -> str:
 @blueprint.post("/decision")
 def decide(pseudonym: str) -> ResponseReturnValue:
     person, _ = load(pseudonym)
+    _save_note(person)
     decision = DECISIONS[forms.choice("decision", DECISIONS)]
     work = partial(
         controls.decide, actor=actor(), person=person, decision=decision, reason=forms.reason()
@@ -56,12 +57,8 @@ def decide(pseudonym: str) -> ResponseReturnValue:
 
 @blueprint.post("/note")
 def note(pseudonym: str) -> ResponseReturnValue:
-    person, _ = load(pseudonym)
-    typed = forms.text("note", forms.MAX_NOTE_LENGTH)
-    current_lab().database.write(
-        partial(controls.set_note, actor=actor(), person=person, note=typed)
-    )
-    flash("The note is saved.", "good")
+    if not _save_note(load(pseudonym)[0]):
+        flash("The note has not changed.", "good")
     return redirect(url_for(".show", pseudonym=pseudonym), 303)
 
 
@@ -69,6 +66,7 @@ def note(pseudonym: str) -> ResponseReturnValue:
 def resume_link(pseudonym: str) -> str:
     """The page again, at its own address, with the link on it."""
     person, blind = load(pseudonym)
+    _save_note(person)
     if person.has_left:
         raise InputError(f"{pseudonym} has left the study, so there is nothing to resume.")
     # Following the link would show the condition, so in a blind wave the report lists this.
@@ -76,6 +74,20 @@ def resume_link(pseudonym: str) -> str:
     record = partial(audit.record, actor=actor(), kind=kind, action="resume link")
     current_lab().database.write(partial(record, subject=pseudonym, wave=person.wave))
     return _page(person, blind, forms.base_url() + url_for("pages.show", token=person.token))
+
+
+def _save_note(person: Participant) -> bool:
+    """Every button on the page sends the note, so that none drops what was typed."""
+    was = forms.text("was")
+    typed = forms.text("note", max(forms.MAX_NOTE_LENGTH, len(was)))
+    if typed == was:
+        return False
+    work = partial(controls.set_note, actor=actor(), person=person, note=typed, was=was)
+    if current_lab().database.write(work) == typed:
+        flash("The note is saved.", "good")
+    else:
+        flash("The note had changed since you opened this page, so it now holds both.", "warn")
+    return True
 
 
 def _page(person: Participant, blind: bool, link: str | None = None) -> str:

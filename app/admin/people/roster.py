@@ -1,9 +1,11 @@
 """The list of participants: search, filter, sort and page."""
 
+import json
+import secrets
 from dataclasses import asdict
 from typing import Any
 
-from flask import Blueprint, abort, redirect, render_template, request, session, url_for
+from flask import Blueprint, abort, flash, redirect, render_template, request, session, url_for
 from flask.typing import ResponseReturnValue
 from sqlalchemy import Connection, Row, select
 
@@ -18,6 +20,8 @@ from app.storage.roster import INCLUSION, PROGRESS, SORTS, Filters
 from app.storage.tables.people import participants
 
 MAX_SEARCH_LENGTH = 200
+SEARCH_BYTES_KEPT = 2000
+"""In the cookie, which a browser drops whole at 4,096."""
 BLIND = "This wave is blind, so its participants cannot be sorted or filtered by that."
 TELLING = {"condition", "trained"}
 """The columns that a blind list leaves out."""
@@ -28,10 +32,10 @@ blueprint = Blueprint("participants", __name__)
 @blueprint.post("/participants")
 def search() -> ResponseReturnValue:
     """A search stays out of the address, where logs and history would keep a recruiter ID."""
-    session["search"] = forms.text("search", MAX_SEARCH_LENGTH)
+    typed = forms.text("search", MAX_SEARCH_LENGTH)
     kept = ("wave", "tests", "sort", *Filters.__dataclass_fields__)
     query: dict[str, Any] = {key: request.form.get(key) or None for key in kept}
-    return redirect(url_for(".show", searching=1 if session["search"] else None, **query), 303)
+    return redirect(url_for(".show", searching=_remember(typed) if typed else None, **query), 303)
 
 
 @blueprint.get("/participants")
@@ -43,7 +47,10 @@ def show() -> str:
         lab.database,
         lambda connection: (blind_waves(connection), sorted(connection.scalars(used))),
     )
-    searched = session.get("search", "") if request.args.get("searching") else ""
+    key = request.args.get("searching")
+    searched = dict(session.get("searches", ())).get(key, "")
+    if key and not searched:
+        flash("That search is no longer kept. Type it again.", "warn")
     # A search looks in every wave, since whoever writes in does not know theirs.
     is_blind = bool(blind) if searched else pool.wave in blind and not pool.is_test
     sort = request.args.get("sort", "")
@@ -68,7 +75,7 @@ def show() -> str:
         return paging, roster.records(connection, lab.study, ids[paging.offset : paging.end])
 
     paging, rows = read_aside(lab.database, load)
-    query = forms.pool_query(pool) | asdict(filters) | {"searching": 1 if searched else None}
+    query = forms.pool_query(pool) | asdict(filters) | {"searching": key if searched else None}
     return render_template(
         "admin/participants.html",
         rows=[(row, raised_flags(row)) for row in rows],
@@ -83,3 +90,13 @@ def show() -> str:
         blind=is_blind,
         flags=FLAGS,
     )
+
+
+def _remember(typed: str) -> str:
+    """Keep a search under a key of its own, so that each tab has its own. The oldest give way."""
+    key = secrets.token_hex(4)
+    searches = [*session.get("searches", ()), [key, typed]]
+    while len(searches) > 1 and len(json.dumps(searches)) > SEARCH_BYTES_KEPT:
+        del searches[0]
+    session["searches"] = searches
+    return key

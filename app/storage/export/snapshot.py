@@ -1,6 +1,5 @@
 """The database's rows as the data set's records."""
 
-from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import datetime
@@ -20,10 +19,12 @@ from sqlalchemy import (
     select,
 )
 
+from analysis.dataset.changes import kind_of
 from analysis.dataset.columns import TRIALS
 from analysis.dataset.exclusion import exclusion_reason
 from analysis.dataset.model import StudySettings
 from analysis.dataset.writing import MILLISECOND, Record, Row, Trial, elapsed_ms
+from app.storage.flags import TOO_FAST_IDS
 from app.storage.redaction import Redactor
 from app.storage.studies import get_fact
 from app.storage.tables.people import participants
@@ -76,6 +77,7 @@ class Snapshot:
         self._redact = Redactor(connection)
         secret = ("token", "completion_code")
         stored = select(*(each for each in participants.c if each.name not in secret))
+        stored = stored.add_columns(participants.c.id.in_(TOO_FAST_IDS).label("too_fast"))
         rows = connection.execute(stored.order_by(participants.c.id)).mappings()
         everyone = list(map(self._person, rows))
         self.people: Sequence[Row] = [p for p in everyone if include_tests or not p["is_test"]]
@@ -121,20 +123,16 @@ class Snapshot:
         ]
 
     def changes(self) -> list[Row]:
-        consents: dict[str, list[datetime]] = defaultdict(list)
-        for person in sorted(self.people, key=itemgetter("consented_at")):
-            if not person["is_test"]:
-                for wave in (person["wave"], ""):
-                    consents[wave].append(person["consented_at"])
         logged = select(audit_log).where(audit_log.c.kind == "change").order_by(audit_log.c.id)
         rows = [row for row in self._connection.execute(logged) if row.subject not in self.left_out]
         return [
             {
                 "change": number,
                 "action": row.action,
+                "kind": kind_of(row.action, row.wave),
                 "subject": row.subject,
                 "wave": row.wave,
-                "enrolled": bisect_right(consents[row.wave], row.at),
+                "enrolled": row.enrolled,
                 "changed_at": row.at,
                 "actor": row.actor,
                 "detail": self._redact(row.detail),

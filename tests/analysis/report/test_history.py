@@ -6,7 +6,7 @@ from analysis.api import analyze
 from analysis.dataset.reading import read_dataset
 from analysis.power.pilot import pilot_design
 from app.config import Config
-from app.storage import audit, blinding, controls
+from app.storage import audit, blinding, controls, erasure, people
 from app.storage.database import open_database
 from app.study.loading import build_study
 from tests.support.datasets import pawlab, play, register
@@ -74,7 +74,7 @@ def test_unblinding_and_every_change_after_launch_are_in_the_report(lab, tmp_pat
     text = page_text(analyze(exported(tmp_path)))
 
     assert text.count("The dashboard was unblinded before entry closed, with 3 enrolled.") == 2
-    assert "One change was made to the study after launch." in text
+    assert "One change was made to the study after launch: the target was changed." in text
     assert "target pilot ada to 40 3" in text
 
 
@@ -85,6 +85,37 @@ def test_unblinding_by_closing_entry_is_told_apart_from_an_early_look(lab, tmp_p
 
     assert "unblinded after entry closed, with 2 enrolled" in history
     assert "interim" not in history
+
+
+def test_decisions_and_erasures_are_not_changes_to_the_study(lab, tmp_path):
+    run_wave(lab, 3, conditions=[Q0], dogs=1)
+
+    def tidy_up(connection):
+        first, second, third = (people.find(connection, "id", number) for number in (1, 2, 3))
+        controls.decide(connection, "ada", first, "exclude", "A friend.")
+        controls.decide(connection, "ada", second, "include", "Sincere.")
+        erasure.erase(connection, "ada", third)
+        controls.set_entry(connection, "ada", "main", "closed")
+        erasure.purge_ids(connection, "ada")
+
+    lab.write(tidy_up)
+    found = analyze(exported(tmp_path))
+
+    assert found.history == []
+    assert list(found.changes["kind"]) == ["inclusion", "inclusion", "privacy", "study", "privacy"]
+
+
+def test_a_wave_that_reopened_after_its_unblinding_was_not_run_blind(lab, tmp_path):
+    study = run_wave(lab, 2, **PILOT)
+    for entry in ("closed", "open"):
+        lab.write(lambda c, entry=entry: controls.set_entry(c, "ada", "pilot", entry))
+    for _ in range(3):
+        play(lab, study)
+    text = page_text(analyze(exported(tmp_path)))
+
+    assert "was unblinded with 2 enrolled, and 3 more joined." in text
+    assert "after launch: entry was reopened." in text
+    assert f"{study.version} for 2 of 5" in text
 
 
 def test_a_report_on_one_wave_tells_the_history_of_that_wave_alone(lab, tmp_path):
@@ -104,7 +135,7 @@ def test_a_report_on_one_wave_tells_the_history_of_that_wave_alone(lab, tmp_path
     assert analyze(export).history[2:] == [
         "Wave pilot was unblinded before entry closed, with 2 enrolled.",
         "Wave main was unblinded after entry closed, with 3 enrolled.",
-        "One change was made to the study after launch.",
+        "One change was made to the study after launch: the target was changed.",
     ]
 
 

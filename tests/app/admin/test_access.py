@@ -127,6 +127,8 @@ def test_the_first_link_makes_one_account_and_then_stops_working(make_app, confi
     submit(client, link, name=" Lab ", **NEW_PASSWORD)
     assert is_signed_in(client)
     assert rival.post(link, data=rivals_form).status_code == 404
+    sent_twice = rival.post(link, data=rivals_form | {"name": " Lab "})
+    assert (sent_twice.location, is_signed_in(rival)) == ("/admin", True)
     assert first_link(lab, "") is None
     [(name, stored)] = rows(lab, "SELECT name, password_hash FROM accounts")
     assert (name, stored.partition(":")[0]) == ("lab", "scrypt")

@@ -75,6 +75,20 @@ def test_an_edit_that_leaves_only_retired_conditions_is_pointed_out(run_study):
     assert "Entry open" not in after.get("/admin").text
 
 
+def test_a_page_left_open_on_an_earlier_wave_changes_nothing(run_study):
+    pilot = run_study(1, wave="pilot", conditions=TWO).get("/admin/control").text
+    forms = re.findall(r'<form[^>]+action="/admin/control/.*?</form>', pilot, re.DOTALL)
+    assert len(forms) == 4
+    assert all('name="wave" value="pilot"' in form for form in forms)
+    researcher = run_study(1, blind=True, conditions=TWO)
+    before = changes(researcher)
+    fields = {"entry": "closed", "target": "5", "condition": "a", "change": "retire"}
+    for control in ("entry", "target", "condition"):
+        refusal = researcher.post(f"/admin/control/{control}", wave="pilot", **fields)
+        assert "not for wave main" in refusal.text
+    assert changes(researcher) == before
+
+
 def test_a_refused_form_leads_back_to_its_page_with_the_reason(run_study):
     researcher = run_study()
     form = {"csrf_token": researcher.csrf_token, "target": "many"}

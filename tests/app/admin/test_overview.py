@@ -50,12 +50,15 @@ def test_the_figures_equal_a_count_by_hand(run_study, config):
         assert re.search(shown, words(page, "outcomes"))
         stages = ("instructions", "quiz", "task", "survey")
         stopped = [sum(each.stage == stage for each in theirs) for stage in stages]
+        stopped.append(sum(bool(each.departure) for each in theirs))
         share = sum(stopped) / len(theirs)
         assert f"{name} {' '.join(map(str, stopped))} {share:.0%}" in words(page, "drop-out")
 
     passed = sum(each.stage in ("task", "survey", "complete") for each in people)
     assert "Opened the link 67 Consented 59" in words(page, "funnel")
     assert f"Passed the quiz {passed} " in words(page, "funnel")
+    completed = sum(each.stage == "complete" and not each.departure for each in people)
+    assert words(page, "funnel").endswith(f"Completed {completed}")
     reconnects = [each.reconnects for each in people if each.reconnects]
     trouble = f"{len(reconnects)} people had to reconnect, {sum(reconnects)} times"
     assert trouble in words(page, "connections")
@@ -78,7 +81,7 @@ def test_the_median_time_is_that_of_people_who_completed(run_study, config):
     researcher = run_study(4, config, teacher="optimal", dogs=1)
     lab, start = researcher.lab, now().replace(microsecond=0) - timedelta(days=2)
     people = rows(lab, "SELECT id FROM participants")
-    for times in ([60, 100, 200, 90_000], [60, 100, 200, None]):
+    for times in ([60, 100, 200, 90_000], [60, 100, 200, None], [60, 100, 200, -3600]):
         for person, seconds in zip(people, times, strict=True):
             end = seconds and start + timedelta(seconds=seconds)
             change(
@@ -88,7 +91,7 @@ def test_the_median_time_is_that_of_people_who_completed(run_study, config):
                 consented_at=start,
                 completed_at=end,
             )
-        expected = wording.duration(median(filter(None, times)))
+        expected = wording.duration(median(each for each in times if each and each > 0))
         assert f'id="median-time">{expected}<' in researcher.get("/admin").text
 
 

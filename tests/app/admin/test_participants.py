@@ -1,10 +1,11 @@
 import re
+from datetime import timedelta
 
 import pytest
 
 from app.storage.flags import FLAGS
 from app.storage.tables.base import now
-from app.storage.tables.responses import dogs, survey_answers
+from app.storage.tables.responses import dogs, survey_answers, trials
 from tests.support.dashboard import change, finisher, listed, rows, words
 
 LIST = "/admin/participants"
@@ -69,6 +70,36 @@ def test_a_decision_needs_a_reason_and_overrides_the_idle_rule(run_study):
     assert log[0].detail == "[ID removed] wrote in"
 
 
+def test_no_button_and_no_colleague_drops_a_note(run_study):
+    researcher = run_study(2, teacher="optimal", dogs=1)
+    person = finisher(researcher.lab)
+    home = f"{LIST}/{person.pseudonym}"
+
+    def note():
+        [(kept,)] = rows(researcher.lab, "SELECT note FROM participants WHERE note IS NOT NULL")
+        return kept
+
+    researcher.post(f"{home}/decision", decision="exclude", reason="Rude", was="", note="Wrote in.")
+    researcher.post(f"{home}/note", was="Wrote in.", note="Wrote in. Replied.")
+    researcher.post(
+        f"{home}/decision", decision="undo", reason="No", was="Wrote in.", note="Wrote in."
+    )
+    assert note() == "Wrote in. Replied."
+    late = researcher.post(f"{home}/note", was="Wrote in.", note="Wrote in.\r\nPaid.")
+    assert "now holds both" in late.text
+    assert note() == "Wrote in. Replied.\n\nPaid."
+
+
+def test_each_tab_keeps_its_own_search(run_study):
+    researcher = run_study(2, teacher="optimal", dogs=1)
+    names = [name for (name,) in rows(researcher.lab, "SELECT pseudonym FROM participants")]
+    tabs = [researcher.post(LIST, search=name).request.full_path for name in names]
+    assert [listed(researcher.get(tab)) for tab in tabs] == [[name] for name in names]
+    for _ in range(2):
+        researcher.post(LIST, search="語" * 200)
+    assert "no longer kept" in researcher.get(tabs[0]).text
+
+
 def test_whatever_anybody_typed_stays_text(run_study):
     researcher = run_study(3, name=MARKUP, dogs=1)
     lab, person = researcher.lab, finisher(researcher.lab)
@@ -99,16 +130,20 @@ def test_the_resume_link_is_shown_only_on_request_and_on_the_record(run_study):
     assert person.token not in log
 
 
+BEGUN = now()
 ORDINARY_DOG = {
     "steps": 20,
     "do_nothing_steps": 0,
     "distinct_feedbacks": 2,
     "median_response_ms": 250,
+    "finished_at": BEGUN + timedelta(milliseconds=19 * 250),
 }
 CASES = [
     ({}, {}, None, "None."),
     ({"idle": True}, {"do_nothing_steps": 19}, "idle", "on 95.0% of steps"),
     ({}, {"median_response_ms": 249}, "fast", "at most 249 ms"),
+    ({}, {"finished_at": BEGUN + timedelta(milliseconds=19 * 249)}, "fast", "took 249 ms"),
+    ({}, {"finished_at": BEGUN - timedelta(hours=1)}, None, "None."),
     ({}, {"median_response_ms": 90, "distinct_feedbacks": 1, "steps": 19}, None, "None."),
     ({}, {"distinct_feedbacks": 1}, "constant", "the same response"),
     ({"quiz_attempts": 4}, {}, "quiz", "quiz 4 times"),
@@ -125,6 +160,9 @@ def test_each_flag_has_its_evidence_and_only_the_papers_rule_excludes(run_study,
     lab, person = researcher.lab, finisher(researcher.lab)
     for other in rows(lab, "SELECT id FROM participants WHERE id != :id", id=person.id):
         change(lab, other, is_test=True)
+    lab.database.write(
+        lambda connection: connection.execute(trials.update(), {"recorded_at": BEGUN})
+    )
     assert {case[2] for case in CASES} == {*FLAGS, None}
     for signs, dog, flag, evidence in CASES:
         change(lab, person, **CALM | signs)
