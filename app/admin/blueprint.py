@@ -9,23 +9,22 @@ from socketio import Server
 from werkzeug.exceptions import BadRequest
 
 from app.admin import audit, control, ethics
-from app.admin.access import sign_in as access
+from app.admin.access import sign_in
 from app.admin.access.guard import PREFIX, init_guard, socket_ticket
 from app.admin.downloads import page as data
 from app.admin.live import DashboardSocket
 from app.admin.money import payments, recruiting
-from app.admin.overview import page as overview
-from app.admin.people import person, privacy, replay
-from app.admin.people import roster as participants
+from app.admin.overview import overview
+from app.admin.people import person, privacy, replay, roster
 from app.admin.wording import FILTERS
 from app.lab import Lab
 from app.study.rendering import blanks
 from teaching.errors import InputError
 
 PAGES = [
-    access.blueprint,
+    sign_in.blueprint,
     overview.blueprint,
-    participants.blueprint,
+    roster.blueprint,
     person.blueprint,
     replay.blueprint,
     privacy.blueprint,

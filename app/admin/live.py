@@ -17,7 +17,7 @@ from werkzeug.exceptions import HTTPException
 
 from app.admin.access.guard import ticket_session
 from app.admin.downloads import page as data
-from app.admin.overview import page as overview
+from app.admin.overview import overview
 from app.admin.people import replay
 from app.lab import Lab
 from app.storage import accounts

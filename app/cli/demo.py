@@ -22,8 +22,7 @@ def demo(study_file: Path | None, host: str, port: int) -> None:
     monkey.patch_all()
 
     from app.admin.demo.staging import demo_link, stage_demo, start_visitors
-    from app.server.listening import listen, local_url
-    from app.server.running import run
+    from app.server.serving import listen, local_url, run
     from app.study.loading import load_study
 
     study = load_study(study_file)

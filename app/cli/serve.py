@@ -24,8 +24,7 @@ def serve(study_file: Path | None, data_dir: Path, host: str, port: int) -> None
     from app.lab import start_lab
     from app.payments.prolific.draft import require_pay_as_published
     from app.recruiters import recruiter_of
-    from app.server.listening import listen, local_url
-    from app.server.running import run
+    from app.server.serving import listen, local_url, run
     from app.study.loading import load_study
 
     study = load_study(study_file)

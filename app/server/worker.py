@@ -11,7 +11,7 @@ from gevent.server import StreamServer
 from gunicorn.glogging import Logger
 from gunicorn.workers.ggevent import GeventWorker
 
-from app.server.stopping import SILENCE_SECONDS, Requests
+from app.server.serving import SILENCE_SECONDS, Requests
 
 HEARTBEAT_SECONDS = 0.1
 

@@ -32,7 +32,7 @@ monkey.patch_all()
 import sys
 sys.modules["gunicorn"] = sys.modules["resource"] = None
 from app.cli import main
-from app.server import running
+from app.server import serving as running
 running.run_on_gunicorn = running.run_on_gevent
 main()
 """

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from app.admin import wording
 from app.admin.demo.past import add_past
-from app.admin.overview import figures as summary
+from app.admin.overview import figures
 from app.storage.tables.base import now
 from app.storage.tables.people import participants
 from tests.support.dashboard import change, finisher, rows, words
@@ -136,7 +136,7 @@ def test_an_earlier_wave_is_counted_apart(run_study):
 
 @given(st.integers(0, 10_000), st.lists(st.integers(1, 100), min_size=1, max_size=50))
 def test_the_conditions_targets_add_up_to_the_target(places, weights):
-    shares = summary.share_out(places, dict(enumerate(weights)))
+    shares = figures.share_out(places, dict(enumerate(weights)))
     assert sum(shares.values()) == places
     for name, weight in enumerate(weights):
         assert abs(shares[name] - places * weight / sum(weights)) < 1

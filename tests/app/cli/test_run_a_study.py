@@ -143,6 +143,6 @@ def test_an_unreachable_database_is_one_line_without_its_password(tmp_path, post
 
 def test_serving_loads_no_analysis_library():
     check = (
-        "import sys, app.server.running; print({'pandas', 'scipy', 'matplotlib'} & {*sys.modules})"
+        "import sys, app.server.serving; print({'pandas', 'scipy', 'matplotlib'} & {*sys.modules})"
     )
     assert subprocess.check_output([sys.executable, "-c", check], text=True) == "set()\n"

@@ -6,7 +6,7 @@ from functools import partial
 from flask import Blueprint, render_template, request
 
 from app.admin.forms import base_url, choose_pool, pool_query
-from app.admin.overview import figures as summary
+from app.admin.overview import figures
 from app.admin.threads import read_aside
 from app.lab import Lab, current_lab
 from app.recruiters import recruiter_of
@@ -38,23 +38,23 @@ def live(lab: Lab, query: Mapping[str, str]) -> dict[str, object]:
 def _figures(lab: Lab, pool: Pool) -> str:
     counts = read_aside(lab.database, partial(overview.count, study=lab.study, pool=pool))
     groups, target = counts.groups, None if pool.is_test else counts.wave.target
-    included = summary.having(groups, inclusion="included")
-    arms = summary.arms(lab, counts, target)
-    outcomes = [] if counts.blind else summary.outcomes(lab, counts)
+    included = figures.having(groups, inclusion="included")
+    arms = figures.arms(lab, counts, target)
+    outcomes = [] if counts.blind else figures.outcomes(lab, counts)
     return render_template(
         "admin/overview/figures.html",
         counts=counts,
         pool=pool,
         scope=pool_query(pool),
         is_served=pool.wave == lab.study.wave,
-        total=partial(summary.total, groups),
-        everyone=summary.arm(groups, "All", target),
-        funnel=summary.funnel(lab, counts),
-        stumbles=summary.stumbles(lab, counts),
+        total=partial(figures.total, groups),
+        everyone=figures.arm(groups, "All", target),
+        funnel=figures.funnel(lab, counts),
+        stumbles=figures.stumbles(lab, counts),
         flags=FLAGS,
         # Even a condition's head count would tell whose it is, when it moves as they finish.
         arms=[] if counts.blind else arms,
         outcomes=outcomes,
-        longest=summary.steps_axis(outcomes),
-        pooled=None if counts.blind else summary.pooled_result(included),
+        longest=figures.steps_axis(outcomes),
+        pooled=None if counts.blind else figures.pooled_result(included),
     )

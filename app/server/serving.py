@@ -1,10 +1,17 @@
-"""Serve under gunicorn's gevent worker; on Windows, which lacks it, under gevent's server."""
+"""The serving process, from opening its port to letting go of its clients.
 
+It runs under gunicorn's gevent worker; on Windows, which lacks it, under gevent's own server.
+"""
+
+import errno
 import gc
 import logging
 import signal
 import socket
 import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import gevent
@@ -15,14 +22,35 @@ from gevent.pywsgi import WSGIHandler, WSGIServer
 from app.factory import create_app
 from app.lab import Lab
 from app.server.logs import start_logging
-from app.server.stopping import GRACE_SECONDS, SILENCE_SECONDS, Requests
 from app.sockets.websocket import SOCKET
+from teaching.errors import InputError
 
+BACKLOG = 4096
 MAX_CONNECTIONS = 10_000
 KEEP_ALIVE_SECONDS = 10
 """Longer than the Caddyfile's, so that the proxy never sends down a connection as it closes."""
+SILENCE_SECONDS = 60
+"""How long a client may stall in the middle of sending or receiving."""
+GRACE_SECONDS = 1
 
 log = logging.getLogger(__name__)
+
+
+def listen(host: str, port: int) -> socket.socket:
+    """Done before anything else, so that a busy port is one clear line."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        return socket.create_server((host, port), family=family, backlog=BACKLOG)
+    except OSError as error:
+        if error.errno == errno.EADDRINUSE:
+            raise InputError(f"Port {port} is in use. Choose another with --port.") from error
+        raise InputError(f"Cannot listen on {host}, port {port}: {error.strerror}.") from error
+
+
+def local_url(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(host, host)
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
 def run(lab: Lab, listener: socket.socket) -> None:
@@ -109,3 +137,33 @@ def _load(lab: Lab) -> Flask:
     gevent.config.track_greenlet_tree = False
     log.info("Serving.", extra={"fields": {"wave": lab.study.wave, "version": lab.study.version}})
     return app
+
+
+class Requests:
+    """The requests that a stop waits for.
+
+    Sockets are not among them. They all close at once when the process ends, and each page then
+    dials again and repeats what was not acknowledged. Closing thousands in turn takes seconds.
+    """
+
+    def __init__(self) -> None:
+        self._open = 0
+
+    @contextmanager
+    def answering(self, path: str) -> Iterator[None]:
+        weight = not path.startswith("/socket.io")
+        self._open += weight
+        try:
+            yield
+        finally:
+            self._open -= weight
+
+    def wind_down(self, app: Flask) -> None:
+        deadline = time.monotonic() + GRACE_SECONDS
+        while self._open and time.monotonic() < deadline:
+            time.sleep(0.02)
+        # Closing folds SQLite's write-ahead log back into the one file.
+        app.extensions["pawlab"].database.close()
+        # Python would otherwise collect everything on its way out.
+        gc.freeze()
+        log.info("Stopped.")
