@@ -264,7 +264,7 @@ WAVES = Table(
         Column("target", "whole", "The number of included participants sought.", blank=True),
         Column("retired", "text", "Conditions no longer assigned, space-separated.", blank=True),
         Column("unblinded", "flag", "Someone unblinded the dashboard."),
-        Column("arrivals", "whole", "Visits to the entry link."),
+        Column("arrivals", "whole", "People who were shown the consent form."),
         Column("declined", "whole", "People who declined consent."),
         Column("turned_away", "whole", "People who were not let in."),
     ),

@@ -79,6 +79,8 @@ def screens(lab: Lab, condition: str) -> Iterator[Screen]:
     yield "Withdrawing", "withdraw", {}
     left = {"ending": Ending.WITHDRAWN, "exit": leave[Ending.WITHDRAWN]}
     yield "After withdrawing or giving up on the quiz", "left", left
+    yield "After a fault in the study has ended the task", "stopped", finished
+    yield "A browser in which someone has taken part", "earlier_run", {"is_over": True}
     for reason in Refusal:
         if reason is not Refusal.DEVICE or lab.study.desktop_only:
             yield f"Turned away: {reason}", "turned_away", {"reason": reason, "exit": None}

@@ -15,6 +15,7 @@ SECTIONS = {
         "demo": "Serve a throwaway study that fills with simulated participants.",
         "bots": "Send simulated participants through a running server.",
         "account": "Add, reset or remove dashboard accounts.",
+        "links": "Make personal links, each for one person.",
         "recruit": "Create and manage the study on the recruiting service.",
         "pay": "Pay bonuses. A dry run unless confirmed.",
         "backup": "Copy the database, even while serving.",

@@ -19,9 +19,17 @@ class Refusal(StrEnum):
     FULL = "full"
     STARTED = "started"
     """This ID has a run, and the visitor has not shown that it is theirs."""
+    OVER = "over"
+    """The same, and that run has ended."""
+    NO_ID = "no_id"
+    """The link has no ID, and the last one in this browser had."""
     REPEATER = "repeater"
     """This ID took part in an earlier study."""
     DEVICE = "device"
+
+    @property
+    def is_about_a_run(self) -> bool:
+        return self in (Refusal.STARTED, Refusal.OVER, Refusal.NO_ID)
 
 
 @dataclass(frozen=True)
@@ -39,7 +47,7 @@ def screen(
     """The run that a visitor resumes, or why they cannot start one, or `None` if they can."""
     if visitor.is_test:
         return None
-    if known := _recognise(connection, lab, visitor):
+    if known := recognise(connection, lab, visitor):
         return known
     if wave.entry != "open":
         return Refusal(wave.entry)
@@ -75,13 +83,14 @@ def admit(
     return person
 
 
-def _recognise(connection: Connection, lab: Lab, visitor: Visitor) -> Participant | Refusal | None:
+def recognise(connection: Connection, lab: Lab, visitor: Visitor) -> Participant | Refusal | None:
+    """The run that a visitor has, or why it is not opened, or `None` for a newcomer."""
     arrival = visitor.arrival
     if arrival.external_id is None:
         last = people.find(connection, "token", visitor.cookie) if visitor.cookie else None
         # Where links carry IDs, a bare one may be the next person's, at a shared computer.
         had_id = last and identities.arrival_of(connection, last.id).external_id
-        return Refusal.STARTED if had_id else last
+        return Refusal.NO_ID if had_id else last
     id_hash = lab.id_hash(arrival.external_id)
     owner = identities.owner(connection, id_hash)
     if owner is None:
@@ -93,8 +102,9 @@ def _recognise(connection: Connection, lab: Lab, visitor: Visitor) -> Participan
     is_over = owner.stage == Stage.COMPLETE or owner.wave != lab.study.wave
     if arrival.session_id and is_over:
         return Refusal.REPEATER
-    proven = arrival.verified or same_secret(visitor.cookie, owner.token)
-    return owner if proven else Refusal.STARTED
+    if arrival.verified or same_secret(visitor.cookie, owner.token):
+        return owner
+    return Refusal.OVER if owner.is_over else Refusal.STARTED
 
 
 def _replaces_a_dropout(connection: Connection, lab: Lab, wave: Wave) -> bool:

@@ -3,20 +3,23 @@
 import re
 import secrets
 from dataclasses import replace
+from datetime import timedelta
 from urllib.parse import urlencode
 
 from flask import Blueprint, make_response, redirect, request, url_for
 from flask.typing import ResponseReturnValue
+from markupsafe import Markup, escape
 
 from app.lab import Lab, current_lab
-from app.participant.admission import Refusal, Visitor, admit, same_secret, screen
+from app.participant.admission import Refusal, Visitor, admit, recognise, same_secret, screen
 from app.participant.layout import render_page
+from app.participant.visits import count_once, forget_browser
 from app.recruiters import recruiter_of
 from app.recruiters.base import BadLinkError, Ending
-from app.storage import identities, studies
+from app.storage import identities, people, studies
 from app.storage.identities import Arrival
 from app.storage.people import Participant
-from app.storage.studies import Visit
+from app.storage.tables.base import now
 from app.study.rendering import consent_form
 from app.web.limits import limit_joins
 
@@ -30,7 +33,7 @@ blueprint = Blueprint("entry", __name__)
 
 @blueprint.get("/")
 def home() -> ResponseReturnValue:
-    return redirect(f"{url_for('.join')}?{urlencode(request.args)}".removesuffix("?"))
+    return redirect(f"{url_for('.join')}?{_query()}".removesuffix("?"))
 
 
 @blueprint.get("/join", strict_slashes=False)
@@ -41,7 +44,7 @@ def join() -> ResponseReturnValue:
     if visitor.arrival.preview:
         return _consent_page(lab, visitor)
     verdict = _screen(lab, visitor)
-    if verdict is Refusal.STARTED:
+    if verdict in (Refusal.STARTED, Refusal.OVER):
         # The service may vouch that the run is theirs.
         visitor = replace(visitor, arrival=recruiter_of(lab).verify(visitor.arrival))
         verdict = _screen(lab, visitor) if visitor.arrival.verified else verdict
@@ -49,7 +52,7 @@ def join() -> ResponseReturnValue:
         return _resume(lab, visitor, verdict)
     if verdict:
         return _turn_away(lab, visitor, verdict)
-    _count(lab, visitor, "arrivals")
+    count_once(lab, visitor, "arrivals")
     return _consent_page(lab, visitor)
 
 
@@ -58,24 +61,23 @@ def join() -> ResponseReturnValue:
 def consent() -> ResponseReturnValue:
     lab = current_lab()
     visitor = _read_link(lab)
-    recruiter = recruiter_of(lab, is_test=visitor.is_test)
     if visitor.arrival.preview:
         raise BadLinkError("This is a preview. Accept the task first, and then you can start.")
-    if request.form.get("decision") == "decline":
-        _count(lab, visitor, "declined")
-        way_out = recruiter.leave(Ending.NO_CONSENT, visitor.arrival, None)
-        return render_page("declined", lab.study, exit=way_out)
+    if "whose" in request.form:
+        return _settle_whose(lab, visitor)
     nonce = request.form.get("nonce", "")
-    if request.form.get("consent_version") != lab.study.consent_version or len(nonce) < 16:
-        return _consent_page(lab, visitor, changed=True), 409
-    visitor = replace(visitor, arrival=recruiter.verify(visitor.arrival))
     # The same form always yields the same token, so a double click finds the first click's run.
     token = lab.sign("token", f"{visitor.is_test}/{visitor.arrival.external_id}/{nonce}")
-    device = _device()
+    if request.form.get("decision") == "decline":
+        return _decline(lab, visitor, token)
+    if request.form.get("consent_version") != lab.study.consent_version or len(nonce) < 16:
+        return _consent_page(lab, visitor, changed=True)
+    arrival = recruiter_of(lab, is_test=visitor.is_test).verify(visitor.arrival)
+    visitor, device = replace(visitor, arrival=arrival), _device()
     verdict = lab.database.write(lambda connection: admit(connection, lab, visitor, token, device))
     if isinstance(verdict, Refusal):
         return _turn_away(lab, visitor, verdict)
-    return _go_to_run(verdict)
+    return _go_to_run(verdict) if verdict.token == token else _resume(lab, visitor, verdict)
 
 
 @blueprint.errorhandler(BadLinkError)
@@ -106,8 +108,8 @@ def _screen(lab: Lab, visitor: Visitor) -> Participant | Refusal | None:
         return screen(connection, lab, studies.load_wave(connection, lab.study.wave), visitor)
 
 
-def _consent_page(lab: Lab, visitor: Visitor, *, changed: bool = False) -> str:
-    return render_page(
+def _consent_page(lab: Lab, visitor: Visitor, *, changed: bool = False) -> ResponseReturnValue:
+    page = render_page(
         "consent",
         lab.study,
         consent=consent_form(lab.study),
@@ -116,15 +118,59 @@ def _consent_page(lab: Lab, visitor: Visitor, *, changed: bool = False) -> str:
         changed=changed,
         is_test=visitor.is_test,
     )
+    # Back then shows this very form, whose nonce leads to the run that it began.
+    return page, 409 if changed else 200, {"Cache-Control": "private, no-cache"}
+
+
+def _decline(lab: Lab, visitor: Visitor, token: str) -> ResponseReturnValue:
+    with lab.database.read() as connection:
+        known = people.find(connection, "token", token) or recognise(connection, lab, visitor)
+    if isinstance(known, Participant):
+        if known.is_over:
+            return _resume(lab, visitor, known)
+        return redirect(url_for("pages.confirm_withdrawal", token=known.token, agreed=1), 303)
+    if known and known.is_about_a_run:
+        return _turn_away(lab, visitor, known)
+    count_once(lab, visitor, "declined")
+    recruiter = recruiter_of(lab, is_test=visitor.is_test)
+    way_out = recruiter.leave(Ending.NO_CONSENT, visitor.arrival, None)
+    return render_page("declined", lab.study, exit=way_out)
 
 
 def _resume(lab: Lab, visitor: Visitor, person: Participant) -> ResponseReturnValue:
+    if visitor.arrival.external_id is None:
+        return _resume_by_cookie(lab, person)
     with lab.database.read() as connection:
         known = identities.arrival_of(connection, person.id)
     if visitor.arrival.session_id not in (None, known.session_id):
         arrival = recruiter_of(lab).verify(visitor.arrival)
         lab.database.write(lambda connection: identities.renew(connection, person.id, arrival))
     return _go_to_run(person)
+
+
+def _resume_by_cookie(lab: Lab, person: Participant) -> ResponseReturnValue:
+    """A cookie names a browser, and the next person may have sat down at it."""
+    with lab.database.read() as connection:
+        silence = now() - people.last_seen(connection, person.id)
+    is_fresh = silence < timedelta(minutes=lab.study.assignment.idle_minutes)
+    if is_fresh and not person.is_over and "ask" not in request.args:
+        return redirect(url_for("pages.show", token=person.token, earlier=_query()), 303)
+    return render_page("earlier_run", lab.study, is_over=person.is_over)
+
+
+def _settle_whose(lab: Lab, visitor: Visitor) -> ResponseReturnValue:
+    last = _screen(lab, visitor)
+    if isinstance(last, Participant) and request.form["whose"] == "mine":
+        return _go_to_run(last)
+    response = make_response(redirect(f"{url_for('.join')}?{_query()}".removesuffix("?"), 303))
+    if request.form["whose"] == "another":
+        response.delete_cookie(COOKIE, path=url_for(".join"))
+    return response
+
+
+def _query() -> str:
+    """The link's parameters, as they came."""
+    return urlencode([pair for pair in request.args.items(multi=True) if pair[0] != "ask"])
 
 
 def _go_to_run(person: Participant) -> ResponseReturnValue:
@@ -139,23 +185,17 @@ def _go_to_run(person: Participant) -> ResponseReturnValue:
             httponly=True,
             samesite="Lax",
         )
+        forget_browser(response)
     return response
 
 
 def _turn_away(lab: Lab, visitor: Visitor, refusal: Refusal) -> ResponseReturnValue:
-    if refusal is Refusal.STARTED:
+    if refusal.is_about_a_run:
         return render_page("turned_away", lab.study, reason=refusal, exit=None), 409
-    _count(lab, visitor, "turned_away")
+    count_once(lab, visitor, "turned_away")
     ending = Ending.WRONG_DEVICE if refusal is Refusal.DEVICE else Ending.STUDY_FULL
     way_out = recruiter_of(lab, is_test=visitor.is_test).leave(ending, visitor.arrival, None)
     return render_page("turned_away", lab.study, reason=refusal, exit=way_out), 403
-
-
-def _count(lab: Lab, visitor: Visitor, visit: Visit) -> None:
-    if not visitor.is_test:
-        lab.database.write(
-            lambda connection: studies.count_visit(connection, lab.study.wave, visit)
-        )
 
 
 def _device() -> str:
@@ -166,3 +206,13 @@ def _device() -> str:
     if re.search("iPad|Tablet|Android(?!.*Mobi)", browser):
         return "tablet"
     return "phone" if "Mobi" in browser else "desktop"
+
+
+@blueprint.app_template_global("t")
+def _english(text: str, /, **values: object) -> Markup:
+    return escape(text).format(**values)
+
+
+@blueprint.app_template_global("plural")
+def _english_plural(one: str, other: str, count: int, /, **values: object) -> Markup:
+    return _english(one if count == 1 else other, count=count, **values)

@@ -8,7 +8,7 @@ from markupsafe import escape
 
 from app.lab import current_lab
 from app.recruiters import recruiter_of
-from app.storage.people import Participant
+from app.storage.people import BEFORE_THE_TASK, Participant
 from app.study.rendering import mark_blanks
 from app.study.schema import Study
 
@@ -27,6 +27,7 @@ def render_page(
         "token": person and person.token,
         "pseudonym": person and person.pseudonym,
         "stage": person and person.stage,
+        "is_reading": person and person.stage in BEFORE_THE_TASK and not person.has_left,
         "is_test": is_test,
         "simulated": lab.simulated,
         # Real participants never learn their condition. Testers and bots need to.

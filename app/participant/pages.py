@@ -40,13 +40,14 @@ blueprint = Blueprint("pages", __name__, url_prefix="/p/<token>")
 @blueprint.get("")
 def show(token: str) -> ResponseReturnValue:
     person, study = _load(token)
-    if person.has_left:
-        gave_up = person.departure == "quiz"
-        return _last_page(person, study, Ending.QUIZ_GIVEN_UP if gave_up else Ending.WITHDRAWN)
-    if person.stage == Stage.COMPLETE:
-        return _last_page(person, study, Ending.COMPLETE)
+    # The link's parameters, when only a cookie has said that this run is the visitor's.
+    earlier = request.args.get("earlier")
+    if person.is_over:
+        return _last_page(person, study, _ending(person))
     if person.stage == Stage.QUIZ and person.quiz_attempts:
-        return _marked_quiz_page(person, study)
+        return _marked_quiz_page(person, study, earlier=earlier)
+    if earlier is not None:
+        return _stage_page(person, study, earlier=earlier)
     return render_once(study, person, partial(_stage_page, study=study))
 
 
@@ -71,7 +72,9 @@ def submit(token: str) -> ResponseReturnValue:
 @blueprint.get("/withdraw")
 def confirm_withdrawal(token: str) -> ResponseReturnValue:
     person, study = _load(token)
-    return _to_current_page(person) if person.has_left else render_page("withdraw", study, person)
+    if person.has_left:
+        return _to_current_page(person)
+    return render_page("withdraw", study, person, agreed="agreed" in request.args)
 
 
 @blueprint.post("/withdraw")
@@ -94,6 +97,13 @@ def signals(token: str) -> ResponseReturnValue:
     webdriver = request.form.get("webdriver") == "1"
     add = partial(people.add_signals, person_id=person.id, counts=counts, webdriver=webdriver)
     current_lab().database.write(add)
+    return "", 204
+
+
+@blueprint.post("/reading")
+def reading(token: str) -> ResponseReturnValue:
+    person, _ = _load(token)
+    current_lab().database.write(partial(people.mark_reading, person_id=person.id))
     return "", 204
 
 
@@ -130,7 +140,7 @@ def _stage_page(
     )
 
 
-def _marked_quiz_page(person: Participant, study: Study) -> str:
+def _marked_quiz_page(person: Participant, study: Study, **context: object) -> str:
     with current_lab().database.read() as connection:
         marks = answers.last_attempt(connection, person)
     given, errors = {}, {}
@@ -141,7 +151,7 @@ def _marked_quiz_page(person: Participant, study: Study) -> str:
             if not mark.correct:
                 errors[question.id] = "Not quite." if mark.answer else "Please choose an answer."
     may_give_up = person.quiz_attempts >= ATTEMPTS_BEFORE_GIVING_UP
-    return _stage_page(person, study, given, errors, may_give_up=may_give_up)
+    return _stage_page(person, study, given, errors, may_give_up=may_give_up, **context)
 
 
 def _submit_quiz(person: Participant, study: Study) -> None:
@@ -172,6 +182,14 @@ def _submit_survey(person: Participant, study: Study) -> dict[str, str]:
     return errors
 
 
+def _ending(person: Participant) -> Ending:
+    if person.departure == "quiz":
+        return Ending.QUIZ_GIVEN_UP
+    # An experiment error is no fault of theirs, so they leave as a finisher does.
+    is_owed = person.departure == "error" or not person.has_left
+    return Ending.COMPLETE if is_owed else Ending.WITHDRAWN
+
+
 def _last_page(person: Participant, study: Study, ending: Ending) -> str:
     lab = current_lab()
     with lab.database.read() as connection:
@@ -185,6 +203,8 @@ def _last_page(person: Participant, study: Study, ending: Ending) -> str:
     way_out = ALREADY_PAID if pays_twice else recruiter.leave(paid_as, arrival, person)
     if ending is Ending.COMPLETE:
         debrief = pages(study, person.condition).debrief
+        if person.departure == "error":
+            return render_page("stopped", study, person, debrief=debrief, exit=way_out)
         limit = study.condition(person.condition).max_steps
         saved = [limit - dog.steps for dog in dogs if dog.success]
         bonus = study.bonus and study.bonus.earned(len(saved), sum(saved))

@@ -53,6 +53,12 @@ def pay_lines(study: Study, forecast: list[str]) -> list[str]:
 
 def pay_warnings(study: Study) -> list[str]:
     warnings = [low_pay(study)]
+    is_paid = study.pay.reward or study.bonus
+    if is_paid and study.recruiter == "link" and not study.personal_links:
+        warnings.append(
+            "Anyone with the plain link, or a script, can take part for pay again and again. "
+            "Set `personal_links = true`, and hand out the links from `pawlab links`."
+        )
     if study.recruiter == "mturk":
         warnings.append(CLOSED)
     if study.bonus and "bonus" not in study.texts.instructions:

@@ -7,7 +7,7 @@ from datetime import timedelta
 
 from sqlalchemy import Connection, and_, bindparam, func, or_, select
 
-from app.storage.people import NOT_EXCLUDED, PRESENT, Stage
+from app.storage.people import BEFORE_THE_TASK, NOT_EXCLUDED, PRESENT, Stage
 from app.storage.studies import Wave
 from app.storage.tables.base import now
 from app.storage.tables.people import participants
@@ -17,14 +17,22 @@ from teaching.feedback.settings import Condition
 
 # No vowels and no look-alikes: a code spells no word, reads as no number, and can be dictated.
 CODE_LETTERS = "BCDFGHJKMNPQRSTVWXZ"
+READING_MINUTES = 3
+"""How long a place outlasts the last sign of life before the task. Pages give one a minute."""
 
 _IN_POOL = and_(
     participants.c.wave == bindparam("wave"), participants.c.is_test == bindparam("is_test")
 )
 _LATEST_ORDER = select(func.max(participants.c.assignment_order)).where(_IN_POOL)
+_HAS_NOT_LAPSED = or_(
+    participants.c.stage.not_in([stage.value for stage in BEFORE_THE_TASK]),
+    participants.c.task_finished_at.is_not(None),
+    participants.c.departure.is_not(None),
+    participants.c.last_seen_at > bindparam("just_now"),
+)
 _ASSIGNED = (
     select(participants.c.condition, func.count())
-    .where(_IN_POOL)
+    .where(_IN_POOL, _HAS_NOT_LAPSED)
     .group_by(participants.c.condition)
 )
 _USABLE = _ASSIGNED.where(
@@ -43,6 +51,7 @@ def places_taken(connection: Connection, study: Study, *, is_test: bool = False)
     query = _ASSIGNED if study.assignment.method == "blocks" else _USABLE
     recently = now() - timedelta(minutes=study.assignment.idle_minutes)
     pool = {"wave": study.wave, "is_test": is_test, "recently": recently}
+    pool["just_now"] = now() - timedelta(minutes=READING_MINUTES)
     return dict(connection.execute(query, pool).all())
 
 

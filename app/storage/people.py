@@ -20,7 +20,9 @@ class Stage(StrEnum):
     COMPLETE = "complete"
 
 
-Departure = Literal["withdrew", "quiz"]
+BEFORE_THE_TASK = (Stage.INSTRUCTIONS, Stage.QUIZ)
+
+Departure = Literal["withdrew", "quiz", "error"]
 
 PRESENT = and_(participants.c.departure.is_(None), participants.c.erased_at.is_(None))
 """Has not left the study."""
@@ -51,6 +53,10 @@ class Participant:
     @property
     def has_left(self) -> bool:
         return self.departure is not None or self.erased_at is not None
+
+    @property
+    def is_over(self) -> bool:
+        return self.has_left or self.stage == Stage.COMPLETE
 
 
 PARTICIPANTS = select(*(participants.c[field.name] for field in fields(Participant)))
@@ -89,6 +95,20 @@ def advance(connection: Connection, person_id: int, stage: Stage, to: Stage) -> 
 def depart(connection: Connection, person_id: int, departure: Departure) -> None:
     leaving = participants.update().where(participants.c.id == person_id, PRESENT)
     connection.execute(leaving.values(departure=departure, last_seen_at=now()))
+
+
+def mark_reading(connection: Connection, person_id: int) -> None:
+    """Someone is at one of the pages before the task, which keeps their place."""
+    reading = participants.update().where(
+        participants.c.id == person_id, participants.c.stage.in_(BEFORE_THE_TASK), PRESENT
+    )
+    connection.execute(reading.values(last_seen_at=now()))
+
+
+def last_seen(connection: Connection, person_id: int) -> datetime:
+    query = select(participants.c.last_seen_at).where(participants.c.id == person_id)
+    moment: datetime = connection.execute(query).scalar_one()
+    return moment
 
 
 def anyone_withdrew(connection: Connection, since: datetime) -> bool:

@@ -7,7 +7,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, model_va
 
 from app.money import Currency, cents, money
 from teaching.errors import InputError
-from teaching.settings import Settings
+from teaching.settings import Settings, added
 
 
 def _in_whole_cents(amount: Decimal) -> Decimal:
@@ -85,9 +85,17 @@ class ProlificListing(Settings):
 
 class RecruitingSettings(Settings):
     recruiter: Literal["link", "mturk", "prolific", "connect", "sona"] = "link"
+    personal_links: bool = added(False)
+    """Admit only by the links that `pawlab links` makes."""
     pay: Pay = Pay()
     bonus: Bonus | None = None
     prolific: ProlificListing = ProlificListing()
+
+    @model_validator(mode="after")
+    def _personal_links_are_plain_links(self) -> Self:
+        if self.personal_links and self.recruiter != "link":
+            raise InputError('`personal_links` is for recruiter = "link": a service has its own.')
+        return self
 
     def money(self, amount: int) -> str:
         return money(amount, self.pay.currency)

@@ -6,13 +6,12 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, TypeVar
 
-from jinja2 import StrictUndefined, Template
-from jinja2.sandbox import SandboxedEnvironment
 from markdown_it import MarkdownIt
 from markdown_it.renderer import RendererHTML
 from markdown_it.token import Token
 from markupsafe import Markup
 
+from app.study import sandbox
 from app.study.questions import Question, QuizQuestion, SurveyQuestion
 from app.study.schema import Study
 from teaching.errors import InputError
@@ -22,8 +21,6 @@ Facts = Mapping[str, object]
 
 BLANK = re.compile(r"\[\[(.+?)\]\]", re.DOTALL)
 """A part of a template that the researcher has yet to fill in."""
-
-_JINJA = SandboxedEnvironment(undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
 
 
 @dataclass(frozen=True)
@@ -103,16 +100,13 @@ def _ask(questions: Sequence[AnyQuestion], facts: Facts) -> tuple[AnyQuestion, .
     return tuple(asked)
 
 
-@lru_cache(maxsize=1024)
-def _template(text: str) -> Template:
-    return _JINJA.from_string(text)
-
-
 def _fill(text: str, facts: Facts, where: str) -> str:
     if "{" not in text:
         return text
     try:
-        return _template(text).render(facts)
+        return sandbox.fill(text, facts)
+    except sandbox.TooCostlyError as error:
+        raise InputError(f"In {where}: {error}. Look for a large loop, power or repeat.") from error
     except Exception as error:
         line = f", line {error.lineno}" if hasattr(error, "lineno") else ""
         raise InputError(f"In {where}{line}: {error}. It may use: {', '.join(facts)}.") from error

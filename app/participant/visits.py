@@ -1,0 +1,71 @@
+"""Counting those who have not consented: each person once, with nothing kept about them."""
+
+from collections import OrderedDict
+
+from flask import Response, after_this_request, current_app, request, url_for
+
+from app.lab import Lab
+from app.participant.admission import Visitor
+from app.storage import studies
+from app.storage.studies import Visit
+
+COOKIE = "pawlab_counted"
+"""Names the counts that a browser is in. It is the same for everyone, and ends with the session."""
+MOST_REMEMBERED = 50_000
+MARK_LENGTH = 8
+
+
+def count_once(lab: Lab, visitor: Visitor, visit: Visit) -> None:
+    if visitor.is_test:
+        return
+    count = f"{lab.study.wave}/{visit}"
+    if external_id := visitor.arrival.external_id:
+        is_first = _is_new(lab.sign(count, lab.id_hash(external_id)))
+    else:
+        is_first = _is_new_browser(lab.sign(count)[:MARK_LENGTH]) & _is_new_request(lab, count)
+    if is_first:
+        lab.database.write(
+            lambda connection: studies.count_visit(connection, lab.study.wave, visit)
+        )
+
+
+def forget_browser(response: Response) -> None:
+    if COOKIE in request.cookies:
+        response.delete_cookie(COOKIE, path=url_for("entry.join"))
+
+
+def _is_new(key: str) -> bool:
+    """Remembered in this process only, and never written down."""
+    seen: OrderedDict[str, None] = current_app.extensions.setdefault("counted", OrderedDict())
+    if key in seen:
+        return False
+    seen[key] = None
+    if len(seen) > MOST_REMEMBERED:
+        seen.popitem(last=False)
+    return True
+
+
+def _is_new_browser(mark: str) -> bool:
+    marks = request.cookies.get(COOKIE, "")[-20 * MARK_LENGTH :]
+    if mark in marks:
+        return False
+
+    @after_this_request
+    def remember(response: Response) -> Response:
+        path, secure = url_for("entry.join"), request.is_secure
+        response.set_cookie(
+            COOKIE, marks + mark, path=path, secure=secure, httponly=True, samesite="Lax"
+        )
+        return response
+
+    return True
+
+
+def _is_new_request(lab: Lab, count: str) -> bool:
+    """Without a cookie, a form that is sent again has the same nonce, and a reload says so."""
+    if request.method == "POST":
+        return _is_new(lab.sign(count, request.form.get("nonce", "")))
+    return request.method == "GET" and request.headers.get("Cache-Control") not in (
+        "max-age=0",
+        "no-cache",
+    )
