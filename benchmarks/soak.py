@@ -27,7 +27,7 @@ def soak(kills: int, bots: int, postgresql: bool, seed: int) -> None:
         folder = Path(running.enter_context(TemporaryDirectory()))
         url = running.enter_context(Postgres()).new_database() if postgresql else None
         server = running.enter_context(Server(folder, database_url=url))
-        crowd = Crowd(server.link, server.study, at_once=bots, pause=0.01, seed=seed)
+        crowd = Crowd(server, at_once=bots, pause=0.01, seed=seed)
         with crowd, progress_bar("Kills") as report:
             kill_repeatedly(server, crowd, kills, seed, report)
         assert_no_harm(server, crowd)

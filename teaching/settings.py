@@ -15,7 +15,8 @@ class Settings(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def _true_is_not_a_number(cls, given: Any) -> Any:
-        for key, field in cls.model_fields.items() if isinstance(given, dict) else ():
+        for name, field in cls.model_fields.items() if isinstance(given, dict) else ():
+            key = field.alias or name
             if isinstance(given.get(key), bool) and field.annotation is not bool:
                 raise InputError(f"`{key}` is not a switch, so it cannot be true or false.")
         return given

@@ -57,4 +57,5 @@ def test_the_study_file_page_has_valid_examples_and_every_key():
     page = (ROOT / "docs" / "study-file.md").read_text()
     examples = re.findall(r"```toml\n(.*?)```", page, re.DOTALL)
     assert [build_study(tomllib.loads(example)).version for example in examples]
-    assert {key for key in Study.model_fields if not re.search(rf"`\[*{key}\b", page)} == {"code"}
+    keys = {each.alias or name for name, each in Study.for_task("feedback").model_fields.items()}
+    assert {key for key in keys if not re.search(rf"`\[*{key}\b", page)} == {"code"}

@@ -63,7 +63,11 @@ def screens(lab: Lab, condition: str) -> Iterator[Screen]:
     leave = {ending: recruiter.leave(ending, Arrival(), person) for ending in Ending}
     consent = {"consent": consent_form(lab.study), "nonce": "", "preview": False, "changed": False}
     dogs = [
-        {"dog": number + 1, "success": True, "steps": min(12, lab.study.tasks[condition].max_steps)}
+        {
+            "round": number + 1,
+            "success": True,
+            "steps": min(12, lab.study.tasks[condition].max_steps),
+        }
         for number in range(min(3, lab.study.dogs))
     ]
     yield "Consent", "consent", consent

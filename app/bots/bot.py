@@ -3,10 +3,12 @@
 import asyncio
 import random
 import time
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import httpx
+import orjson
 from websockets.exceptions import WebSocketException
 
 from app.bots.forms import Page
@@ -15,28 +17,42 @@ from app.study.questions import SurveyQuestion
 from app.study.rendering import pages
 from app.study.schema import Study
 from teaching.errors import InputError
-from teaching.feedback.garden import HOME, Move
-from teaching.feedback.teachers import make_teacher
-from teaching.feedback.training import DogTask, Feedback
+from teaching.tasks.play import Play, begin, turn_view
+from teaching.tasks.simulated import OwnTeacher, SimulatedPerson
 
 PATIENCE_SECONDS = 60
 """How long a bot keeps trying a server that has gone away."""
+CHECKED_STEPS = 2
+"""How many steps of each round a bot compares with its own, to catch a wrong study file."""
 WRONG_STUDY = "The server runs another study than the bots were given. Name its file with --study."
+
+
+class Place(NamedTuple):
+    """What a bot must know to play along. The server tells it only to one that is not real."""
+
+    seed: int
+    cell: str
+    order: str | None
 
 
 @dataclass
 class Bot:
     study: Study
-    teacher: str
+    teacher: str | OwnTeacher
     rng: random.Random
     pause: float = 0
     """Roughly how many seconds it thinks before each answer."""
+    look_up: Callable[[str], Place] | None = None
+    """From a token, for a bot that the server takes for a real participant."""
 
     token: str | None = None
     finished: bool = False
-    acknowledged: dict[tuple[int, int], Feedback] = field(default_factory=dict)
-    """The feedback that the server confirmed, by dog and step."""
+    acknowledged: dict[tuple[int, int], Any] = field(default_factory=dict)
+    """The answers that the server confirmed, by round and step."""
     last_page: str = ""
+
+    def __post_init__(self) -> None:
+        self.person = SimulatedPerson(self.study, self.teacher, self.rng)
 
     async def take_part(self, client: httpx.AsyncClient, link: str) -> None:
         response = await _request(client, "GET", link)
@@ -45,7 +61,7 @@ class Bot:
                 self.token = response.url.path.rpartition("/")[2]
             condition = self._condition(page)
             if page.kind == "task":
-                await self._train(response.url, self.study.tasks[condition])
+                await self._train(response.url)
                 response = await _request(client, "GET", response.url)
                 continue
             await self._think()
@@ -61,7 +77,7 @@ class Bot:
     def _condition(self, page: Page) -> str:
         """Only a test is told its condition. Any other bot takes itself to be in the first."""
         name = page.test_condition or self.study.conditions[0].name
-        if name not in self.study.tasks:
+        if name not in self.study.levels:
             raise InputError(WRONG_STUDY)
         return name
 
@@ -78,10 +94,10 @@ class Bot:
             return str(self.rng.randrange(len(question.options)))
         if question.kind == "number":
             return str(self.rng.randint(question.min, question.max))
-        return f"A simulated participant (teacher: {self.teacher})."
+        return f"A simulated participant (teacher: {self.person.name})."
 
-    async def _train(self, url: httpx.URL, task: DogTask) -> None:
-        trainer = _Trainer(self, task)
+    async def _train(self, url: httpx.URL) -> None:
+        trainer = _Trainer(self)
         steps, deadline = -1, 0.0
         while True:
             try:
@@ -99,40 +115,54 @@ class Bot:
 
 
 class _Trainer:
-    """Keeps a twin of the dog's mind for the teacher to read, through any lost connection."""
+    """Plays a twin of each round for the teacher to read, through any lost connection."""
 
-    def __init__(self, bot: Bot, task: DogTask) -> None:
-        self._bot, self._task = bot, task
-        self._teacher = make_teacher(bot.teacher, task, bot.rng)
-        self._mind: Any = None
+    def __init__(self, bot: Bot) -> None:
+        self._bot, self._keys = bot, bot.study.kind.keys
+        self._play: Play | None = None
         self._unacknowledged: dict[str, Any] | None = None
 
     async def play(self, base_url: str) -> None:
-        async with open_wire(base_url) as wire:
-            state = await wire.join(self._bot.token or "")
+        bot, token = self._bot, self._bot.token or ""
+        async with open_wire(base_url, self._keys.event) as wire:
+            state = await wire.join(token, teacher=bot.person.name)
+            place = Place(**state.pop("test")) if "test" in state else self._look_up(token)
             while self._unacknowledged or not state["done"]:
-                message = self._unacknowledged = self._unacknowledged or await self._answer(state)
-                state = await wire.feedback(message)
+                message = self._unacknowledged or await self._answer(state, place)
+                self._unacknowledged = message
+                state = await wire.answer(message)
                 if "error" in state:
                     raise (ConnectionError if state["retry"] else InputError)(state["error"])
-                self._bot.acknowledged[message["dog"], message["step"]] = message["value"]
+                bot.acknowledged[message[self._keys.round], message["step"]] = message["value"]
                 self._unacknowledged = None
 
-    async def _answer(self, state: dict[str, Any]) -> dict[str, Any]:
-        garden, learner = self._task.garden, self._task.learner
-        if len(garden.tiles) <= max(state["tile"], state["next_tile"]):
+    def _look_up(self, token: str) -> Place:
+        if self._bot.look_up is None:
+            raise InputError("The server takes this bot for a person. Use its test link.")
+        return self._bot.look_up(token)
+
+    async def _answer(self, state: dict[str, Any], place: Place) -> dict[str, Any]:
+        study, key = self._bot.study, self._keys.round
+        try:
+            round = study.schedule(place.cell, place.order)[state[key] - 1]
+        except LookupError:
+            raise InputError(WRONG_STUDY) from None
+        play = self._play
+        if play is None or play.round != round.number:
+            play = begin(study.build(round.condition, round.practice), place.seed, round.number)
+        is_early = play.steps < CHECKED_STEPS
+        if play.is_over or (is_early and not _is_part_of(turn_view(play, key), state)):
             raise InputError(WRONG_STUDY)
-        if state["step"] == 1:
-            self._mind = learner.newborn(garden)
-        landed = HOME if state["went_home"] else state["next_tile"]
-        action = garden.actions.index(state["action"])
-        move = Move(state["tile"], action, landed, state["squirrel"], state["slipped"])
         started = time.monotonic()
         await self._bot._think()
-        value = self._teacher(self._mind, move)
-        self._mind = learner.learn(self._mind, move, value or 0.0)
-        took = round(1000 * (time.monotonic() - started))
-        return {"dog": state["dog"], "step": state["step"], "value": value, "response_ms": took}
+        value = self._bot.person.teacher(round)(play)
+        self._play = play.after(value)
+        took = int(1000 * (time.monotonic() - started))
+        return {key: round.number, "step": state["step"], "value": value, "response_ms": took}
+
+
+def _is_part_of(ours: dict[str, Any], theirs: dict[str, Any]) -> bool:
+    return all(theirs.get(key) == value for key, value in orjson.loads(orjson.dumps(ours)).items())
 
 
 async def _request(

@@ -6,17 +6,24 @@ from collections.abc import Callable, Sequence
 
 import httpx
 
-from app.bots.bot import Bot
+from app.bots.bot import Bot, Place
 from app.study.schema import Study
+from teaching.tasks.simulated import OwnTeacher
 
 AT_ONCE = 200
 
 
 def make_bots(
-    count: int, study: Study, teacher: str = "mixed", seed: int | None = None, pause: float = 0
+    count: int,
+    study: Study,
+    teacher: str | OwnTeacher = "mixed",
+    seed: int | None = None,
+    pause: float = 0,
+    look_up: Callable[[str], Place] | None = None,
 ) -> list[Bot]:
     seeds = random.Random(seed)
-    return [Bot(study, teacher, random.Random(seeds.random()), pause) for _ in range(count)]
+    rngs = (random.Random(seeds.random()) for _ in range(count))
+    return [Bot(study, teacher, rng, pause, look_up) for rng in rngs]
 
 
 def send_bots(

@@ -17,20 +17,21 @@ PING, PONG, CONNECT, EVENT, ACK, REFUSED = "2", "3", "40", "42", "43", "44"
 
 
 class TaskWire:
-    def __init__(self, websocket: ClientConnection) -> None:
-        self._websocket = websocket
+    def __init__(self, websocket: ClientConnection, event: str) -> None:
+        self._websocket, self._event = websocket, event
         self._sent = 0
 
-    async def join(self, token: str) -> dict[str, Any]:
+    async def join(self, token: str, teacher: str) -> dict[str, Any]:
         """Identify a participant, and return the state that the server greets them with."""
         await self._receive("0")
-        await self._websocket.send(CONNECT + orjson.dumps({"token": token}).decode())
+        auth = {"token": token, "teacher": teacher}
+        await self._websocket.send(CONNECT + orjson.dumps(auth).decode())
         state: dict[str, Any] = (await self._receive(EVENT))[1]
         return state
 
-    async def feedback(self, message: object) -> dict[str, Any]:
+    async def answer(self, message: object) -> dict[str, Any]:
         self._sent += 1
-        payload = orjson.dumps(["feedback", message]).decode()
+        payload = orjson.dumps([self._event, message]).decode()
         await self._websocket.send(f"{EVENT}{self._sent}{payload}")
         answer: dict[str, Any] = (await self._receive(f"{ACK}{self._sent}"))[0]
         return answer
@@ -47,7 +48,7 @@ class TaskWire:
 
 
 @asynccontextmanager
-async def open_wire(base_url: str) -> AsyncIterator[TaskWire]:
+async def open_wire(base_url: str, event: str) -> AsyncIterator[TaskWire]:
     address = f"ws{base_url.removeprefix('http')}/socket.io/?EIO=4&transport=websocket"
     async with connect(address, compression=None, proxy=None, ping_interval=None) as websocket:
-        yield TaskWire(websocket)
+        yield TaskWire(websocket, event)

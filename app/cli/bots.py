@@ -8,26 +8,27 @@ import httpx
 
 from app.bots.crowd import AT_ONCE, make_bots, send_bots
 from app.cli.common import json_option, print_json, progress_bar, study_option
+from app.cli.teacher_option import teacher_option
 from app.study.loading import load_study
 from teaching.errors import InputError
-from teaching.feedback.teachers import TEACHERS
+from teaching.tasks.simulated import OwnTeacher
 
 
 @click.command()
 @click.argument("link")
 @click.option("-n", "count", type=click.IntRange(1, 100_000), default=10, help="How many to send.")
-@click.option("--teacher", type=click.Choice(list(TEACHERS)), default="mixed", show_default=True)
+@teacher_option
 @study_option
 @click.option(
     "--pause", type=click.FloatRange(0, 20), default=0, help="Seconds before each answer."
 )
 @click.option("--at-once", type=click.IntRange(1, 5000), default=AT_ONCE, show_default=True)
-@click.option("--seed", type=int, help="Seeds the teachers. The server seeds the dogs.")
+@click.option("--seed", type=int, help="Seeds the teachers. The server seeds the task.")
 @json_option
 def bots(
     link: str,
     count: int,
-    teacher: str,
+    teacher: str | OwnTeacher,
     study_file: Path | None,
     pause: float,
     at_once: int,

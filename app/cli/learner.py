@@ -12,8 +12,8 @@ from teaching.errors import InputError
 from teaching.feedback.contract import GARDENS, check_learner
 from teaching.feedback.garden import Garden
 from teaching.feedback.learners import Learner
-from teaching.feedback.plugins import load_learner
 from teaching.feedback.scanner import scan
+from teaching.feedback.settings import load_learner
 from teaching.feedback.training import DogTask, new_dog
 
 

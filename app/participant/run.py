@@ -1,44 +1,69 @@
-"""A participant's run through their dogs. The log is the state, and a `Run` only caches it."""
+"""A participant's run through their rounds. The log is the state, and a `Run` only caches it."""
 
+from collections.abc import Callable, Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
-import orjson
-
 from app.lab import Lab
-from app.storage import people, steps
+from app.storage import logs, people, steps
+from app.storage.logs import Log, Response
 from app.storage.people import Participant, Stage
-from app.storage.steps import Response, Step, TaskEnd, Trial
+from app.storage.steps import Finished, Step, TaskEnd
+from app.study.own_code.client import served_task
 from app.study.rendering import pages
 from app.study.schema import Study
 from teaching.errors import InputError
-from teaching.feedback.exclusion import is_idle
-from teaching.feedback.outcome import Outcome, outcome
-from teaching.feedback.settings import ScannerMode
-from teaching.feedback.training import Dog, new_dog, replay
+from teaching.tasks.design import Round
+from teaching.tasks.play import Outcome, Play, begin, is_idle, outcome, resume, taught, trial_cells
+from teaching.tasks.simulated import SimulatedPerson
+
+
+class Route(NamedTuple):
+    """What stays the same through a run."""
+
+    person: Participant
+    study: Study
+    schedule: tuple[Round, ...]
+    log: Log
+
+    def begin(self, number: int) -> Play:
+        round = self.schedule[number - 1]
+        task = served_task(self.study, round.condition, round.practice)
+        return begin(task, self.person.seed, number)
+
+    def replay(self, number: int, given: Sequence[Response]) -> Play:
+        play = self.begin(number)
+        for response in given:
+            play = play.after(play.read(response.answer))
+        return play
 
 
 class Run(NamedTuple):
-    person: Participant
-    study: Study
-    scanner: ScannerMode
+    route: Route
     finished: tuple[Outcome, ...]
-    dog: Dog | None
-    """The dog in training, or `None` when there is nothing more to do."""
-    responses: tuple[Response, ...]
-    """What that dog has been told so far."""
+    play: Play | None
+    """The round in progress, or `None` when there is nothing more to do."""
+    response_ms: tuple[int, ...] = ()
+    """Of its steps so far."""
 
-    def awaits(self, dog: int, step: int) -> bool:
-        return self.dog is not None and (dog, step) == (self.dog.number, self.dog.steps + 1)
+    def awaits(self, round: int, step: int) -> bool:
+        play = self.play
+        return play is not None and round == play.round and step == len(play.answers) + 1
 
-    def steps_taken(self, dog: int) -> int:
-        if dog <= len(self.finished):
-            return self.finished[dog - 1].steps
-        return len(self.responses) if dog == len(self.finished) + 1 else 0
+    def steps_taken(self, round: int) -> int:
+        if round <= len(self.finished):
+            return self.finished[round - 1].steps
+        return len(self.response_ms) if round == len(self.finished) + 1 else 0
+
+
+def route_of(person: Participant, study: Study) -> Route:
+    schedule = study.schedule(person.condition, person.block_order)
+    return Route(person, study, schedule, logs.log_of(study.kind))
 
 
 def start_run(person: Participant, study: Study) -> Run:
-    dog = new_dog(study.tasks[person.condition], person.seed)
-    return Run(person, study, study.condition(person.condition).scanner, (), dog, ())
+    route = route_of(person, study)
+    return Run(route, (), route.begin(1))
 
 
 def load_run(lab: Lab, token: str) -> Run:
@@ -48,59 +73,56 @@ def load_run(lab: Lab, token: str) -> Run:
             raise InputError("This token belongs to no participant. Open the study's link again.")
         if person.stage in (Stage.INSTRUCTIONS, Stage.QUIZ):
             raise InputError(f"The task starts after the {person.stage}. Reload the page.")
-        finished = steps.finished_dogs(connection, person.id)
-        responses = steps.responses(connection, person.id, len(finished) + 1)
     study = lab.study_version(person.study_version)
-    training = person.stage == Stage.TASK and not person.has_left
-    dog = _replay(person, study, len(finished) + 1, responses) if training else None
-    return Run(person, study, study.condition(person.condition).scanner, finished, dog, responses)
-
-
-def load_dog(lab: Lab, run: Run, number: int) -> Dog:
     with lab.database.read() as connection:
-        responses = steps.responses(connection, run.person.id, number)
-    return _replay(run.person, run.study, number, responses)
+        finished = steps.finished_rounds(connection, person.id)
+        given = logs.responses(connection, study.kind, person.id, len(finished) + 1)
+    route, times = route_of(person, study), tuple(each.milliseconds for each in given)
+    playing = person.stage == Stage.TASK and not person.has_left
+    return Run(route, finished, route.replay(len(finished) + 1, given) if playing else None, times)
 
 
-def take_step(run: Run, response: Response) -> tuple[Step, Run, Dog]:
-    """The step to commit, the run once it is committed, and the dog that learned from it."""
-    person, study, scanner, finished, before, responses = run
-    if before is None or before.move is None:
-        raise InputError("No move awaits feedback.")
-    move, garden = before.move, before.task.garden
-    dog = before.respond(response.feedback)
-    responses += (response,)
-    trial = Trial(
-        participant_id=person.id,
-        dog=dog.number,
-        step=dog.steps,
-        tile=move.tile,
-        action=garden.actions[move.action],
-        next_tile=garden.standing(move.landed),
-        went_home=move.went_home,
-        squirrel=move.squirrel,
-        slipped=move.slipped,
-        feedback=response.feedback or 0.0,
-        do_nothing=response.feedback is None,
-        response_ms=response.milliseconds,
-        q_values=orjson.dumps(dog.shown(move.tile)).decode(),
-    )
-    if dog.move:
-        return Step(trial), Run(person, study, scanner, finished, dog, responses), dog
-    feedbacks, times = zip(*responses, strict=True)
-    finished += (outcome(dog, feedbacks, times),)
-    if dog.number < study.dogs:
-        end, following = None, new_dog(dog.task, person.seed, dog.number + 1)
-    else:
-        end, following = _end_task(person, study, finished), None
-    return Step(trial, finished[-1], end), Run(person, study, scanner, finished, following, ()), dog
+def load_round(lab: Lab, route: Route, number: int) -> Play:
+    with lab.database.read() as connection:
+        given = logs.responses(connection, route.study.kind, route.person.id, number)
+    return route.replay(number, given)
 
 
-def _replay(person: Participant, study: Study, number: int, given: tuple[Response, ...]) -> Dog:
-    feedbacks = (response.feedback for response in given)
-    return replay(study.tasks[person.condition], person.seed, number, feedbacks)
+def take_step(run: Run, response: Response) -> tuple[Step, Run, Play]:
+    """The step to commit, the run once it is committed, and the round as the answer left it."""
+    route, finished, before, times = run
+    if before is None:
+        raise InputError("Nothing awaits an answer.")
+    person, _, schedule, log = route
+    play, times = before.after(response.answer), (*times, response.milliseconds)
+    cells = trial_cells(before, play)
+    trial = log.row(person.id, play.round, len(times), response.milliseconds, cells)
+    if not play.is_over:
+        return Step(log, trial), Run(route, finished, play, times), play
+    finished += (outcome(play, times),)
+    round = schedule[play.round - 1]
+    condition = None if round.condition == person.condition else round.condition
+    ended = Finished(finished[-1], condition, round.practice)
+    if play.round < len(schedule):
+        return Step(log, trial, ended), Run(route, finished, route.begin(play.round + 1)), play
+    return Step(log, trial, ended, _end_task(route, finished)), Run(route, finished, None), play
 
 
-def _end_task(person: Participant, study: Study, dogs: tuple[Outcome, ...]) -> TaskEnd:
-    idle = is_idle(sum(dog.do_nothing_steps for dog in dogs), sum(dog.steps for dog in dogs))
-    return TaskEnd(Stage.SURVEY if pages(study, person.condition).survey else Stage.COMPLETE, idle)
+def _end_task(route: Route, finished: tuple[Outcome, ...]) -> TaskEnd:
+    counted = finished[route.study.practice_rounds :]
+    idle = is_idle(sum(each.idle_steps for each in counted), sum(each.steps for each in counted))
+    survey = pages(route.study, route.schedule[0].condition).survey
+    return TaskEnd(Stage.SURVEY if survey else Stage.COMPLETE, idle)
+
+
+def simulated_steps(
+    run: Run, person: SimulatedPerson, response_ms: Callable[[], int]
+) -> Iterator[Step]:
+    """The rest of a run as a simulated teacher takes it, with no socket."""
+    while run.play:
+        round = run.route.schedule[run.play.round - 1]
+        task = run.route.study.build(round.condition, round.practice)
+        twin = resume(begin(task, run.route.person.seed, round.number), run.play.answers)
+        for moment in islice(taught(twin, person.teacher(round)), 1, None):
+            step, run, _ = take_step(run, Response(moment.answers[-1], response_ms()))
+            yield step

@@ -1,7 +1,8 @@
-"""Places and conditions. Consenting takes both, in one transaction."""
+"""Places, cells and orders. Consenting takes them all, in one transaction."""
 
 import random
 import secrets
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from datetime import timedelta
 
@@ -12,13 +13,16 @@ from app.storage.studies import Wave
 from app.storage.tables.base import now
 from app.storage.tables.people import participants
 from app.study.schema import Study
-from teaching.chance import SEEDS, draw
-from teaching.feedback.settings import Condition
+from teaching.chance import SEEDS, shuffled
+from teaching.tasks.design import Cell
 
 # No vowels and no look-alikes: a code spells no word, reads as no number, and can be dictated.
 CODE_LETTERS = "BCDFGHJKMNPQRSTVWXZ"
 READING_MINUTES = 3
 """How long a place outlasts the last sign of life before the task. Pages give one a minute."""
+
+Taken = dict[tuple[str, str | None], int]
+"""Places, by cell and order."""
 
 _IN_POOL = and_(
     participants.c.wave == bindparam("wave"), participants.c.is_test == bindparam("is_test")
@@ -31,10 +35,11 @@ _HAS_NOT_LAPSED = or_(
     participants.c.last_seen_at > bindparam("just_now"),
 )
 _ASSIGNED = (
-    select(participants.c.condition, func.count())
+    select(participants.c.condition, participants.c.block_order, func.count())
     .where(_IN_POOL, _HAS_NOT_LAPSED)
-    .group_by(participants.c.condition)
+    .group_by(participants.c.condition, participants.c.block_order)
 )
+_EVER_IN_CELL = select(func.count()).where(_IN_POOL, participants.c.condition == bindparam("cell"))
 _USABLE = _ASSIGNED.where(
     PRESENT,
     NOT_EXCLUDED,
@@ -47,12 +52,16 @@ _ENROL = participants.insert().returning(participants.c.id)
 
 
 def places_taken(connection: Connection, study: Study, *, is_test: bool = False) -> dict[str, int]:
-    """How many count towards the target and the balance, in each condition of the study's wave."""
+    """How many count towards the target and the balance, in each cell of the study's wave."""
+    return _by_cell(orders_taken(connection, study, is_test=is_test))
+
+
+def orders_taken(connection: Connection, study: Study, *, is_test: bool = False) -> Taken:
     query = _ASSIGNED if study.assignment.method == "blocks" else _USABLE
     recently = now() - timedelta(minutes=study.assignment.idle_minutes)
     pool = {"wave": study.wave, "is_test": is_test, "recently": recently}
     pool["just_now"] = now() - timedelta(minutes=READING_MINUTES)
-    return dict(connection.execute(query, pool).all())
+    return {(cell, order): count for cell, order, count in connection.execute(query, pool)}
 
 
 def has_room(connection: Connection, study: Study, wave: Wave) -> bool:
@@ -61,25 +70,22 @@ def has_room(connection: Connection, study: Study, wave: Wave) -> bool:
     return wave.target is None or sum(places_taken(connection, study).values()) < wave.target
 
 
-def open_conditions(study: Study, wave: Wave) -> list[Condition]:
-    return [condition for condition in study.conditions if condition.name not in wave.retired]
+def open_conditions(study: Study, wave: Wave) -> list[Cell]:
+    return [cell for cell in study.cells if cell.name not in wave.retired]
 
 
-def least_filled(conditions: Sequence[Condition], taken: Mapping[str, int]) -> str:
-    """The condition that is furthest behind its weight, with ties broken at random."""
-
-    def fill(condition: Condition) -> tuple[float, float]:
-        return taken.get(condition.name, 0) / condition.weight, random.random()
-
-    return min(conditions, key=fill).name
+def least_filled(cells: Sequence[Cell], taken: Mapping[str, int]) -> str:
+    """The cell that is furthest behind its weight, with ties broken at random."""
+    return min(
+        cells, key=lambda cell: (taken.get(cell.name, 0) / cell.weight, random.random())
+    ).name
 
 
-def from_blocks(conditions: Sequence[Condition], seed: int, pool: str, order: int) -> str:
-    """The condition of arrival number `order` (from 1) in seeded permuted blocks."""
-    slots = [condition.name for condition in conditions for _ in range(condition.weight)]
+def from_blocks(cells: Sequence[Cell], seed: int, pool: str, order: int) -> str:
+    """The cell of arrival number `order` (from 1) in seeded permuted blocks."""
+    slots = [cell.name for cell in cells for _ in range(cell.weight)]
     block, position = divmod(order - 1, len(slots))
-    shuffled = sorted(range(len(slots)), key=lambda slot: draw(seed, block, slot, pool))
-    return slots[shuffled[position]]
+    return shuffled(slots, seed, block, pool)[position]
 
 
 def enrol(
@@ -94,6 +100,7 @@ def enrol(
 ) -> int:
     """Add a participant and return their ID. The caller holds the wave's lock."""
     order = (connection.scalar(_LATEST_ORDER, {"wave": wave.name, "is_test": is_test}) or 0) + 1
+    cell, block_order = _assign(connection, study, wave, order, is_test, condition)
     moment = now()
     person = {
         "pseudonym": "p-" + _letters(10).lower(),
@@ -102,7 +109,8 @@ def enrol(
         "completion_code": _letters(8),
         "study_version": study.version,
         "wave": wave.name,
-        "condition": condition or _assign(connection, study, wave, order, is_test),
+        "condition": cell,
+        "block_order": block_order,
         "assignment_order": order,
         "is_test": is_test,
         "device": device,
@@ -115,12 +123,31 @@ def enrol(
     return person_id
 
 
-def _assign(connection: Connection, study: Study, wave: Wave, order: int, is_test: bool) -> str:
-    conditions = open_conditions(study, wave) or study.conditions
+def _assign(
+    connection: Connection, study: Study, wave: Wave, arrival: int, is_test: bool, cell: str | None
+) -> tuple[str, str | None]:
+    """A cell, unless it is given, and then an order within that cell by the same method."""
+    cells = open_conditions(study, wave) or study.cells
+    orders = [Cell(name, 1, {}) for name in study.orders if name]
     if study.assignment.method == "blocks":
-        pool = f"{wave.name}/{'test' if is_test else 'real'}"
-        return from_blocks(conditions, study.assignment.seed or 0, pool, order)
-    return least_filled(conditions, places_taken(connection, study, is_test=is_test))
+        seed, pool = study.assignment.seed or 0, f"{wave.name}/{'test' if is_test else 'real'}"
+        cell = cell or from_blocks(cells, seed, pool, arrival)
+        if not orders:
+            return cell, None
+        theirs = {"wave": wave.name, "is_test": is_test, "cell": cell}
+        before = connection.execute(_EVER_IN_CELL, theirs).scalar_one()
+        return cell, from_blocks(orders, seed, f"{pool}/{cell}", before + 1)
+    taken = orders_taken(connection, study, is_test=is_test) if orders or not cell else {}
+    cell = cell or least_filled(cells, _by_cell(taken))
+    in_cell = {order.name: taken.get((cell, order.name), 0) for order in orders}
+    return cell, least_filled(orders, in_cell) if orders else None
+
+
+def _by_cell(taken: Taken) -> dict[str, int]:
+    places = Counter[str]()
+    for (cell, _), count in taken.items():
+        places[cell] += count
+    return dict(places)
 
 
 def _letters(length: int) -> str:

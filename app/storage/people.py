@@ -23,6 +23,7 @@ class Stage(StrEnum):
 BEFORE_THE_TASK = (Stage.INSTRUCTIONS, Stage.QUIZ)
 
 Departure = Literal["withdrew", "quiz", "error"]
+"""With `error`, the researcher's own code failed in this person's task."""
 
 PRESENT = and_(participants.c.departure.is_(None), participants.c.erased_at.is_(None))
 """Has not left the study."""
@@ -44,11 +45,13 @@ class Participant:
     study_version: str
     wave: str
     condition: str
+    """The name of their cell."""
     is_test: bool
     stage: str
     departure: Departure | None
     erased_at: datetime | None
     quiz_attempts: int
+    block_order: str | None = None
 
     @property
     def has_left(self) -> bool:
@@ -109,6 +112,17 @@ def last_seen(connection: Connection, person_id: int) -> datetime:
     query = select(participants.c.last_seen_at).where(participants.c.id == person_id)
     moment: datetime = connection.execute(query).scalar_one()
     return moment
+
+
+def end_in_error(connection: Connection, person_id: int, cause: str) -> None:
+    failure = {"departure": "error", "error_detail": cause, "last_seen_at": now()}
+    connection.execute(UPDATE_AT_STAGE, {"person": person_id, "at": Stage.TASK.value} | failure)
+
+
+def name_teacher(connection: Connection, person_id: int, teacher: str) -> None:
+    """Record which simulated teacher plays this simulated participant."""
+    theirs = participants.update().where(participants.c.id == person_id, PRESENT)
+    connection.execute(theirs.values(teacher=teacher))
 
 
 def anyone_withdrew(connection: Connection, since: datetime) -> bool:

@@ -1,41 +1,35 @@
-"""The log of steps: reading it back, and appending to it by group commit."""
+"""Appending steps to the log by group commit, with the rounds that they end."""
 
 from collections.abc import Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import gevent
+import orjson
 from gevent.event import AsyncResult
 from sqlalchemy import Connection, bindparam, select
 from sqlalchemy.exc import IntegrityError, OperationalError
 
 from app.storage import people
 from app.storage.database import Database
+from app.storage.logs import Log
 from app.storage.people import PRESENT, Stage
 from app.storage.statements import insert_batch
 from app.storage.tables.base import now
 from app.storage.tables.people import participants
-from app.storage.tables.responses import dogs, trials
-from teaching.feedback.outcome import Outcome
-from teaching.feedback.training import Feedback
+from app.storage.tables.responses import dogs
+from teaching.tasks.play import Outcome
 
 MAX_BATCH = 500
 
 
-class Trial(NamedTuple):
-    participant_id: int
-    dog: int
-    step: int
-    tile: int
-    action: str
-    next_tile: int
-    went_home: bool
-    squirrel: bool
-    slipped: bool
-    feedback: float
-    do_nothing: bool
-    response_ms: int
-    q_values: str
+class Finished(NamedTuple):
+    """A round that has ended."""
+
+    outcome: Outcome
+    condition: str | None
+    """`None` where it is the person's cell."""
+    practice: bool
 
 
 class TaskEnd(NamedTuple):
@@ -46,29 +40,35 @@ class TaskEnd(NamedTuple):
 class Step(NamedTuple):
     """A trial, with whatever it brings to an end. All of it is committed together."""
 
-    trial: Trial
-    dog: Outcome | None = None
+    log: Log
+    trial: Any
+    """A row of that log."""
+    round: Finished | None = None
     end: TaskEnd | None = None
-
-
-class Response(NamedTuple):
-    feedback: Feedback
-    milliseconds: int
 
 
 class NotInTaskError(Exception):
     """Someone in the batch has finished, withdrawn or been erased."""
 
 
-_DOGS = (
-    select(*(dogs.c[name] for name in Outcome._fields))
+class _RoundRow(NamedTuple):
+    participant_id: int
+    dog: int
+    success: bool
+    steps: int
+    do_nothing_steps: int
+    distinct_feedbacks: int
+    median_response_ms: int
+    score: float | None
+    cells: str | None
+    condition: str | None
+    practice: bool
+
+
+_ROUNDS = (
+    select(*(dogs.c[name] for name in _RoundRow._fields[1:-2]))
     .where(dogs.c.participant_id == bindparam("person"))
     .order_by(dogs.c.dog)
-)
-_RESPONSES = (
-    select(trials.c.feedback, trials.c.do_nothing, trials.c.response_ms)
-    .where(trials.c.participant_id == bindparam("person"), trials.c.dog == bindparam("dog"))
-    .order_by(trials.c.step)
 )
 _MARK_SEEN = participants.update().where(
     participants.c.id.in_(bindparam("people", expanding=True)),
@@ -77,13 +77,13 @@ _MARK_SEEN = participants.update().where(
 )
 
 
-def finished_dogs(connection: Connection, person_id: int) -> tuple[Outcome, ...]:
-    return tuple(Outcome(*row) for row in connection.execute(_DOGS, {"person": person_id}))
+def finished_rounds(connection: Connection, person_id: int) -> tuple[Outcome, ...]:
+    """Practice included, so that each is at its place in the person's schedule."""
+    rows = connection.execute(_ROUNDS, {"person": person_id})
+    return tuple(Outcome._make([*row, orjson.loads(cells or "{}")]) for *row, cells in rows)
 
 
-def responses(connection: Connection, person_id: int, dog: int) -> tuple[Response, ...]:
-    rows = connection.execute(_RESPONSES, {"person": person_id, "dog": dog})
-    return tuple(Response(None if idle else feedback, took) for feedback, idle, took in rows)
+finished_dogs = finished_rounds
 
 
 def append(connection: Connection, steps: Sequence[Step]) -> None:
@@ -94,15 +94,22 @@ def append(connection: Connection, steps: Sequence[Step]) -> None:
     seen = connection.execute(_MARK_SEEN, {"people": owners, "last_seen_at": moment})
     if seen.rowcount < len(owners):
         raise NotInTaskError
-    insert_batch(connection, trials, [step.trial for step in steps], recorded_at=moment)
-    for trial, dog, end in steps:
-        owner = trial.participant_id
-        if dog:
-            insert_batch(connection, dogs, [dog], participant_id=owner, finished_at=moment)
+    for log in {step.log for step in steps}:
+        trials = [step.trial for step in steps if step.log is log]
+        insert_batch(connection, log.table, trials, recorded_at=moment)
+    if ended := [_row(step.trial.participant_id, step.round) for step in steps if step.round]:
+        insert_batch(connection, dogs, ended, finished_at=moment)
+    for _, trial, _, end in steps:
         if end:
-            finisher = participants.update().where(participants.c.id == owner)
+            finisher = participants.update().where(participants.c.id == trial.participant_id)
             connection.execute(finisher, {"task_finished_at": moment, "idle": end.idle})
-            people.advance(connection, owner, Stage.TASK, end.next_stage)
+            people.advance(connection, trial.participant_id, Stage.TASK, end.next_stage)
+
+
+def _row(person_id: int, finished: Finished) -> _RoundRow:
+    *numbers, cells = finished.outcome
+    stored = orjson.dumps(cells).decode() if cells else None
+    return _RoundRow._make([person_id, *numbers, stored, finished.condition, finished.practice])
 
 
 class StepWriter:

@@ -12,6 +12,7 @@ from markdown_it.token import Token
 from markupsafe import Markup
 
 from app.study import sandbox
+from app.study.own_code.client import served_task
 from app.study.questions import Question, QuizQuestion, SurveyQuestion
 from app.study.schema import Study
 from teaching.errors import InputError
@@ -32,22 +33,9 @@ class Pages:
 
 
 def condition_facts(study: Study, name: str) -> dict[str, object]:
-    condition, garden = study.condition(name), study.tasks[name].garden
-    ways = {garden.actions[action] for targets in garden.targets for action in targets}
-    return study.facts | {
-        "condition": name,
-        "max_steps": condition.max_steps,
-        "scanner": condition.scanner,
-        "control": condition.control,
-        "squirrels": condition.epsilon > 0,
-        "tiles": len(garden.tiles),
-        "target_tiles": sum(map(bool, garden.targets)),
-        "free_tiles": not all(garden.targets),
-        "one_way": ways.pop() if len(ways) == 1 and all(garden.targets) else None,
-        "grid": len(garden.actions) > 2,
-        "flowers": bool(garden.flowers),
-        "slippery": garden.slip > 0,
-    }
+    task = served_task(study, name)
+    own = {"condition": name, "max_steps": task.max_steps, **task.facts()}
+    return {"practice": 0} | study.levels[name] | study.facts | own
 
 
 @lru_cache(maxsize=256)
@@ -69,7 +57,7 @@ def pages(study: Study, condition: str) -> Pages:
 def blanks(study: Study) -> list[str]:
     """The blanks that some participant would see. One in a branch that nobody takes is not."""
     texts = [study.name, study.contact, _fill(study.texts.consent, study.facts, "the consent form")]
-    for name in study.tasks:
+    for name in study.levels:
         facts, asked = condition_facts(study, name), pages(study, name)
         texts += [
             _fill(text, facts, name) for text in (study.texts.instructions, study.texts.debrief)

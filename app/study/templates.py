@@ -1,30 +1,54 @@
-"""The built-in studies, written out for a researcher to edit."""
+"""Each kind's built-in texts and questions, and the studies that `pawlab init` writes out.
 
+`builtin/KIND/` has what a kind does not take from `builtin/common/`. `builtin/templates/NAME/` has
+a study file, and any file of its own.
+"""
+
+import tomllib
 from pathlib import Path
+from typing import Any
 
 from teaching.errors import InputError
+from teaching.tasks.kinds import DEFAULT_ID, Kind, built_in_kind
 
 BUILT_IN = Path(__file__).parent / "builtin"
-TEMPLATES = ("dog", "scanner", "flowers")
+TEMPLATES = tuple(sorted(file.parent.name for file in BUILT_IN.glob("templates/*/study.toml")))
 TEXTS = ("consent", "instructions", "debrief")
 
 
+def default_texts(kind: Kind) -> dict[str, Any]:
+    return {name: _read(f"{name}.md", kind.name) for name in TEXTS}
+
+
+def default_questions(kind: Kind) -> dict[str, Any]:
+    return {"quiz": [], "survey": []} | tomllib.loads(_read("questions.toml", kind.name))
+
+
 def write_template(template: str, folder: Path) -> list[Path]:
-    """Write the study file, then its texts. Nothing is written if any of them is there already."""
+    """Write the study file, then its other files. Nothing is written if any is there already."""
+    own = f"templates/{template}"
+    task = tomllib.loads(_read("study.toml", own)).get("task", DEFAULT_ID)
+    sources = (own, built_in_kind(task).name) if isinstance(task, str) else (own,)
     texts_table = "# The texts, in Markdown.\n[texts]\n" + "".join(
         f'{name} = "{name}.md"\n' for name in TEXTS
     )
-    parts = (_read(f"{template}.toml"), texts_table, _read("questions.toml"))
-    contents = {folder / "study.toml": "\n".join(parts)}
-    contents |= {folder / f"{name}.md": _read(f"{name}.md") for name in TEXTS}
-    for file in contents:
+    parts = (_read("study.toml", own), texts_table, _read("questions.toml", *sources))
+    contents = {"study.toml": "\n".join(parts).encode()}
+    contents |= {f"{name}.md": _read(f"{name}.md", *sources).encode() for name in TEXTS}
+    for file in sorted((BUILT_IN / own).glob("*.*")):
+        if file.name not in (*contents, "questions.toml"):
+            contents[file.name] = file.read_bytes()
+    files = {folder / name: content for name, content in contents.items()}
+    for file in files:
         if file.exists():
             raise InputError(f"{file} already exists. Choose another folder, or move that file.")
     folder.mkdir(parents=True, exist_ok=True)
-    for file, content in contents.items():
-        file.write_text(content, encoding="utf-8")
-    return list(contents)
+    for file, content in files.items():
+        file.write_bytes(content)
+    return list(files)
 
 
-def _read(name: str) -> str:
-    return (BUILT_IN / name).read_text(encoding="utf-8")
+def _read(name: str, *folders: str) -> str:
+    """From the first of the folders that has it."""
+    files = (BUILT_IN / folder / name for folder in (*folders, "common"))
+    return next(file for file in files if file.exists()).read_text(encoding="utf-8")

@@ -9,12 +9,12 @@ from numbers import Real
 from random import Random
 from typing import Any
 
-from teaching.errors import InputError
 from teaching.feedback.garden import Garden, Move, corridor, from_drawing
 from teaching.feedback.learners import NOTCHES, POSITIONS, Learner, plan
-from teaching.feedback.plugins import describe
 from teaching.feedback.scanner import Knot, scan
 from teaching.feedback.training import SLIDER, DogTask, new_dog
+from teaching.plugins import describe
+from teaching.tasks.contract import ContractError, require
 
 GARDENS = (corridor(), from_drawing("> > H \n ^ * * \n S^ * *", slip=0.2))
 DOGS = 4
@@ -35,58 +35,54 @@ CONTRARY = (
 Values = list[tuple[Any, ...]]
 
 
-class ContractError(InputError):
-    """A learner would corrupt a study, or could not be replayed."""
-
-
 def check_learner(learner: Learner[Any], gardens: Iterable[Garden] = GARDENS) -> list[str]:
     """Train dogs with the learner. Raise `ContractError` at a fault; return any lesser warnings."""
-    name = type(learner).__name__
     if not isinstance(learner, Learner):
         raise ContractError(f"Pass an instance of a subclass of Learner, not {learner!r}.")
-    warnings: set[str] = set()
+    checks = (learner_checks(DogTask(garden, learner)) for garden in gardens)
+    return sorted({warning for each in checks for warning in each if warning})
+
+
+def learner_checks(task: DogTask) -> Iterator[str | None]:
+    """The same on one task, with a `None` after each small check."""
+    learner = task.learner
+    name = type(learner).__name__
     try:
-        for garden in gardens:
-            for number in range(1, DOGS + 1):
-                warnings.update(_check_dog(DogTask(garden, learner), number))
-            if _rounds_a_tie(learner, garden):
-                warnings.add(ROUNDING)
+        for number in range(1, DOGS + 1):
+            yield from _check_dog(task, number)
+        if _rounds_a_tie(learner, task.garden):
+            yield ROUNDING
     except ContractError as fault:
         raise ContractError(f"{name} breaks the contract: {fault}") from None
     except Exception as error:
         file = type(learner).learn.__code__.co_filename
         raise ContractError(f"{name} failed with {describe(error, file)}") from error
-    return sorted(warnings)
 
 
-def _require(condition: object, fault: str) -> None:
-    if not condition:
-        raise ContractError(fault)
-
-
-def _check_dog(task: DogTask, number: int) -> Iterator[str]:
+def _check_dog(task: DogTask, number: int) -> Iterator[str | None]:
     learner, rng = task.learner, Random(number)
     # Checked before the dog's first move, which would trip over faulty values.
     _values(task, learner.newborn(task.garden))
     dog = new_dog(task, 0, number)
     history = [_values(task, dog.mind)]
-    _require(not task.is_trained(dog.mind), "a newborn dog is already trained.")
+    require(not task.is_trained(dog.mind), "a newborn dog is already trained.")
     steps: list[tuple[Move, float]] = []
     while dog.move:
         feedback = rng.choice(ROUND_FEEDBACKS if number % 2 else SLIDER)
         tried = _values(task, learner.learn(dog.mind, dog.move, feedback))
-        _require(
+        require(
             _values(task, dog.mind) == history[-1],
             "learn() changed the mind that it was given. Copy it, and return the copy.",
         )
         steps.append((dog.move, feedback))
         before, dog = dog, dog.respond(feedback)
         history.append(_values(task, dog.mind))
-        _require(
+        require(
             tried == history[-1],
             f"learn() gave {tried} and then {history[-1]} for the same mind, move and feedback. "
             "It may not use chance, or keep anything outside the mind.",
         )
+        yield None
         if before.steps % PREVIEW_EVERY == 0:
             yield from _check_preview(task, before.mind, steps[-1][0])
     mind = learner.newborn(task.garden)
@@ -94,7 +90,7 @@ def _check_dog(task: DogTask, number: int) -> Iterator[str]:
     for move, feedback in steps:
         mind = learner.learn(mind, move, feedback)
         replayed.append(_values(task, mind))
-    _require(
+    require(
         replayed == history,
         "a second dog with the same moves and feedback learned something else. A learner may not "
         "use chance, or keep anything outside the mind.",
@@ -105,7 +101,7 @@ def _values(task: DogTask, mind: Any) -> Values:
     """A copy of the mind's values, once they and their display are known to be sound."""
     rows = task.learner.values(mind)
     tiles, actions = len(task.garden.tiles), len(task.garden.actions)
-    _require(len(rows) == tiles, f"values() gave {len(rows)} rows for {tiles} tiles.")
+    require(len(rows) == tiles, f"values() gave {len(rows)} rows for {tiles} tiles.")
     for row in rows:
         if not _is_row(row, actions, (Real, Decimal)):
             raise ContractError(
@@ -146,7 +142,7 @@ def _rounds_a_tie(learner: Learner[Any], garden: Garden) -> bool:
 def _check_preview(task: DogTask, mind: Any, move: Move) -> Iterator[str]:
     learner = task.learner
     positions = list(learner.knots(mind, move))
-    _require(
+    require(
         positions == sorted(set(positions) & set(POSITIONS) | {-NOTCHES, NOTCHES}),
         f"knots() gave {positions}, not rising whole numbers from {-NOTCHES} to {NOTCHES}.",
     )

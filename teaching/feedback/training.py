@@ -1,29 +1,122 @@
 """Training a dog: a pure function of the task, the seed and the feedback so far."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, Literal, NamedTuple
 
 from teaching.chance import draw
 from teaching.errors import InputError
 from teaching.feedback.garden import Garden, Move
 from teaching.feedback.learners import NOTCHES, POSITIONS, Learner, plan
+from teaching.feedback.scanner import Scan, scan
+from teaching.tasks.interface import Cells, Summary, Task, View
 
 SLIDER = tuple(position / NOTCHES for position in POSITIONS)
 BUTTONS = (-1.0, 1.0)
 
 Feedback = float | None
 """A reward from -1 to 1, or `None` for "Do nothing", which the learner takes as 0."""
+ScannerMode = Literal["live", "after", "hidden"]
 
 
 @dataclass(frozen=True)
-class DogTask:
+class DogTask(Task["Dog", Feedback]):
     garden: Garden
     learner: Learner[Any]
     epsilon: float = 0.1
     max_steps: int = 40
     feedbacks: tuple[float, ...] = SLIDER
     """What the teacher's control can give, besides "Do nothing"."""
+    # What a person is shown changes nothing that a machine teacher can do.
+    scanner: ScannerMode = field(default="live", compare=False)
+
+    def start(self, seed: int, round: int) -> "Dog":
+        return new_dog(self, seed, round)
+
+    def choices(self, state: "Dog") -> Sequence[Feedback]:
+        return (*self.feedbacks, None)
+
+    def read(self, state: "Dog", value: object) -> Feedback:
+        return self.read_feedback(value)
+
+    def step(self, state: "Dog", answer: Feedback) -> "Dog":
+        return state.respond(answer)
+
+    def is_over(self, state: "Dog") -> bool:
+        return state.move is None
+
+    def is_idle(self, answer: Feedback) -> bool:
+        return answer is None
+
+    def summary(self, state: "Dog", answers: Sequence[Feedback]) -> Summary:
+        return Summary(state.trained)
+
+    def cells(self, before: "Dog", answer: Feedback, after: "Dog") -> Cells:
+        assert before.move
+        cells = self._move_cells(before.move)
+        cells["feedback"], cells["do_nothing"] = answer or 0.0, answer is None
+        cells.update(zip(self.value_columns, after.shown(before.move.tile), strict=True))
+        return cells
+
+    def view(self, state: "Dog") -> View:
+        """Never a learning rule, a seed or a condition."""
+        view = self._move_cells(state.move) if state.move else {}
+        view["scanner"] = self._scan(state)
+        return view
+
+    def scene(self) -> View:
+        garden = self.garden
+        return {
+            "garden": {
+                "actions": garden.actions,
+                "cells": garden.cells,
+                "door": garden.door,
+                "size": garden.size,
+                "start": garden.start,
+                "flowers": sorted(garden.flowers),
+                "targets": [sorted(targets) for targets in garden.targets],
+                "slippery": garden.slip > 0,
+            },
+            **self._display,
+        }
+
+    def facts(self) -> Mapping[str, object]:
+        garden = self.garden
+        ways = {garden.actions[action] for targets in garden.targets for action in targets}
+        return self._display | {
+            "tiles": len(garden.tiles),
+            "target_tiles": sum(map(bool, garden.targets)),
+            "free_tiles": not all(garden.targets),
+            "one_way": ways.pop() if len(ways) == 1 and all(garden.targets) else None,
+            "grid": len(garden.actions) > 2,
+            "flowers": bool(garden.flowers),
+            "slippery": garden.slip > 0,
+        }
+
+    @cached_property
+    def value_columns(self) -> tuple[str, ...]:
+        return tuple(f"q_{action}" for action in self.garden.actions)
+
+    @property
+    def _display(self) -> dict[str, object]:
+        control = "slider" if self.feedbacks is SLIDER else "buttons"
+        return {"scanner": self.scanner, "control": control, "squirrels": self.epsilon > 0}
+
+    def _move_cells(self, move: Move) -> dict[str, Any]:
+        return {
+            "tile": move.tile,
+            "action": self.garden.actions[move.action],
+            "next_tile": self.garden.standing(move.landed),
+            "went_home": move.went_home,
+            "squirrel": move.squirrel,
+            "slipped": move.slipped,
+        }
+
+    def _scan(self, dog: "Dog") -> Scan | None:
+        if self.scanner == "hidden":
+            return None
+        return scan(self.learner, dog.mind, dog.move if self.scanner == "live" else None)
 
     def is_trained(self, mind: Any) -> bool:
         rows = self.learner.values(mind)

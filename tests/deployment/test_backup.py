@@ -54,7 +54,7 @@ def test_a_backup_under_load_restores_into_either_database_and_people_carry_on(
     serve, database_url, postgres, tmp_path
 ):
     server, file = serve(STUDY, database_url=database_url), tmp_path / "backup.zip"
-    with Crowd(server.link, server.study) as crowd:
+    with Crowd(server) as crowd:
         crowd.play_on(150)
         visitor = Visitor(server.url).reach_task("/join?participant=ada")
         with visitor.socket() as socket:

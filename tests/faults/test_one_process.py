@@ -55,13 +55,13 @@ def reach_task(server):
 
 
 def test_killing_the_worker_or_the_whole_server_loses_nothing(server):
-    with Crowd(server.link, server.study) as crowd:
+    with Crowd(server) as crowd:
         kill_repeatedly(server, crowd, kills=3, seed=1)
     assert_no_harm(server, crowd)
 
 
 def test_a_worker_that_loses_its_parent_frees_the_port(server):
-    with Crowd(server.link, server.study) as crowd:
+    with Crowd(server) as crowd:
         server.process.kill()
         wait_until(lambda: not is_listening(server.port))
         server.start()
@@ -70,7 +70,7 @@ def test_a_worker_that_loses_its_parent_frees_the_port(server):
 
 
 def test_a_full_disk_acknowledges_nothing_and_play_resumes_when_there_is_room(server):
-    with Crowd(server.link, server.study) as crowd, reach_task(server).socket() as socket:
+    with Crowd(server) as crowd, reach_task(server).socket() as socket:
         server.worker.send_signal(signal.SIGURG)
         try:
             wait_until(lambda: health(server) == 503)
@@ -89,7 +89,7 @@ def test_a_full_disk_acknowledges_nothing_and_play_resumes_when_there_is_room(se
 
 def test_a_locked_database_file_holds_steps_back_but_not_pages(server):
     visitor, file = reach_task(server), server.data_dir / "pawlab.sqlite3"
-    with Crowd(server.link, server.study, at_once=3) as crowd, visitor.socket() as socket:
+    with Crowd(server, at_once=3) as crowd, visitor.socket() as socket:
         with closing(sqlite3.connect(file, timeout=60)) as other_program:
             other_program.execute("BEGIN IMMEDIATE")
             socket.send(socket.message(0.5))
@@ -106,7 +106,7 @@ def test_a_proxy_that_cuts_before_and_after_the_commit_loses_and_doubles_nothing
     every_cut = [(kind, cut) for kind in ("page", "socket") for cut in CUTS]
     with (
         BadNetwork(server.url, cut_rate=0.1) as network,
-        Crowd(network.link, server.study, at_once=12) as crowd,
+        Crowd(server, network.link, at_once=12) as crowd,
     ):
         wait_until(lambda: all(network.done[each] >= 3 for each in every_cut), 120)
     assert_no_harm(server, crowd)
@@ -116,7 +116,7 @@ def test_the_server_for_windows_carries_people_through_a_restart(serve):
     server = serve(
         STUDY, program=[sys.executable, "-c", AS_ON_WINDOWS], environment={"GEVENT_LOOP": "libuv"}
     )
-    with Crowd(server.link, server.study) as crowd:
+    with Crowd(server) as crowd:
         server.stop()
         assert server.process.returncode == 0
         server.start()

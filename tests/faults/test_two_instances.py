@@ -25,7 +25,7 @@ def topology(tmp_path_factory, postgres):
 def playing(topology):
     """`with playing:` has bots play through Caddy. The end of the test checks them."""
     first, second = topology.instances
-    crowd = Crowd(topology.link, first.study)
+    crowd = Crowd(first, topology.link)
     yield crowd
     assert_no_harm(first, crowd)
     assert "Traceback" not in second.log

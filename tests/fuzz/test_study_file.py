@@ -9,8 +9,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from app.participant.views import move_view, scene
-from app.study.loading import BUILT_IN, load_study
+from app.study.loading import load_study
 from app.study.schema import Study
+from app.study.templates import BUILT_IN
 from teaching.errors import InputError
 from teaching.feedback.training import new_dog
 from tests.support.fuzzing import NUMBERS, TEXT
@@ -56,7 +57,7 @@ def places(node, path=()):
 
 PLACES = [
     *places(tomllib.loads(SAMPLE)),
-    *((name,) for name in Study.model_fields),
+    *((field.alias or name,) for name, field in Study.for_task("feedback").model_fields.items()),
     ("conditions", 0, "learner", "file"),
     ("conditions", 0, "garden", "drawing"),
 ]
@@ -105,7 +106,7 @@ def test_any_value_under_any_key(tmp_path):
 
 
 def test_any_slip_of_the_keyboard_in_the_file_or_a_text(tmp_path):
-    originals = [SAMPLE.encode(), (BUILT_IN / "instructions.md").read_bytes()]
+    originals = [SAMPLE.encode(), (BUILT_IN / "feedback/instructions.md").read_bytes()]
 
     @settings(max_examples=120)
     @given(

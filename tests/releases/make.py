@@ -53,7 +53,7 @@ def start_task(server, participant):
 
 def populate(server):
     """People who finished, one who withdrew, and one who stops in their second dog."""
-    bots = make_bots(FINISHERS, server.study, "noisy", seed=1)
+    bots = make_bots(FINISHERS, server.study, "noisy", seed=1, look_up=server.place_of)
     send_bots(bots, [f"{server.link}?participant=simulated-{n}" for n in range(FINISHERS)])
     leaver = start_task(server, "simulated-leaver")
     leaver.client.post(f"/p/{leaver.token}/withdraw")

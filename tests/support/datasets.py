@@ -8,14 +8,14 @@ from click.testing import CliRunner
 
 from analysis.dataset.writing import write_dataset
 from app.cli import main
-from app.participant.run import start_run, take_step
+from app.participant.run import simulated_steps, start_run
 from app.storage import answers, assignment, people, steps, studies
 from app.storage.people import Stage
 from app.storage.tables.people import participants
 from app.study.loading import build_study
 from app.study.rendering import pages
 from app.study.simulation import simulate_study
-from teaching.feedback.teachers import make_teacher
+from teaching.tasks.simulated import SimulatedPerson
 
 
 def pawlab(*arguments):
@@ -66,13 +66,10 @@ def play(database, study, teacher="noisy", *, stop_after=None, survey=None, is_t
 
 def _train(study, person, teacher_name):
     rng = Random(person.id)
-    teacher = make_teacher(teacher_name, study.tasks[person.condition], rng)
-    run, taken = start_run(person, study), []
-    while run.dog:
-        response = steps.Response(teacher(run.dog.mind, run.dog.move), rng.randrange(300, 4000))
-        step, run, _ = take_step(run, response)
-        taken.append(step)
-    return taken
+    teacher = SimulatedPerson(study, teacher_name, rng)
+    return list(
+        simulated_steps(start_run(person, study), teacher, lambda: rng.randrange(300, 4000))
+    )
 
 
 def file_of(export, table):

@@ -8,8 +8,7 @@ from hypothesis import strategies as st
 
 from teaching.feedback.garden import HOME, Move, corridor, from_drawing
 from teaching.feedback.learners import ActionSignaling, QLearner
-from teaching.feedback.plugins import load_learner
-from teaching.feedback.settings import PAPER_CONDITIONS
+from teaching.feedback.settings import PAPER_CONDITIONS, load_learner
 
 LEFT, RIGHT, UP, DOWN = range(4)
 PAPER_TASKS = {condition.name: condition.build() for condition in PAPER_CONDITIONS}

@@ -12,6 +12,7 @@ from tempfile import TemporaryDirectory
 
 import httpx
 from click.testing import CliRunner
+from sqlalchemy.exc import SQLAlchemyError
 
 from app.bots.bot import Bot
 from app.cli import main
@@ -34,10 +35,11 @@ class Crowd:
     Those who have started then finish.
     """
 
-    def __init__(self, link, study, *, at_once=6, pause=0.03, seed=0):
+    def __init__(self, server, link=None, *, at_once=6, pause=0.03, seed=0):
         self.bots = []
         self.name = f"sim-{uuid.uuid4().hex}"
-        self._link, self._study, self._at_once, self._pause = link, study, at_once, pause
+        self._server, self._study, self._link = server, server.study, link or server.link
+        self._at_once, self._pause = at_once, pause
         self._seeds = random.Random(seed)
         self._arriving = True
 
@@ -63,6 +65,12 @@ class Crowd:
         self._thread.shutdown()
         self._playing.result()
 
+    def _look_up(self, token):
+        try:
+            return self._server.place_of(token)
+        except SQLAlchemyError as error:
+            raise ConnectionError("The database is away, so the bot dials again.") from error
+
     async def _play(self):
         certificates = httpx.create_ssl_context()
         await asyncio.gather(*(self._take_turns(certificates) for _ in range(self._at_once)))
@@ -70,7 +78,9 @@ class Crowd:
     async def _take_turns(self, certificates):
         while self._arriving:
             rng = random.Random(self._seeds.random())
-            bot = Bot(self._study, "random", rng, self._pause, acknowledged=Receipts())
+            bot = Bot(
+                self._study, "random", rng, self._pause, self._look_up, acknowledged=Receipts()
+            )
             self.bots.append(bot)
             number = len(self.bots)
             async with httpx.AsyncClient(verify=certificates, trust_env=False, timeout=30) as own:

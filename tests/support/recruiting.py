@@ -14,14 +14,14 @@ from sqlalchemy import text
 from app.cli import main
 from app.config import Config
 from app.factory import create_app
-from app.participant.run import load_run, take_step
+from app.participant.run import load_run, simulated_steps
 from app.payments import accrual, paying
 from app.payments.prolific import listing, submissions
 from app.recruiters.prolific import api
 from app.storage import ledger, people, steps
 from app.storage.database import open_database
 from app.storage.tables import base
-from teaching.feedback.teachers import make_teacher
+from teaching.tasks.simulated import SimulatedPerson
 from tests.support.fakes import FakeSona
 from tests.support.prolific import FakeProlific
 from tests.support.visitor import Visitor
@@ -83,10 +83,8 @@ class Office:
     def train(self, visitor, teacher="random"):
         """Take the steps that the socket would, and reload the page."""
         run = load_run(self.lab, visitor.token)
-        teach, taken = make_teacher(teacher, run.dog.task, random.Random(0)), []
-        while run.dog:
-            step, run, _ = take_step(run, steps.Response(teach(run.dog.mind, run.dog.move), 900))
-            taken.append(step)
+        person = SimulatedPerson(run.route.study, teacher, random.Random(0))
+        taken = list(simulated_steps(run, person, lambda: 900))
         self.lab.database.write(partial(steps.append, steps=taken))
         return visitor.reload()
 

@@ -16,6 +16,7 @@ import httpx
 import psutil
 from sqlalchemy import text
 
+from app.bots.bot import Place
 from app.config import Config
 from app.storage.database import open_database
 from app.study.loading import load_study
@@ -119,6 +120,11 @@ class Server:
     def rows(self, sql, **parameters):
         with self.database.read() as connection:
             return connection.execute(text(sql), parameters).all()
+
+    def place_of(self, token):
+        """What a bot needs if it comes by a real link."""
+        query = "SELECT seed, condition, block_order FROM participants WHERE token = :token"
+        return Place(*self.rows(query, token=token)[0])
 
     @cached_property
     def database(self):

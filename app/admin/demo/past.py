@@ -11,19 +11,19 @@ from random import Random
 from sqlalchemy import Connection, bindparam
 
 from app.lab import Lab
-from app.participant.run import start_run, take_step
+from app.participant.run import simulated_steps, start_run
 from app.storage import answers, assignment, identities, people, steps, studies
 from app.storage.answers import Marked
 from app.storage.identities import Arrival
 from app.storage.people import Participant, Stage
-from app.storage.steps import Response, Step
+from app.storage.steps import Step
 from app.storage.tables.base import now
 from app.storage.tables.people import participants
 from app.storage.tables.responses import dogs, trials
 from app.storage.tables.study import waves
 from app.study.rendering import Pages, pages
 from teaching.chance import SEEDS
-from teaching.feedback.teachers import make_teacher
+from teaching.tasks.simulated import SimulatedPerson
 
 ARRIVAL_GAP = timedelta(minutes=2)
 STOPPING = {Stage.INSTRUCTIONS: 4, Stage.QUIZ: 3, Stage.TASK: 5, Stage.SURVEY: 1, None: 87}
@@ -44,7 +44,7 @@ def add_past(lab: Lab, count: int, seed: int = 0, teacher: str = "mixed") -> Non
 
     def work(connection: Connection) -> None:
         for remaining in range(count, 0, -1):
-            condition = assignment.from_blocks(lab.study.conditions, seed, "past", remaining)
+            condition = assignment.from_blocks(lab.study.cells, seed, "past", remaining)
             person = _enrol(connection, lab, rng, condition)
             ended = now() - silence - remaining * ARRIVAL_GAP
             took = _take_part(connection, lab, person, teacher, rng, ended)
@@ -116,14 +116,10 @@ def _pass_quiz(connection: Connection, person: Participant, asked: Pages, rng: R
 
 
 def _train(lab: Lab, person: Participant, teacher_name: str, rng: Random) -> list[Step]:
-    teacher = make_teacher(teacher_name, lab.study.tasks[person.condition], rng)
+    teacher = SimulatedPerson(lab.study, teacher_name, rng)
     pace = 80 if rng.random() < 0.02 else rng.uniform(1500, 4500)
-    run, taken = start_run(person, lab.study), []
-    while run.dog and run.dog.move:
-        took = round(pace * rng.lognormvariate(0, 0.4))
-        step, run, _ = take_step(run, Response(teacher(run.dog.mind, run.dog.move), took))
-        taken.append(step)
-    return taken
+    run = start_run(person, lab.study)
+    return list(simulated_steps(run, teacher, lambda: round(pace * rng.lognormvariate(0, 0.4))))
 
 
 def _backdate_steps(

@@ -24,7 +24,7 @@ def stage_demo(study: Study, folder: Path) -> Lab:
     """A simulated lab in `folder`. It never touches DATABASE_URL, a recruiter or money."""
     settings = study.model_dump(mode="json", exclude=set(RecruitingSettings.model_fields))
     target = study.participants or TARGET
-    study = Study.model_validate(settings | {"participants": target})
+    study = Study.parse(settings | {"participants": target})
     lab = start_lab(Config(folder), study, simulated=True)
     lab.database.write(partial(accounts.set_password, name=DEMO_ACCOUNT, password_hash=None))
     longest_run = study.dogs * max(condition.max_steps for condition in study.conditions)

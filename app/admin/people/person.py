@@ -122,7 +122,7 @@ def _responses(connection: Connection, study: Study, person: Participant) -> dic
     )
     return {
         "traits": traits(study, person.condition),
-        "dogs": steps.finished_dogs(connection, person.id),
+        "dogs": steps.finished_rounds(connection, person.id),
         "survey": [(each.prompt, answers[each.id]) for each in asked.survey if each.id in answers],
         "mistakes": connection.execute(mistakes.order_by(quiz_answers.c.attempt)).all(),
         "prompts": {each.id: each.prompt for each in asked.quiz},

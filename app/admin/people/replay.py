@@ -10,7 +10,7 @@ from app.admin.conditions import traits
 from app.admin.people.person import load
 from app.lab import Lab, current_lab
 from app.participant.views import scene
-from app.storage import roster, steps
+from app.storage import logs, roster, steps
 from app.storage.people import Participant, Stage
 from teaching.errors import InputError
 
@@ -36,9 +36,9 @@ def dog(pseudonym: str, dog: int) -> ResponseReturnValue:
     study = lab.study_version(person.study_version)
     with lab.database.read() as connection:
         # A dog yet to come stays unseen: its first move follows from the secret seed.
-        if dog > min(study.dogs, len(steps.finished_dogs(connection, person.id)) + 1):
+        if dog > min(study.dogs, len(steps.finished_rounds(connection, person.id)) + 1):
             abort(404, "This participant has not met that dog.")
-        responses = [tuple(each) for each in steps.responses(connection, person.id, dog)]
+        responses = list(map(tuple, logs.responses(connection, study.kind, person.id, dog)))
     since = max(0, min(request.args.get("since", 0, type=int), len(responses)))
     task = describe_task(study, person.condition)
     try:
@@ -56,7 +56,7 @@ def live(lab: Lab, query: Mapping[str, str]) -> dict[str, object]:
 def _standing(lab: Lab, person: Participant) -> dict[str, object]:
     """How far they have got. The page fetches the steps that it lacks."""
     with lab.database.read() as connection:
-        finished = steps.finished_dogs(connection, person.id)
+        finished = steps.finished_rounds(connection, person.id)
         last = roster.last_step(connection, person.id)
     return {
         "stage": person.stage,

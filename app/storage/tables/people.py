@@ -50,6 +50,9 @@ participants = Table(
     Column("pastes", Integer, nullable=False, default=0),
     Column("scripted_events", Integer, nullable=False, default=0),
     Column("webdriver", Boolean, nullable=False, default=False),
+    Column("block_order", Text),  # of the within-people levels, if the design has any
+    Column("error_detail", Text),  # what went wrong in the researcher's code
+    Column("teacher", Text),  # the simulated teacher that played a bot
     UniqueConstraint("wave", "is_test", "assignment_order"),
 )
 

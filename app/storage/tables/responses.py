@@ -1,9 +1,10 @@
 """What participants did. Rows are added and, short of erasure, never changed."""
 
-from sqlalchemy import Boolean, Column, Double, ForeignKey, Integer, Table, Text
+from sqlalchemy import Boolean, Column, Double, ForeignKey, Integer, Table, Text, false
 
 from app.storage.tables.base import UtcTime, metadata, now
 
+# The feedback task's log, with a typed column for each cell.
 trials = Table(
     "trials",
     metadata,
@@ -25,7 +26,20 @@ trials = Table(
     sqlite_with_rowid=False,
 )
 
-# Committed with a dog's last trial, so that no overview has to read the trials.
+# The log of every other kind of task.
+task_trials = Table(
+    "task_trials",
+    metadata,
+    Column("participant_id", ForeignKey("participants.id"), primary_key=True),
+    Column("round", Integer, primary_key=True, autoincrement=False),
+    Column("step", Integer, primary_key=True, autoincrement=False),
+    Column("cells", Text, nullable=False),  # a JSON object
+    Column("response_ms", Integer, nullable=False),
+    Column("recorded_at", UtcTime, nullable=False),
+    sqlite_with_rowid=False,
+)
+
+# A round of any kind. Committed with its last trial, so that no overview has to read the trials.
 dogs = Table(
     "dogs",
     metadata,
@@ -37,6 +51,10 @@ dogs = Table(
     Column("distinct_feedbacks", Integer, nullable=False),
     Column("median_response_ms", Integer, nullable=False),
     Column("finished_at", UtcTime, nullable=False),
+    Column("score", Double),
+    Column("cells", Text),  # the kind's own round columns, as a JSON object
+    Column("condition", Text),  # where it is not the person's cell, as in a within-people design
+    Column("practice", Boolean, nullable=False, server_default=false()),
     sqlite_with_rowid=False,
 )
 

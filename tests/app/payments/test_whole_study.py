@@ -30,7 +30,7 @@ def test_330_people_are_recruited_approved_and_paid_to_the_cent(serve, prolific,
     assert office.json("recruit", "publish", "--confirm")["cost"] == 330 * 300
 
     places = [prolific.take_place() for _ in range(330)]
-    bots = make_bots(330, server.study, "optimal", seed=1)
+    bots = make_bots(330, server.study, "optimal", seed=1, look_up=server.place_of)
     send_bots(bots, [server.url + link for _, link in places], at_once=20)
     promised = {}
     for (submission, _), bot in zip(places, bots, strict=True):

@@ -6,8 +6,9 @@ from app.participant.admission import Visitor, admit
 from app.participant.run import load_run, take_step
 from app.storage import people
 from app.storage.identities import Arrival
+from app.storage.logs import Response
 from app.storage.people import Stage
-from app.storage.steps import Response, StepWriter
+from app.storage.steps import StepWriter
 from app.storage.tables.responses import trials
 
 

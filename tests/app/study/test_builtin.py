@@ -5,9 +5,11 @@ from itertools import product
 
 import pytest
 
-from app.study.loading import BUILT_IN, build_study, load_study
+from app.study.faults import models_in
+from app.study.loading import build_study, load_study
 from app.study.rendering import consent_form, pages
 from app.study.schema import Study
+from app.study.templates import BUILT_IN
 
 
 def read(**settings):
@@ -63,17 +65,23 @@ def test_the_consent_form_states_the_reward_or_leaves_a_blank_for_it():
 
 
 def test_the_dog_template_is_the_empty_study_spelled_out():
-    assert load_study(BUILT_IN / "dog.toml").version == load_study().version
+    assert load_study(BUILT_IN / "templates/dog").version == load_study().version
 
 
-def keys(schema):
-    for model in (schema, *schema["$defs"].values()):
-        yield from model.get("properties", ())
+def keys(model):
+    """Those of a model and of the tables in it, less an own task's."""
+    for name, field in model.model_fields.items():
+        yield field.alias or name
+        for inner in models_in(field.annotation) if name != "task" else ():
+            yield from keys(inner)
 
 
 def test_the_dog_template_shows_every_key():
-    text = "".join((BUILT_IN / name).read_text() for name in ("dog.toml", "questions.toml"))
+    text = "".join(
+        (BUILT_IN / name).read_text()
+        for name in ("templates/dog/study.toml", "feedback/questions.toml")
+    )
     # `pawlab init` adds [texts] itself, and a file sets neither of the other two.
     unwritten = {"texts", "consent", "instructions", "debrief", "format", "code"}
     shown = set(re.findall(r"(\w+)(?: =|\])", text))
-    assert set(keys(Study.model_json_schema())) - unwritten - shown == set()
+    assert set(keys(Study.for_task("feedback"))) - unwritten - shown == set()

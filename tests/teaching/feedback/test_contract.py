@@ -9,8 +9,7 @@ from teaching.errors import InputError
 from teaching.feedback.contract import CONTRARY, ROUNDING, ContractError, check_learner
 from teaching.feedback.garden import corridor
 from teaching.feedback.learners import ActionSignaling, Learner, QLearner
-from teaching.feedback.plugins import load_learner
-from teaching.feedback.settings import Condition, OwnLearner
+from teaching.feedback.settings import Condition, OwnLearner, load_learner
 from teaching.feedback.simulation import lesson
 from teaching.feedback.training import SLIDER, DogTask
 from tests.support.dogs import FLOWERS, PAPER_TASKS, SARSA, SARSA_SOURCE

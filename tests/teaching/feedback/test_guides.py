@@ -3,7 +3,7 @@ import tomllib
 from pathlib import Path
 
 from teaching.feedback.garden import corridor
-from teaching.feedback.settings import TaskSettings
+from teaching.feedback.settings import Condition
 from teaching.feedback.teachers import TEACHERS
 from tests.support.dogs import FLOWERS
 
@@ -19,7 +19,9 @@ def examples(page, language):
 
 
 def test_the_gardens_in_the_guide_are_what_it_says():
-    settings = [TaskSettings(**tomllib.loads(text)) for text in examples("gardens.md", "toml")]
+    settings = [
+        Condition(name="example", **tomllib.loads(text)) for text in examples("gardens.md", "toml")
+    ]
     assert [each.garden.build() for each in settings] == [corridor(6, 2, 0.1), FLOWERS]
 
 
