@@ -1,7 +1,8 @@
 """A garden: a transition table with named actions and targets, and where to draw each tile."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 from teaching.errors import InputError
@@ -48,6 +49,16 @@ class Garden:
     door: Cell
     flowers: frozenset[int]
     size: Cell
+    bumps: bool = True
+    """Whether the dog may walk into a hedge or a wall, and stay where it is."""
+
+    @cached_property
+    def legal(self) -> tuple[tuple[int, ...], ...]:
+        """The actions that the dog may take on each tile."""
+        return tuple(
+            tuple(action for action, landed in enumerate(moves) if self.bumps or landed != tile)
+            for tile, moves in enumerate(self.moves)
+        )
 
     @property
     def tiles(self) -> range:
@@ -65,6 +76,16 @@ class Garden:
     def is_taught(self, tile: int, plan: Iterable[int]) -> bool:
         """Whether every action that the dog would choose on this tile is a target."""
         return not self.targets[tile] or self.targets[tile].issuperset(plan)
+
+    def leads_home(self, plans: Sequence[Sequence[int]]) -> bool:
+        """Whether these plans take a dog from the start to the door by the targets, every time."""
+        tiles = {self.start}
+        # A walk with more steps than there are tiles has gone round a loop.
+        for _ in self.tiles:
+            if not all(self.is_taught(tile, plans[tile]) for tile in tiles):
+                return False
+            tiles = {self.moves[tile][action] for tile in tiles for action in plans[tile]} - {HOME}
+        return not tiles
 
     def describe(self, tile: int) -> str:
         column, row = self.cells[tile]
@@ -120,6 +141,17 @@ def from_drawing(drawing: str, slip: float = 0) -> Garden:
     )
     _require_teachable(garden)
     return garden
+
+
+def without_bumps(garden: Garden) -> Garden:
+    """The garden in which the dog never walks into a hedge or a wall."""
+    fenced = replace(garden, bumps=False)
+    for tile, legal in enumerate(fenced.legal):
+        if not legal:
+            raise InputError(f"The dog could make no move from {garden.describe(tile)}. Draw a #.")
+    if fenced.leads_home(fenced.legal) or all(map(fenced.is_taught, fenced.tiles, fenced.legal)):
+        raise InputError("Without bumps the dog can make no wrong move, so has nothing to learn.")
+    return fenced
 
 
 def _read_marks(drawing: str) -> tuple[dict[Cell, str], Cell]:

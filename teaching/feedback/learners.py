@@ -5,12 +5,13 @@ only add and multiply, so a tie here is a tie in exact arithmetic, with no toler
 """
 
 import math
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from decimal import MAX_PREC, Context, Decimal
 from functools import cached_property, lru_cache
-from typing import Any, Generic, TypeVar
+from typing import Any, ClassVar, Generic, TypeVar
 
 from teaching.feedback.garden import HOME, Garden, Move
 
@@ -25,6 +26,8 @@ Mind = TypeVar("Mind")
 
 EXACT = Context(prec=MAX_PREC)
 ZERO = Decimal(0)
+CLOSED = Decimal("-Infinity")
+"""The value of a move that the garden does not allow."""
 
 
 @lru_cache(maxsize=1024)
@@ -41,11 +44,29 @@ def plan(row: Row) -> tuple[int, ...]:
     return tuple([action for action, value in enumerate(row) if value == best])
 
 
+def blank_table(garden: Garden, value: Decimal = ZERO) -> Table:
+    """The same value for every move that the garden allows."""
+    actions = range(len(garden.actions))
+    if garden.bumps:
+        return ((value,) * len(actions),) * len(garden.tiles)
+    return tuple(tuple(value if a in legal else CLOSED for a in actions) for legal in garden.legal)
+
+
+def with_value(table: Table, tile: int, action: int, value: Decimal) -> Table:
+    row, rows = list(table[tile]), list(table)
+    row[action] = value
+    rows[tile] = tuple(row)
+    return tuple(rows)
+
+
 class Learner(ABC, Generic[Mind]):
     """A learning rule. It holds settings only; what one dog has learned is its `Mind`.
 
     A mind is never changed in place, so that the scanner can try feedback without giving it.
     """
+
+    keeps_to_one_order: ClassVar[bool] = False
+    """Whether ties follow an order of the actions that is drawn once a dog, and not afresh."""
 
     @abstractmethod
     def newborn(self, garden: Garden) -> Mind:
@@ -59,12 +80,17 @@ class Learner(ABC, Generic[Mind]):
     def values(self, mind: Mind) -> Sequence[Row]:
         """One row for each tile. The dog prefers the action with the highest value."""
 
+    def overnight(self, mind: Mind) -> Mind:
+        """The mind at the start of the next day, when training is in days."""
+        return mind
+
     def shown(self, row: Row) -> Sequence[float]:
         """The row as the scanner draws it and the export records it."""
         floats = []
         for value in row:
             # A value that has decayed past the smallest float still has its sign.
-            floats.append((float(value) or math.copysign(5e-324, value)) if value else 0.0)
+            number = (float(value) or math.copysign(5e-324, value)) if value else 0.0
+            floats.append(0.0 if number == -math.inf and value == CLOSED else number)
         return floats
 
     def knots(self, mind: Mind, move: Move) -> Sequence[int]:
@@ -102,13 +128,10 @@ class TableLearner(Learner[Table]):
         return self.revise(blank, move, exact(1 / NOTCHES))
 
     def newborn(self, garden: Garden) -> Table:
-        return ((ZERO,) * len(garden.actions),) * len(garden.tiles)
+        return blank_table(garden)
 
     def learn(self, mind: Table, move: Move, feedback: float) -> Table:
-        row, table = list(mind[move.tile]), list(mind)
-        row[move.action] = self.revise(mind, move, exact(feedback))
-        table[move.tile] = tuple(row)
-        return tuple(table)
+        return with_value(mind, move.tile, move.action, self.revise(mind, move, exact(feedback)))
 
     def values(self, mind: Table) -> Table:
         return mind
@@ -130,6 +153,9 @@ class TableLearner(Learner[Table]):
         neutral = self.revise(mind, move, ZERO)
         found: list[int] = []
         for level in levels:
+            if level.is_infinite():
+                found += -sys.maxsize, -sys.maxsize
+                continue
             whole, rest = EXACT.divmod(EXACT.subtract(level, neutral), self.notch)
             position = int(whole)
             found += position + (rest > ZERO), position + (rest >= ZERO)
