@@ -5,6 +5,7 @@ from flask import Flask
 from app.admin.blueprint import init_dashboard
 from app.lab import Lab
 from app.participant import entry, pages
+from app.participant.frame import init_frame
 from app.participant.task import TaskSocket
 from app.resources import ROOT
 from app.sockets.server import init_sockets
@@ -18,6 +19,7 @@ def create_app(lab: Lab) -> Flask:
     app.extensions["pawlab"] = lab
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
     init_web(app)
+    init_frame(app)
     init_limits(app, lab)
     socketio = init_sockets(app)
 

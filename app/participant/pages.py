@@ -1,6 +1,7 @@
 """`/p/<token>`: always the page that a participant is on, and the form that leaves it."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 
 from flask import Blueprint, abort, redirect, request, url_for
@@ -42,6 +43,9 @@ def show(token: str) -> ResponseReturnValue:
     person, study = _load(token)
     # The link's parameters, when only a cookie has said that this run is the visitor's.
     earlier = request.args.get("earlier")
+    if "result" in request.args and person.stage in (Stage.SURVEY, Stage.COMPLETE):
+        # The task page was reloaded while it showed a result, and leads on by itself.
+        person = replace(person, stage=Stage.TASK)
     if person.is_over:
         return _last_page(person, study, _ending(person))
     if person.stage == Stage.QUIZ and person.quiz_attempts:

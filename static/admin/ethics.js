@@ -1,30 +1,27 @@
 /** Turns the printed screens into stills: the task shows a move and both endings, and nothing responds. */
 
-/** @import { Turn } from "../scene/types" */
+import { embedded, find, sceneSettings } from "../participant/dom.js";
+import { mount, withRound } from "../participant/kind.js";
+import { t } from "../participant/language.js";
 
-import { find, sceneSettings } from "../participant/dom.js";
-import { dogNumbered, portrait } from "../scene/animals.js";
-import { Scene } from "../scene/scene.js";
-import { describeMove, describeOutcome } from "../scene/words.js";
-
-/** @type {Turn} */
-const turn = JSON.parse(find("#first-move").textContent ?? "");
+const turn = withRound(embedded("first-move"));
 const settings = sceneSettings();
-const scene = new Scene(find("#scene"), settings);
-scene.showScanner(turn.scanner);
-scene.showMove(turn, { animate: false });
+const view = mount({ stage: find("#scene"), controls: find("#controls"), badge: find("#badge") });
 find("#task").dataset.phase = "answering";
-find("#portrait").innerHTML = portrait(1);
-find("#caption").textContent = `${dogNumbered(1).name} ${describeMove(turn)}`;
-find("#dog-count").textContent = `Dog 1 of ${settings.dogs}`;
-find("#step-count").textContent = `Step 1 of ${settings.max_steps}`;
+find("#caption").textContent = view.show(turn).caption;
+find("#round-count").textContent = view.counter(1);
+find("#step-count").textContent = t("Step {step} of {steps}", {
+  step: 1,
+  steps: settings.max_steps,
+});
 
+const unseen = mount({ stage: document.createElement("div") });
 const panel = find("#task .panel");
 for (const success of [true, false]) {
   const steps = success ? Math.min(12, settings.max_steps) : settings.max_steps;
-  const [caption, verdict] = describeOutcome(dogNumbered(1).name, { success, steps });
+  const { caption, verdict } = unseen.end({ ...turn, success, steps });
   const ending = /** @type {HTMLElement} */ (panel.cloneNode(true));
-  find("#control", ending).remove();
+  find("#controls", ending).remove();
   find(".counters", ending).remove();
   find("#caption", ending).textContent = caption;
   find("#verdict", ending).textContent = verdict;

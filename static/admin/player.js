@@ -3,9 +3,9 @@
 /** @import { Lesson } from "./types" */
 
 import { find, sceneSettings } from "../participant/dom.js";
-import { dogNumbered } from "../scene/animals.js";
-import { Scene } from "../scene/scene.js";
-import { describeMove } from "../scene/words.js";
+import { dogNumbered } from "../tasks/feedback/animals.js";
+import { Scene } from "../tasks/feedback/scene.js";
+import { describeMove } from "../tasks/feedback/words.js";
 import { StepTable, showReadout, signed } from "./steps.js";
 
 const STEP_MS = 1300;
@@ -119,7 +119,7 @@ export class Player {
     const previous = lesson.steps.at(-1);
     const waiting = `No feedback yet${previous ? `; the last was ${signed(previous.feedback).toLowerCase()}` : ""}.`;
     const sequel = !step ? waiting : isLast ? ending : "";
-    find("#caption").textContent = `${dogNumbered(this.#dog).name} ${describeMove(move)} ${sequel}`;
+    find("#caption").textContent = `${describeMove(dogNumbered(this.#dog).name, move)} ${sequel}`;
     this.#count();
   }
 

@@ -2,9 +2,8 @@
 
 /** @import { Lesson, Standing } from "./types" */
 
-import { find } from "../participant/dom.js";
-import { portrait } from "../scene/animals.js";
-import { add } from "../scene/drawing.js";
+import { add, find } from "../participant/dom.js";
+import { portrait } from "../tasks/feedback/animals.js";
 import { follow } from "./live.js";
 import { Player } from "./player.js";
 

@@ -2,8 +2,7 @@
 
 /** @import { Lesson, Step } from "./types" */
 
-import { find, sceneSettings } from "../participant/dom.js";
-import { add } from "../scene/drawing.js";
+import { add, find, sceneSettings } from "../participant/dom.js";
 
 const NOTHING = "–";
 const NOTICEABLE_REGRET = 0.005;
@@ -24,6 +23,7 @@ export function showReadout(step) {
 
 export class StepTable {
   #body = find("#steps");
+  /** @type {import("../tasks/feedback/types").Garden} */
   #garden = sceneSettings().garden;
 
   /** @param {(index: number) => void} onChoose */

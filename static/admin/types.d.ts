@@ -1,6 +1,6 @@
 /** What the server sends for a replay. */
 
-import type { Move, Scan } from "../scene/types";
+import type { Move, Scan } from "../tasks/feedback/types";
 
 export interface Step {
   move: Move;

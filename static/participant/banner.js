@@ -1,18 +1,24 @@
-/** What the task page says about its connection. */
+/** What the task page says about its connection. It calls nothing saved before it is. */
 
 /** @import { Status } from "./connection.js" */
+
+import { t } from "./language.js";
 
 const GRACE_MS = 400;
 const LONG_MS = 20_000;
 const NOTE_MS = 4000;
 
+/** What to say at first, and once the trouble has lasted. */
 const TROUBLE = {
-  offline: "Connection lost. Reconnecting… Your progress is saved.",
-  unsaved: "Still saving your feedback… There is no need to give it again.",
+  offline: [
+    t("Connection lost. Reconnecting… Your answers so far are saved."),
+    t("The study cannot be reached just now. Please leave this page open, and it will carry on."),
+  ],
+  unsaved: [
+    t("Your last answer is not saved yet. Still trying… There is no need to give it again."),
+    t("Your last answer is not saved yet. Please leave this page open, and it will carry on."),
+  ],
 };
-const LONG_TROUBLE =
-  "The study cannot be reached just now. Your progress is saved. Please leave this page open, " +
-  "and it will carry on by itself.";
 
 export class Banner {
   #element;
@@ -27,17 +33,20 @@ export class Banner {
   }
 
   /** @param {Status} status */
-  report(status, reason = "") {
+  report(status) {
     if (status === this.#status) return;
     this.#status = status;
+    const isWarning = this.#element.dataset.tone === "warn";
     if (status === "online") {
-      if (this.#element.dataset.tone === "warn") this.note("Connected again.", "good");
+      if (isWarning) this.note(t("Connected again."), "good");
       else this.#schedule([NOTE_MS, "", ""]);
     } else if (status === "refused") {
-      this.#schedule([0, reason, "warn"]);
+      this.#schedule([0, t("This page is out of date. Please reload it."), "warn"]);
     } else {
+      const [first, later] = TROUBLE[status];
       // A blip that mends at once is not worth anyone's attention.
-      this.#schedule([GRACE_MS, TROUBLE[status], "warn"], [LONG_MS, LONG_TROUBLE, "warn"]);
+      this.#schedule([GRACE_MS, first, "warn"], [LONG_MS, later, "warn"]);
+      if (isWarning) this.#say(first, "warn");
     }
   }
 

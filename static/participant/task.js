@@ -1,38 +1,55 @@
-/** The task page: show each move, take the feedback, and show how each dog's training ended. */
+/** The task page's frame: show each step, send its answer, and show how each round ended. */
 
-/** @import { Feedback, Outcome, State, Turn } from "../scene/types" */
+/** @import { Answer, Outcome, State, Turn } from "./types" */
 
-import { dogNumbered, portrait } from "../scene/animals.js";
-import { Scene } from "../scene/scene.js";
-import { describeMove, describeOutcome, describeReading, describeRoute } from "../scene/words.js";
 import { Banner } from "./banner.js";
+import { GuardedButton } from "./button.js";
 import { Connection } from "./connection.js";
-import { Control, GuardedButton } from "./control.js";
 import { find, sceneSettings } from "./dom.js";
+import { drawFigures, frame, mount } from "./kind.js";
+import { t } from "./language.js";
 import { count } from "./signals.js";
 
-const ELSEWHERE = "You answered in another tab or window. This one has caught up.";
+/**
+ * What a reload must not lose. The history entry holds it, since a recruiter's frame may be denied
+ * web storage.
+ * @typedef {{turn: Turn | null, unsaved?: Answer, outcome?: Outcome}} Kept
+ */
 
+const ELSEWHERE = t("You answered in another tab or window. This one has caught up.");
+const FOCUSABLE = ":is(button, input, select, textarea, [tabindex='0']):not(:disabled)";
+
+/** @type {Kept & {scene: unknown, lastRound: number} | null} */
+const kept = history.state;
 const root = find("#task");
 const token = root.dataset.token ?? "";
-const settings = sceneSettings();
-const scene = new Scene(find("#scene"), settings);
+// After a reload, the page may bring the scene of a later round than the one to draw.
+const scene = kept?.scene ?? sceneSettings();
+const lastRound = kept?.lastRound ?? frame.last_round;
+const [stage, controls] = [find("#scene"), find("#controls")];
+const instructions = /** @type {HTMLDialogElement} */ (find("#instructions"));
+const view = mount({ scene, stage, controls, badge: find("#badge"), answer });
 const banner = new Banner(find("#banner"));
-const control = new Control(find("#control"), { onChoose: preview, onAnswer: answer });
 const onward = new GuardedButton(find("#onward"), moveOn);
 const otherTabs = new BroadcastChannel(`pawlab ${token}`);
 const connection = new Connection(token, {
   onState: receive,
-  onStatus: (status, reason) => banner.report(status, reason),
-  onRejected(reason) {
-    banner.note(`${reason} Please answer again.`);
-    turn = null;
+  onStatus(status) {
+    banner.report(status);
+    if (status === "unsaved" && sent) keep({ turn, unsaved: sent });
+  },
+  onRejected() {
+    banner.note(t("That answer could not be used. Please answer again."));
+    keep(null);
+    if (turn) showTurn(turn);
   },
   onReconnect: () => count({ reconnects: 1 }),
 });
 
-/** @type {Turn | null} The move on screen. */
+/** @type {Turn | null} The step on screen. */
 let turn = null;
+/** @type {Answer | null} */
+let sent = null;
 /** @type {State | null} The server's last word, which an outcome on screen holds back. */
 let latest = null;
 let shownAt = 0;
@@ -41,89 +58,113 @@ let shownAt = 0;
 function enter(phase) {
   root.dataset.phase = phase;
   if (phase === "leaving") return;
-  find("#control").hidden = phase === "outcome";
+  controls.hidden = phase === "outcome";
   find("#outcome").hidden = phase !== "outcome";
 }
 
 /**
+ * The query has the server send this page again, even if the person's next one is due.
+ * @param {Kept | null} what
+ */
+function keep(what) {
+  if (!what && !history.state && !location.search) return;
+  history.replaceState(
+    what && { ...what, scene, lastRound },
+    "",
+    location.pathname + (what ? "?result" : ""),
+  );
+}
+
+/**
  * @param {State} state
- * @param {Feedback | null} answered
+ * @param {Answer | null} answered
  */
 function receive(state, answered) {
   if (answered) {
     otherTabs.postMessage(state);
-    const follows = !state.done && state.dog === answered.dog && state.step === answered.step + 1;
-    if (!follows && state.outcome?.steps !== answered.step) banner.note(ELSEWHERE);
+    const follows = state.round === answered.round && state.step === answered.step + 1;
+    const ended = state.outcome ? state.outcome.steps === answered.step : state.done;
+    if (!follows && !ended) banner.note(ELSEWHERE);
   }
   latest = state;
   if (root.dataset.phase === "outcome") return;
-  if (state.outcome) showOutcome(state.outcome);
-  else if (state.done) leave();
-  // After a reconnection the move is the same, and a half-made choice should survive.
-  else if (state.dog !== turn?.dog || state.step !== turn.step) showTurn(state);
+  if (state.outcome) return showOutcome(state.outcome);
+  keep(null);
+  if (leadsAway(state)) leave();
+  // After a reconnection the step is the same, and a half-made choice should survive.
+  else if (root.dataset.phase !== "answering" || !isOnScreen(state)) showTurn(state);
 }
+
+/** @type {(state: State) => boolean} */
+const leadsAway = (state) => state.done || Boolean(state.pause) || state.round > lastRound;
+
+/** @type {(state: State) => boolean} */
+const isOnScreen = (state) => state.round === turn?.round && state.step === turn.step;
 
 /** @param {Turn} next */
 function showTurn(next) {
-  const { name } = dogNumbered(next.dog);
-  const focusWasLost = !turn;
+  const { round, step } = next;
   turn = next;
-  scene.setDog(next.dog);
-  scene.showScanner(next.scanner);
-  scene.showMove(next);
-  find("#portrait").innerHTML = portrait(next.dog);
-  find("#dog-count").textContent = `Dog ${next.dog} of ${settings.dogs}`;
-  find("#step-count").textContent = `Step ${next.step} of ${settings.max_steps}`;
-  find("#caption").textContent = `${name} ${describeMove(next)}`;
-  find("#announcement").textContent =
-    `Step ${next.step}. ${name} ${describeMove(next)} ${describeRoute(settings.garden, next)}`;
-  Object.assign(root.dataset, { dog: next.dog, step: next.step });
   enter("answering");
-  control.open();
-  if (focusWasLost) control.focus();
+  const { caption, spoken = "" } = view.show(next);
+  const steps = scene.max_steps;
+  find("#round-count").textContent = next.practice ? t("Practice") : view.counter(round);
+  find("#step-count").textContent = steps
+    ? t("Step {step} of {steps}", { step, steps })
+    : t("Step {step}", { step });
+  find("#caption").textContent = caption;
+  find("#announcement").textContent = `${t("Step {step}.", { step })} ${caption} ${spoken}`;
+  Object.assign(root.dataset, { round, step });
+  if (!document.activeElement?.matches(`:is(#scene, #controls, dialog) ${FOCUSABLE}`)) focusTask();
   shownAt = performance.now();
 }
 
-/** @param {number | null} position */
-function preview(position) {
-  const shown = scene.preview(position);
-  if (!shown || !turn || settings.scanner !== "live") return "";
-  return describeReading(settings.garden, shown, turn.tile);
+function focusTask() {
+  const first =
+    root.dataset.phase === "outcome"
+      ? onward.element
+      : (root.querySelector("[autofocus]:not(:disabled)") ??
+        controls.querySelector(FOCUSABLE) ??
+        stage.querySelector(FOCUSABLE));
+  if (first instanceof HTMLElement) first.focus({ preventScroll: true });
 }
 
-/** @param {number | null} value */
+/** @param {unknown} value */
 function answer(value) {
-  if (!turn) return;
-  enter("saving");
+  if (!turn || root.dataset.phase !== "answering" || instructions.open) return;
   const response_ms = Math.round(performance.now() - shownAt);
-  connection.send({ dog: turn.dog, step: turn.step, value, response_ms });
+  send({ round: turn.round, step: turn.step, value, response_ms });
+}
+
+/** @param {Answer} given */
+function send(given) {
+  sent = given;
+  enter("saving");
+  connection.send(given);
 }
 
 /** @param {Outcome} outcome */
-function showOutcome({ dog, success, steps, scanner }) {
-  const { name } = dogNumbered(dog);
-  const [caption, verdict] = describeOutcome(name, { success, steps });
-  turn = null;
-  control.close();
-  scene.showScanner(scanner);
-  if (success) scene.celebrate();
+function showOutcome(outcome) {
+  const { caption, verdict } = view.end(outcome);
+  keep({ turn, outcome });
   find("#caption").textContent = caption;
   find("#verdict").textContent = verdict;
-  find("#announcement").textContent = find("#caption").textContent;
-  find("#outcome").dataset.success = String(success);
-  onward.element.textContent =
-    dog < settings.dogs ? `Next dog: meet ${dogNumbered(dog + 1).name}` : "Continue";
+  find("#announcement").textContent = caption;
+  find("#outcome").dataset.success = String(outcome.success);
+  const isLast = outcome.round >= lastRound || latest?.done || latest?.pause;
+  onward.element.textContent = isLast ? t("Continue") : view.onward(outcome.round + 1);
   enter("outcome");
   onward.armSoon();
-  onward.element.focus({ preventScroll: true });
+  focusTask();
 }
 
 function moveOn() {
-  if (latest && !latest.done) return showTurn(latest);
+  keep(null);
+  if (latest && !leadsAway(latest)) return showTurn(latest);
   enter("leaving");
   // While the server is away, a reload would end on the browser's error page. The state that
-  // comes with the next connection leaves instead.
-  if (connection.connected) leave();
+  // comes with the next connection leads on instead.
+  if (latest && connection.connected) leave();
 }
 
 function leave() {
@@ -131,14 +172,19 @@ function leave() {
   location.reload();
 }
 
-// The panel and the page's frame line up with the scene, whose width follows the window's height.
-new ResizeObserver(([{ contentRect }]) => {
-  document.body.style.setProperty("--scene-width", `${contentRect.width}px`);
-}).observe(find(".scene-frame"));
+find("#show-instructions").addEventListener("click", () => {
+  instructions.showModal();
+  drawFigures(instructions);
+});
+instructions.addEventListener("close", focusTask);
 
 otherTabs.addEventListener("message", (/** @type {MessageEvent<State>} */ { data: state }) => {
-  // Feedback in flight gets its own answer from the server.
+  // An answer in flight gets its own reply from the server.
   if (root.dataset.phase === "saving") return;
   banner.note(ELSEWHERE);
   receive(state, null);
 });
+
+if (kept?.turn) showTurn(kept.turn);
+if (kept?.outcome) showOutcome(kept.outcome);
+if (kept?.unsaved) send(kept.unsaved);

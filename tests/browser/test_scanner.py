@@ -91,8 +91,8 @@ def test_a_hidden_scanner_is_neither_drawn_nor_read_out(start, condition):
 
 
 DRAW = """async ([values, arrows]) => {
-    const { Scene } = await import(
-        new URL("../scene/scene.js", document.querySelector("[src$='task.js']").src));
+    const { script } = JSON.parse(document.querySelector("#frame").textContent);
+    const { Scene } = await import(script.replace("task.js", "scene.js"));
     const settings = JSON.parse(document.querySelector("#scene-settings").textContent);
     const scene = new Scene(document.querySelector("#scene"), { ...settings, ...arrows });
     scene.showScanner({ values, plans: values.map(() => [0]) });

@@ -137,7 +137,7 @@ class Walkthrough:
 
     def dog(self, number=None):
         """The dog on screen, replayed from the database."""
-        number = number or int(self.task.get_attribute("data-dog"))
+        number = number or int(self.task.get_attribute("data-round"))
         given = [trial.feedback for trial in self.trials if trial.dog == number]
         return replay(self.study.tasks[self.condition], self.person.seed, number, given)
 
@@ -201,7 +201,7 @@ class Walkthrough:
         return dog
 
     def leave_outcome(self):
-        if int(self.task.get_attribute("data-dog")) == self.study.dogs:
+        if int(self.task.get_attribute("data-round")) == self.study.dogs:
             self.submit("Continue")
         else:
             self.hands.press(self.root.locator("#onward"))

@@ -1,6 +1,6 @@
 /** The garden's artwork. Each piece is drawn round the centre of its cell. */
 
-import { at } from "./drawing.js";
+import { at } from "../../participant/dom.js";
 
 export const SLAB = `
   <rect x="-46" y="-32" width="92" height="70" rx="13" fill="#c9b48a"/>

@@ -1,14 +1,15 @@
 /** The dog and the squirrel. Both face right and stand on the origin; animals.css colours them. */
 
-import { at } from "./drawing.js";
+import { at } from "../../participant/dom.js";
+import { t } from "../../participant/language.js";
 
 const DOGS = [
-  { name: "Biscuit", coat: "golden" },
-  { name: "Pepper", coat: "slate" },
-  { name: "Cocoa", coat: "brown" },
-  { name: "Domino", coat: "spotted" },
-  { name: "Maple", coat: "red" },
-  { name: "Mochi", coat: "cream" },
+  { name: t("Biscuit"), coat: "golden" },
+  { name: t("Pepper"), coat: "slate" },
+  { name: t("Cocoa"), coat: "brown" },
+  { name: t("Domino"), coat: "spotted" },
+  { name: t("Maple"), coat: "red" },
+  { name: t("Mochi"), coat: "cream" },
 ];
 
 /** @param {number} number From 1. A long study meets the same coats again. */

@@ -2,8 +2,9 @@
 
 /** @import { Garden, Move, Point } from "./types" */
 
+import { add, at, canvas, group, prefersStillness } from "../../participant/dom.js";
 import { DOG, dogNumbered, SQUIRREL } from "./animals.js";
-import { ANGLES, add, at, canvas, DIRECTIONS, group, prefersStillness, TILE } from "./drawing.js";
+import { ANGLES, DIRECTIONS, TILE } from "./geometry.js";
 import * as art from "./scenery.js";
 
 /** How long a move takes to watch. */

@@ -2,7 +2,9 @@
 
 /** @import { Arrows, Garden, Point, Scan } from "./types" */
 
-import { ANGLES, add, at, canvas, group, TILE } from "./drawing.js";
+import { add, at, canvas, group } from "../../participant/dom.js";
+import { t } from "../../participant/language.js";
+import { ANGLES, TILE } from "./geometry.js";
 import { arrowShare, verdict } from "./values.js";
 import { describeReading } from "./words.js";
 
@@ -25,12 +27,12 @@ export class ScannerView {
   constructor(parent, garden, arrows) {
     const flat = garden.actions.length === 2;
     const panel = add(parent, "div", "scanner");
-    add(panel, "div", "scanner-name", "Brain scanner").setAttribute("aria-hidden", "true");
+    add(panel, "div", "scanner-name", t("Brain scanner")).setAttribute("aria-hidden", "true");
     this.garden = garden;
     this.arrows = arrows;
     this.planHeight = flat ? 34 : TILE;
-    this.preferences = this.#map(panel, "preference", "Preference", flat ? 42 : TILE);
-    this.plans = this.#map(panel, "plan", "Action Plan", this.planHeight);
+    this.preferences = this.#map(panel, "preference", t("Preference"), flat ? 42 : TILE);
+    this.plans = this.#map(panel, "plan", t("Action Plan"), this.planHeight);
     this.pointers = this.preferences.map((cell) => {
       group(cell, "hub", `<circle r="2"/>`);
       return garden.actions.map((action) => {
@@ -42,7 +44,7 @@ export class ScannerView {
     });
     this.marks = this.plans.map((cell) => group(cell, "mark"));
     const list = add(panel, "ul", "visually-hidden");
-    list.setAttribute("aria-label", "Brain scanner");
+    list.setAttribute("aria-label", t("Brain scanner"));
     this.readings = garden.cells.map(() => add(list, "li"));
     /** What each tile last drew, so that sliding redraws only what changes. */
     this.drawn = garden.cells.map(() => "");

@@ -1,11 +1,13 @@
 /** The feedback control: choose with the slider or the buttons, then give it or do nothing. */
 
-import { find } from "./dom.js";
+/** @import { Settings } from "./types" */
+
+import { GuardedButton } from "../../participant/button.js";
+import { add, find } from "../../participant/dom.js";
+import { number, t } from "../../participant/language.js";
 
 const NOTCHES = 100;
 const LONG_STRIDE = 10;
-/** A second press this soon is the first one bouncing: a double click or a double tap. */
-const BOUNCE_MS = 350;
 
 /** @type {Record<string, number | undefined>} */
 const ARROW_KEYS = { ArrowLeft: -1, ArrowDown: -1, ArrowRight: 1, ArrowUp: 1 };
@@ -15,35 +17,44 @@ function nearestNotch(position) {
   return Math.max(-NOTCHES, Math.min(Math.round(position), NOTCHES));
 }
 
-/** A button that appears under the pointer, and so must ignore the end of a double click. */
-export class GuardedButton {
-  #timer = 0;
+const SLIDER = `<div class="chooser slider">
+  <span id="readout" aria-hidden="true"></span>
+  <div class="track"><input type="range" min="-1" max="1" step="0.01" value="0"></div>
+  <div class="ends" aria-hidden="true"></div>
+</div>`;
 
-  /**
-   * @param {HTMLElement} element
-   * @param {() => void} action
-   */
-  constructor(element, action) {
-    this.element = element;
-    element.addEventListener("click", (event) => {
-      if (this.armed && event.detail !== 2) action();
-    });
-  }
+const BUTTONS = `<fieldset class="chooser choices">
+  <label class="option"><input type="radio" name="feedback" value="-1"></label>
+  <label class="option"><input type="radio" name="feedback" value="1"></label>
+  <span id="effect" class="visually-hidden" role="status"></span>
+</fieldset>`;
 
-  get armed() {
-    return this.element.getAttribute("aria-disabled") === "false";
-  }
+const ACTIONS = `<button type="submit" id="give" class="button primary"></button>
+  <button type="button" id="nothing" class="button"></button>
+  <p id="reminder" role="status"></p>`;
 
-  // Unlike `disabled`, this leaves the keyboard's focus where it is.
-  disarm() {
-    clearTimeout(this.#timer);
-    this.element.setAttribute("aria-disabled", "true");
+/**
+ * @param {HTMLElement} parent
+ * @param {Settings["control"]} control
+ */
+function build(parent, control) {
+  const form = Object.assign(add(parent, "form"), { id: "control", autocomplete: "off" });
+  form.innerHTML = (control === "slider" ? SLIDER : BUTTONS) + ACTIONS;
+  if (control === "slider") {
+    find("input", form).setAttribute(
+      "aria-label",
+      t("Feedback, from −1 to punish to +1 to reward"),
+    );
+    for (const end of [t("−1 Punish"), t("Reward +1")]) add(find(".ends", form), "span", "", end);
+  } else {
+    find("fieldset", form).setAttribute("aria-label", t("Feedback"));
+    const [punish, reward] = form.querySelectorAll("label");
+    punish.append(t("−1 Punish"));
+    reward.append(t("+1 Reward"));
   }
-
-  armSoon() {
-    this.disarm();
-    this.#timer = setTimeout(() => this.element.setAttribute("aria-disabled", "false"), BOUNCE_MS);
-  }
+  find("#give", form).textContent = t("Give feedback");
+  find("#nothing", form).textContent = t("Do nothing");
+  return form;
 }
 
 export class Control {
@@ -57,12 +68,14 @@ export class Control {
   #position = null;
 
   /**
-   * @param {HTMLElement} form
+   * @param {HTMLElement} parent
+   * @param {Settings} settings
    * @param {object} listener
    * @param {(position: number | null) => string} listener.onChoose Says in words what it shows.
    * @param {(value: number | null) => void} listener.onAnswer
    */
-  constructor(form, listener) {
+  constructor(parent, settings, listener) {
+    const form = build(parent, settings.control);
     this.#form = form;
     this.#listener = listener;
     this.#inputs = [...form.querySelectorAll("input")];
@@ -74,6 +87,7 @@ export class Control {
       input.addEventListener("keydown", (event) => this.#press(event));
     }
     if (this.#slider) this.#follow(this.#slider);
+    if (settings.scanner === "live") this.#previewNothing(this.#nothing.element);
     form.addEventListener("submit", (event) => {
       event.preventDefault();
       this.#give();
@@ -93,8 +107,19 @@ export class Control {
     this.#draw("");
   }
 
-  focus() {
-    this.#inputs[0].focus({ preventScroll: true });
+  /**
+   * Feedback of zero can change a plan too, so pointing at the button shows what it would do.
+   * @param {HTMLElement} button
+   */
+  #previewNothing(button) {
+    const preview = () => {
+      if (!this.#open) return;
+      button.setAttribute("aria-description", this.#listener.onChoose(0));
+      this.#form.querySelector("#readout")?.replaceChildren(t("If you do nothing"));
+    };
+    const restore = () => this.#open && this.#draw(this.#listener.onChoose(this.#position));
+    for (const type of ["pointerenter", "focus"]) button.addEventListener(type, preview);
+    for (const type of ["pointerleave", "blur"]) button.addEventListener(type, restore);
   }
 
   /** @param {HTMLInputElement} slider */
@@ -137,19 +162,24 @@ export class Control {
   #give() {
     if (this.#position !== null) {
       this.#answer(this.#position / NOTCHES);
-      this.focus();
     } else if (this.#nothing.armed) {
-      const first = this.#slider ? "Move the slider" : "Choose Punish or Reward";
       this.#form.classList.add("reminded");
-      find("#reminder", this.#form).textContent = `${first} first, or press “Do nothing”.`;
+      find("#reminder", this.#form).textContent = this.#slider
+        ? t("Move the slider first, or press “Do nothing”.")
+        : t("Choose Punish or Reward first, or press “Do nothing”.");
     }
   }
 
   /** @param {number | null} value */
   #answer(value) {
     if (!this.#open) return;
-    if (value === null) this.#choose(null);
+    if (value === null) {
+      this.#choose(null);
+      this.#listener.onChoose(0);
+    }
     this.close();
+    // The arrow keys and Enter must answer the next move, whichever button answered this one.
+    this.#inputs[0].focus({ preventScroll: true });
     this.#listener.onAnswer(value);
   }
 
@@ -164,10 +194,10 @@ export class Control {
       find("#effect", this.#form).textContent = chosen ? effect : "";
       return;
     }
-    const signed = `${["−", "", "+"][Math.sign(value) + 1]}${Math.abs(value).toFixed(2)}`;
+    const signed = `${["−", "", "+"][Math.sign(value) + 1]}${number(Math.abs(value), { minimumFractionDigits: 2 })}`;
     this.#slider.value = String(value);
-    this.#slider.setAttribute("aria-valuetext", chosen ? `${signed}. ${effect}` : "Not set");
+    this.#slider.setAttribute("aria-valuetext", chosen ? `${signed}. ${effect}` : t("Not set"));
     this.#form.style.setProperty("--value", String(value));
-    find("#readout", this.#form).textContent = chosen ? signed : "Slide to choose";
+    find("#readout", this.#form).textContent = chosen ? signed : t("Slide to choose");
   }
 }

@@ -21,7 +21,6 @@ export interface Arrows {
 
 export interface Settings {
   garden: Garden;
-  dogs: number;
   max_steps: number;
   scanner: "live" | "after" | "hidden";
   control: "slider" | "buttons";
@@ -46,26 +45,6 @@ export interface Scan {
   preview?: { tile: number; knots: Knot[] }[];
 }
 
-export interface Outcome {
-  dog: number;
-  success: boolean;
-  steps: number;
+export interface Scanned {
   scanner: Scan | null;
-}
-
-export interface Turn extends Move {
-  done: false;
-  dog: number;
-  step: number;
-  scanner: Scan | null;
-  outcome?: Outcome;
-}
-
-export type State = Turn | { done: true; outcome?: Outcome };
-
-export interface Feedback {
-  dog: number;
-  step: number;
-  value: number | null;
-  response_ms: number;
 }

@@ -6,7 +6,7 @@
 
 /** @import { Move, Scan, Settings } from "./types" */
 
-import { add } from "./drawing.js";
+import { add } from "../../participant/dom.js";
 import { GardenView } from "./garden.js";
 import { ScannerView } from "./scanner.js";
 import { previewed } from "./values.js";
