@@ -8,7 +8,6 @@ from urllib.parse import urlencode
 
 from flask import Blueprint, make_response, redirect, request, url_for
 from flask.typing import ResponseReturnValue
-from markupsafe import Markup, escape
 
 from app.lab import Lab, current_lab
 from app.participant.admission import Refusal, Visitor, admit, recognise, same_secret, screen
@@ -206,13 +205,3 @@ def _device() -> str:
     if re.search("iPad|Tablet|Android(?!.*Mobi)", browser):
         return "tablet"
     return "phone" if "Mobi" in browser else "desktop"
-
-
-@blueprint.app_template_global("t")
-def _english(text: str, /, **values: object) -> Markup:
-    return escape(text).format(**values)
-
-
-@blueprint.app_template_global("plural")
-def _english_plural(one: str, other: str, count: int, /, **values: object) -> Markup:
-    return _english(one if count == 1 else other, count=count, **values)

@@ -2,33 +2,57 @@
 
 from functools import cache
 
-from flask import Flask, url_for
+from flask import Flask, Response, abort, url_for
 from markupsafe import Markup, escape
+from sqlalchemy.exc import NoResultFound
 
 from app import language
+from app.lab import current_lab
 from app.resources import ROOT
 from app.study.schema import Study
+from app.web.static import FOR_EVER
+from teaching.tasks.design import Round
+from teaching.tasks.own import OwnTask
 
 
 def init_frame(app: Flask) -> None:
+    app.add_url_rule("/task/<version>.js", "own_script", _own_script)
     app.jinja_env.globals.update(
         t=_t, plural=_plural, spoken=language.spoken.get, task_frame=_frame, task_styles=_styles
     )
 
 
-def _frame(study: Study) -> dict[str, object]:
-    """`Frame` in static/participant/types.d.ts."""
+def _frame(study: Study, round: Round | None) -> dict[str, object]:
+    """`Frame` in static/participant/types.d.ts, for a page with the scene of this round."""
+    kind, practice = study.kind, study.practice_rounds
+    rounds = len(study.schedule(study.cells[0].name))
+    if isinstance(study.task, OwnTask):
+        script = url_for("own_script", version=study.version)
+    else:
+        script = url_for("static", filename=f"tasks/{kind.name}/task.js")
     return {
-        "script": url_for("static", filename="tasks/feedback/task.js"),
-        "event": "feedback",
-        "round_key": "dog",
-        "rounds": study.dogs,
-        "last_round": study.dogs,
+        "script": script,
+        "event": kind.keys.event,
+        "round_key": kind.keys.round,
+        "practice": practice,
+        "rounds": rounds - practice,
+        "last_round": practice + round.block * study.rounds if round else rounds,
     }
 
 
+def _own_script(version: str) -> Response:
+    try:
+        study = current_lab().study_version(version)
+    except NoResultFound:
+        abort(404)
+    if not isinstance(study.task, OwnTask):
+        abort(404)
+    source = study.code[study.task.script]
+    return Response(source, mimetype="text/javascript", headers={"Cache-Control": FOR_EVER})
+
+
 def _styles(study: Study) -> list[str]:
-    return [url_for("static", filename=name) for name in _style_sheets("feedback")]
+    return [url_for("static", filename=name) for name in _style_sheets(study.kind.name)]
 
 
 @cache

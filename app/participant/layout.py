@@ -11,6 +11,7 @@ from app.recruiters import recruiter_of
 from app.storage.people import BEFORE_THE_TASK, Participant
 from app.study.rendering import mark_blanks
 from app.study.schema import Study
+from teaching.tasks.design import Round
 
 ANY_TOKEN = "the-token-of-whoever-reads-this"
 
@@ -36,11 +37,20 @@ def render_page(
     return render_template(f"participant/{name}.html", **shared | context)
 
 
-def render_once(study: Study, person: Participant, render: Callable[[Participant], str]) -> str:
+def render_once(
+    study: Study, person: Participant, round: Round, render: Callable[[Participant], str]
+) -> str:
     """For a page that is the same for everyone at one stage of a condition, but for their token."""
     _allow_recruiter(study)
     rendered = current_app.extensions.setdefault("rendered pages", {})
-    key = (study.version, person.condition, person.stage, person.is_test)
+    key = (
+        study.version,
+        person.condition,
+        person.stage,
+        person.is_test,
+        round.condition,
+        round.block,
+    )
     if key not in rendered:
         rendered[key] = render(replace(person, token=ANY_TOKEN, pseudonym=""))
     return str(rendered[key]).replace(ANY_TOKEN, person.token)

@@ -19,6 +19,7 @@ from app.storage.people import Participant, Stage
 from app.study.rendering import pages
 from app.study.schema import Study
 from teaching.errors import InputError
+from teaching.tasks.design import Round
 
 ATTEMPTS_BEFORE_GIVING_UP = 2
 SIGNAL_LIMITS = {
@@ -50,9 +51,10 @@ def show(token: str) -> ResponseReturnValue:
         return _last_page(person, study, _ending(person))
     if person.stage == Stage.QUIZ and person.quiz_attempts:
         return _marked_quiz_page(person, study, earlier=earlier)
+    round = _current_round(person, study)
     if earlier is not None:
-        return _stage_page(person, study, earlier=earlier)
-    return render_once(study, person, partial(_stage_page, study=study))
+        return _stage_page(person, study, round=round, earlier=earlier)
+    return render_once(study, person, round, partial(_stage_page, study=study, round=round))
 
 
 @blueprint.post("")
@@ -61,7 +63,11 @@ def submit(token: str) -> ResponseReturnValue:
     # A form from any other stage is stale: it came from Back, a second tab or a double click.
     if request.form.get("stage") == person.stage and not person.has_left:
         if person.stage == Stage.INSTRUCTIONS:
-            onward = Stage.QUIZ if pages(study, person.condition).quiz else Stage.TASK
+            onward = (
+                Stage.QUIZ
+                if pages(study, _current_round(person, study).condition).quiz
+                else Stage.TASK
+            )
             leave = partial(
                 people.advance, person_id=person.id, stage=Stage.INSTRUCTIONS, to=onward
             )
@@ -120,6 +126,16 @@ def _load(token: str) -> tuple[Participant, Study]:
     return person, lab.study_version(person.study_version)
 
 
+def _current_round(person: Participant, study: Study) -> Round:
+    """The round whose texts and scene the page shows: outside the task, the first."""
+    schedule = study.schedule(person.condition, person.block_order)
+    if person.stage != Stage.TASK or schedule[0].block == schedule[-1].block:
+        return schedule[0]
+    with current_lab().database.read() as connection:
+        finished = steps.finished_rounds(connection, person.id)
+    return schedule[min(len(finished), len(schedule) - 1)]
+
+
 def _to_current_page(person: Participant) -> ResponseReturnValue:
     return redirect(url_for(".show", token=person.token), 303)
 
@@ -129,14 +145,17 @@ def _stage_page(
     study: Study,
     given: Mapping[str, str] | None = None,
     errors: Mapping[str, str] | None = None,
+    round: Round | None = None,
     **context: object,
 ) -> str:
+    round = round or _current_round(person, study)
     return render_page(
         person.stage,
         study,
         person,
-        pages=pages(study, person.condition),
-        scene=scene(study, person.condition),
+        pages=pages(study, round.condition),
+        scene=scene(study, round.condition, round.practice and person.stage == Stage.TASK),
+        round=round,
         given=given or {},
         errors=errors or {},
         quiz_attempts=person.quiz_attempts,
@@ -148,14 +167,14 @@ def _marked_quiz_page(person: Participant, study: Study, **context: object) -> s
     with current_lab().database.read() as connection:
         marks = answers.last_attempt(connection, person)
     given, errors = {}, {}
-    for question in pages(study, person.condition).quiz:
+    for question in pages(study, _current_round(person, study).condition).quiz:
         if mark := marks.get(question.id):
             if mark.answer in question.options:
                 given[f"q_{question.id}"] = str(question.options.index(mark.answer))
             if not mark.correct:
                 errors[question.id] = "Not quite." if mark.answer else "Please choose an answer."
     may_give_up = person.quiz_attempts >= ATTEMPTS_BEFORE_GIVING_UP
-    return _stage_page(person, study, given, errors, may_give_up=may_give_up, **context)
+    return _stage_page(person, study, given, errors, None, may_give_up=may_give_up, **context)
 
 
 def _submit_quiz(person: Participant, study: Study) -> None:
@@ -165,7 +184,7 @@ def _submit_quiz(person: Participant, study: Study) -> None:
             database.write(lambda connection: people.depart(connection, person.id, "quiz"))
         return
     marks = {}
-    for question in pages(study, person.condition).quiz:
+    for question in pages(study, _current_round(person, study).condition).quiz:
         answer = question.chosen(request.form.get(f"q_{question.id}", "")) or ""
         marks[question.id] = Marked(answer, answer == question.answer)
     is_fresh = request.form.get("attempts") == str(person.quiz_attempts)
@@ -175,7 +194,7 @@ def _submit_quiz(person: Participant, study: Study) -> None:
 def _submit_survey(person: Participant, study: Study) -> dict[str, str]:
     """Record the survey, or return what is wrong with each faulty answer."""
     given, errors = {}, {}
-    for question in pages(study, person.condition).survey:
+    for question in pages(study, _current_round(person, study).condition).survey:
         try:
             if answer := question.read(request.form.get(f"q_{question.id}", "")):
                 given[question.id] = answer
@@ -206,7 +225,7 @@ def _last_page(person: Participant, study: Study, ending: Ending) -> str:
     pays_twice = part_paid and paid_as is Ending.COMPLETE and recruiter.pays_for_code
     way_out = ALREADY_PAID if pays_twice else recruiter.leave(paid_as, arrival, person)
     if ending is Ending.COMPLETE:
-        debrief = pages(study, person.condition).debrief
+        debrief = pages(study, _current_round(person, study).condition).debrief
         if person.departure == "error":
             return render_page("stopped", study, person, debrief=debrief, exit=way_out)
         limit = study.condition(person.condition).max_steps

@@ -42,9 +42,11 @@ export function mount(parts) {
     },
     end: view.end.bind(view),
     /** @type {(round: number) => string} */
-    counter: (round) =>
-      view.counter?.(round, frame.rounds) ??
-      t("Round {round} of {rounds}", { round, rounds: frame.rounds }),
+    counter(number) {
+      const [round, rounds] = [number - frame.practice, frame.rounds];
+      if (round < 1) return t("Practice");
+      return view.counter?.(round, rounds) ?? t("Round {round} of {rounds}", { round, rounds });
+    },
     /** @type {(round: number) => string} */
     onward: (round) => view.onward?.(round) ?? t("Next round"),
   };

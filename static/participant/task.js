@@ -108,7 +108,7 @@ function showTurn(next) {
   enter("answering");
   const { caption, spoken = "" } = view.show(next);
   const steps = scene.max_steps;
-  find("#round-count").textContent = next.practice ? t("Practice") : view.counter(round);
+  find("#round-count").textContent = view.counter(round);
   find("#step-count").textContent = steps
     ? t("Step {step} of {steps}", { step, steps })
     : t("Step {step}", { step });

@@ -55,7 +55,6 @@ export interface Caption {
 export interface Turn {
   round: number;
   step: number;
-  practice?: boolean;
 }
 
 export interface Outcome {
@@ -84,6 +83,8 @@ export interface Frame {
   event: string;
   /** The name that `round` goes by on the socket. */
   round_key: string;
+  /** How many rounds of practice come first, and how many follow them. */
+  practice: number;
   rounds: number;
   /** The last round that has this page's scene. A later one loads the page afresh. */
   last_round: number;
