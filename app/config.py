@@ -53,7 +53,7 @@ class Config:
         """The key behind sessions, signed links and ID hashes. The first run makes it."""
         if not self.secret_file.exists():
             self.offer_secret(secrets.token_urlsafe(48))
-        secret = self.secret_file.read_text(errors="replace").strip()
+        secret = self.secret_file.read_text(encoding="utf-8", errors="replace").strip()
         if len(secret) < MIN_SECRET_LENGTH or not secret.isascii():
             raise InputError(f"{self.secret_file} is damaged. Put back your copy of it.")
         return secret
@@ -62,7 +62,7 @@ class Config:
         """Make `secret` the secret, unless there is one already."""
         self.data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
         with suppress(FileExistsError), new_file(self.secret_file) as draft:
-            draft.write_text(secret)
+            draft.write_text(secret, encoding="utf-8")
 
 
 def _setting(name: str, pattern: str, example: str) -> str | None:

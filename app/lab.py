@@ -59,9 +59,8 @@ def start_lab(
 
     `vet` may refuse the study, before it is stored.
     """
-    secret = config.load_secret()
     database = open_database(config, create=True)
-    _require_same_secret(config, database, secret)
+    secret = _load_secret(config, database)
     if vet:
         with database.read() as connection:
             vet(connection, study)
@@ -77,8 +76,7 @@ def open_lab(data_dir: Path) -> Lab:
     """The lab as it was last served, for commands that work beside the server."""
     config = Config.from_environment(data_dir)
     database = open_database(config)
-    secret = config.load_secret()
-    _require_same_secret(config, database, secret)
+    secret = _load_secret(config, database)
     with database.read() as connection:
         study = studies.load_version(connection, studies.served_version(connection))
         simulated = studies.get_fact(connection, "simulated") == "1"
@@ -95,22 +93,32 @@ def _sign(secret: str, purpose: str, message: str = "") -> str:
     return urlsafe_b64encode(digest[:24]).decode()
 
 
-def _require_same_secret(config: Config, database: Database, secret: str) -> None:
+def _load_secret(config: Config, database: Database) -> str:
     """Under another secret the stored ID hashes would match nobody, and repeaters would get in."""
-    fingerprint = _sign(secret, "fingerprint")
+    advice = "Copy the file `secret` from its data folder, or name that folder with --data."
+
+    def is_bound(connection: Connection) -> bool:
+        # On PostgreSQL, another machine may be serving under the first secret at this moment.
+        return not database.is_sqlite or studies.has_hashed_ids(connection)
+
     with database.read() as connection:
-        if studies.get_fact(connection, "secret") == fingerprint:
-            return
+        known = studies.get_fact(connection, "secret")
+        if known and not config.secret_file.exists() and is_bound(connection):
+            raise InputError(
+                f"This database has a secret, and {config.secret_file} is missing. {advice} "
+                "Every backup holds a copy."
+            )
+    secret = config.load_secret()
+    fingerprint = _sign(secret, "fingerprint")
 
     def adopt(connection: Connection) -> None:
         insert_new(connection, facts, {"key": "secret", "value": fingerprint})
-        # On PostgreSQL, another machine may be serving under the first secret at this moment.
-        is_bound = not database.is_sqlite or studies.has_hashed_ids(connection)
-        if is_bound and studies.get_fact(connection, "secret") != fingerprint:
+        if is_bound(connection) and studies.get_fact(connection, "secret") != fingerprint:
             raise InputError(
-                f"This database was made with another secret than {config.secret_file}. "
-                "Copy the file `secret` from its data folder, or name that folder with --data."
+                f"This database was made with another secret than {config.secret_file}. {advice}"
             )
         studies.set_fact(connection, "secret", fingerprint)
 
-    database.write(adopt)
+    if known != fingerprint:
+        database.write(adopt)
+    return secret

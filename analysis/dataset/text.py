@@ -26,8 +26,12 @@ def protect(text: str) -> str:
     """
     if _WHOLE.fullmatch(text):
         return text
-    marked = _FORMULA.sub(r"\1'", text)
+    marked = without_formulas(text)
     return "'" + marked if marked[:1] != "'" and _CONVERTED.fullmatch(text) else marked
+
+
+def without_formulas(text: str) -> str:
+    return _FORMULA.sub(r"\1'", text)
 
 
 def restore(cell: str) -> str:

@@ -65,6 +65,7 @@ def run_on_gunicorn(lab: Lab, listener: socket.socket) -> None:
     import resource
 
     from gunicorn.app.base import BaseApplication
+    from gunicorn.arbiter import Arbiter
 
     # Past the limit on open files, which is often 1,024, new pages would hang in silence.
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
@@ -92,11 +93,18 @@ def run_on_gunicorn(lab: Lab, listener: socket.socket) -> None:
         def load(self) -> Flask:
             return _load(lab)
 
+    class Master(Arbiter):  # type: ignore[misc]
+        def handle_hup(self) -> None:
+            """gunicorn would reload. A closed terminal means stop, except under `nohup`."""
+            if not is_detached:
+                self.handle_term()
+
+    is_detached = signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
     # Connections and threads do not survive a fork.
     lab.database.close()
     # Left alone by the collector, what is loaded stays shared with the worker.
     gc.freeze()
-    Server().run()
+    Master(Server()).run()
 
 
 def run_on_gevent(lab: Lab, listener: socket.socket) -> None:

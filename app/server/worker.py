@@ -1,6 +1,7 @@
 """gunicorn's gevent worker, made to stop at once although sockets are open."""
 
 import logging
+import signal
 import socket
 import time
 from functools import partial
@@ -17,6 +18,11 @@ HEARTBEAT_SECONDS = 0.1
 
 
 class Worker(GeventWorker):  # type: ignore[misc]
+    def init_signals(self) -> None:
+        super().init_signals()
+        # The master decides what a closed terminal means.
+        signal.signal(signal.SIGHUP, signal.SIG_IGN)
+
     def run(self) -> None:
         self._requests = Requests()
         (listener,) = self.sockets

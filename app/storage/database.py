@@ -1,8 +1,10 @@
 """The database: snapshots to read, and durable transactions to write."""
 
+import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TypeVar
 
 from sqlalchemy import URL, Connection, Engine, create_engine, make_url
@@ -10,7 +12,7 @@ from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from app.config import Config
 from app.storage.migrate import is_behind, upgrade
-from app.storage.sqlite import SqliteWriter, sqlite_engine
+from app.storage.sqlite import SqliteWriter, copy_read_only, sqlite_engine
 from teaching.errors import InputError
 
 Result = TypeVar("Result")
@@ -70,6 +72,21 @@ def open_database(config: Config, *, create: bool = False) -> Database:
         where = database.url.database if database.is_sqlite else database.url.set(query={})
         raise InputError(f"Cannot use the database at {where}: {cause}") from error
     return database
+
+
+@contextmanager
+def open_to_read(config: Config) -> Iterator[Database]:
+    """SQLite writes beside its file even to read it, so one that is read-only is copied first."""
+    file = config.sqlite_file
+    with ExitStack() as cleanup:
+        if not config.database_url and file.is_file() and not _is_writable(file):
+            config = Config(Path(cleanup.enter_context(TemporaryDirectory(prefix="pawlab-"))))
+            copy_read_only(file, config.sqlite_file)
+        yield cleanup.enter_context(closing(open_database(config)))
+
+
+def _is_writable(file: Path) -> bool:
+    return os.access(file, os.W_OK) and os.access(file.parent, os.W_OK)
 
 
 def database_url(config: Config) -> URL:

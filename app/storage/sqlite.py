@@ -9,13 +9,16 @@ import sqlite3
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
+from pathlib import Path
 
 from gevent.monkey import is_module_patched
 from gevent.threadpool import ThreadPool
 from gevent.util import wrap_errors
 from sqlalchemy import URL, Connection, Engine, create_engine, event
 from sqlalchemy.exc import OperationalError
+
+from teaching.errors import InputError
 
 LOCK_WAIT_SECONDS = 5
 LOCK_POLL_SECONDS = 0.002
@@ -38,6 +41,19 @@ def sqlite_engine(url: URL, wait_seconds: int = LOCK_WAIT_SECONDS) -> Engine:
         connection.execute(f"PRAGMA busy_timeout={1000 * wait_seconds}")
 
     return engine
+
+
+def copy_read_only(file: Path, copy: Path) -> None:
+    # With no write-ahead log beside it, nobody has it open, and SQLite need not make one.
+    mode = "mode=ro" if Path(f"{file}-wal").exists() else "immutable=1"
+    try:
+        with (
+            closing(sqlite3.connect(f"{file.resolve().as_uri()}?{mode}", uri=True)) as source,
+            closing(sqlite3.connect(copy)) as target,
+        ):
+            source.backup(target)
+    except sqlite3.Error as error:
+        raise InputError(f"Cannot read {file}: {error}. Copy its folder, and use that.") from error
 
 
 class SqliteWriter:

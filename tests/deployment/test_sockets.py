@@ -194,7 +194,9 @@ def test_the_log_is_json_and_names_routes_but_no_token_id_or_address(server):
         assert private not in after_banner
 
 
-@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGINT], ids=["deploy", "Ctrl+C"])
+@pytest.mark.parametrize(
+    "number", [signal.SIGTERM, signal.SIGINT, signal.SIGHUP], ids=["deploy", "Ctrl+C", "hang-up"]
+)
 def test_a_stop_waits_for_no_socket_and_leaves_one_whole_file(number, serve):
     """The worker is killed 2 s into a stop, so its last line shows that it needed less."""
     server = serve(STUDY, environment={"PAWLAB_LOG": "info"})

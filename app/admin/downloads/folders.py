@@ -5,6 +5,7 @@ import secrets
 import shutil
 import subprocess
 import threading
+import time
 from contextlib import suppress
 from datetime import datetime, timedelta
 from pathlib import Path
@@ -13,28 +14,45 @@ from typing import Literal
 from pydantic import BaseModel, ValidationError
 
 from app.admin.calculator.client import PYTHON
+from app.admin.downloads.freshness import Stamp
 from app.config import Config
 from app.storage.tables.base import now
 
-Kind = Literal["export", "public", "report"]
+Kind = Literal["export", "public", "report", "public_report"]
 
+REPLACE_TRIES = 50
 SILENCE = timedelta(seconds=60)
 """A process that has not reported for this long has died."""
 
 
-class Job(BaseModel):
+class Order(BaseModel):
+    kind: Kind
+    include_tests: bool = False
+    wave: str | None = None
+    """The wave that a report covers; empty for all of them."""
+    stamp: Stamp = Stamp()
+    """From just before the data was read."""
+
+    @property
+    def is_public(self) -> bool:
+        return self.kind.startswith("public")
+
+    @property
+    def is_report(self) -> bool:
+        return self.kind.endswith("report")
+
+
+class Job(Order):
     format: Literal[1] = 1
     folder: Path
-    kind: Kind
-    include_tests: bool
-    wave: str | None = None
-    """The wave chosen for a report; empty if all of them were."""
     started_at: datetime
     heard_at: datetime
-    state: Literal["running", "ready", "failed"] = "running"
+    state: Literal["running", "ready", "failed", "stale"] = "running"
     message: str = "Starting"
     share: float | None = None
     size: int = 0
+    lags: bool = False
+    """Whether people have taken part since."""
 
     @property
     def file(self) -> Path:
@@ -42,9 +60,15 @@ class Job(BaseModel):
 
     def save(self) -> None:
         self.heard_at = now()
-        draft = self.folder / "status.new"
-        draft.write_text(self.model_dump_json())
-        draft.replace(self.folder / "status.json")
+        draft, status = self.folder / "status.new", self.folder / "status.json"
+        draft.write_text(self.model_dump_json(), encoding="utf-8")
+        # Windows cannot replace a file in the instant that another process reads it.
+        for _ in range(REPLACE_TRIES - 1):
+            with suppress(PermissionError):
+                draft.replace(status)
+                return
+            time.sleep(0.02)
+        draft.replace(status)
 
 
 def load(folder: Path) -> Job | None:
@@ -64,22 +88,14 @@ def latest(config: Config) -> dict[Kind, Job]:
     return jobs
 
 
-def start(config: Config, kind: Kind, include_tests: bool, wave: str | None = None) -> None:
+def start(config: Config, order: Order) -> None:
     """Prepare a download in place of the last of its kind, unless that one is still running."""
-    if (last := latest(config).get(kind)) and last.state == "running":
+    if (last := latest(config).get(order.kind)) and last.state == "running":
         return
-    earlier = list(_root(config).glob(f"{kind}-*"))
-    folder = _root(config) / f"{kind}-{secrets.token_hex(8)}"
+    earlier = list(_root(config).glob(f"{order.kind}-*"))
+    folder = _root(config) / f"{order.kind}-{secrets.token_hex(8)}"
     folder.mkdir(mode=0o700, parents=True)
-    moment = now()
-    Job(
-        folder=folder,
-        kind=kind,
-        include_tests=include_tests,
-        wave=wave,
-        started_at=moment,
-        heard_at=moment,
-    ).save()
+    Job(**dict(order), folder=folder, started_at=now(), heard_at=now()).save()
     process = subprocess.Popen(
         [*PYTHON, "app.admin.downloads.worker", str(folder)],
         env=os.environ | {"DATABASE_URL": config.database_url or ""},
@@ -97,9 +113,10 @@ def discard_all(config: Config) -> None:
 
 def _discard(folder: Path) -> None:
     """Renamed first, so that a process at work there cannot write its status back."""
-    with suppress(FileNotFoundError):
-        doomed = folder.rename(folder.with_name(f"discarded-{secrets.token_hex(8)}"))
-        shutil.rmtree(doomed, ignore_errors=True)
+    # Windows cannot rename it while a file in it is open, but can remove the others.
+    with suppress(OSError):
+        folder = folder.rename(folder.with_name(f"discarded-{secrets.token_hex(8)}"))
+    shutil.rmtree(folder, ignore_errors=True)
 
 
 def _root(config: Config) -> Path:

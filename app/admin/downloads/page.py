@@ -1,20 +1,32 @@
-"""The data page: prepare the export or the report, and download it."""
+"""The data page: prepare an export or a report and download it, or take the private key."""
 
+import re
 from collections.abc import Mapping
+from contextlib import suppress
+from datetime import datetime, timedelta
 from functools import partial
+from io import BytesIO
+from pathlib import Path
 from typing import get_args
 
-from flask import Blueprint, abort, redirect, render_template, request, send_file, url_for
+from flask import Blueprint, Response, abort, redirect, render_template, request, send_file, url_for
 from flask.typing import ResponseReturnValue
 
 from app.admin import forms
 from app.admin.access.guard import actor
 from app.admin.downloads import folders as downloads
-from app.admin.downloads.folders import Job, Kind
+from app.admin.downloads.folders import Job, Kind, Order
+from app.admin.downloads.freshness import take_stamp, why_stale
 from app.admin.threads import read_aside
 from app.lab import Lab, current_lab
-from app.storage import audit, people, roster
+from app.storage import audit, erasure, roster
 from app.storage.blinding import blind_waves
+from app.storage.export.key import make_key
+from app.storage.roster import Pool
+from app.storage.tables.base import now
+from teaching.errors import InputError
+
+RECENT = timedelta(minutes=15)
 
 blueprint = Blueprint("data", __name__, url_prefix="/data")
 
@@ -22,10 +34,15 @@ blueprint = Blueprint("data", __name__, url_prefix="/data")
 @blueprint.get("")
 def show() -> str:
     lab = current_lab()
-    blind = sorted(read_aside(lab.database, blind_waves))
-    chosen = request.args.get("wave")
+    pools = read_aside(lab.database, roster.pools)
     return render_template(
-        "admin/data.html", blind=blind, waves=_waves(lab), chosen=chosen, offers=_offers(lab)
+        "admin/data.html",
+        blind=sorted(read_aside(lab.database, blind_waves)),
+        waves={wave: Pool(wave) in pools for wave in _waves(lab, pools)},
+        chosen=request.args.get("wave"),
+        with_tests="tests" in request.args,
+        ids_held=read_aside(lab.database, erasure.ids_held),
+        offers=_offers(lab),
     )
 
 
@@ -33,36 +50,73 @@ def show() -> str:
 def prepare() -> ResponseReturnValue:
     lab = current_lab()
     _refuse_while_blind(lab)
-    kind = forms.choice("kind", get_args(Kind))
-    wave = forms.choice("wave", [*_waves(lab), ""]) if "wave" in request.form else None
-    downloads.start(lab.config, kind, "tests" in request.form, wave if kind == "report" else None)
-    return redirect(url_for(".show", wave=wave), 303)
+    kind, tests = forms.choice("kind", get_args(Kind)), "tests" in request.form
+    pools = read_aside(lab.database, roster.pools)
+    chosen = forms.choice("wave", [*_waves(lab, pools), ""]) if "wave" in request.form else None
+    wave = None
+    if kind.endswith("report"):
+        wave = lab.study.wave if chosen is None else chosen
+        _require_people(pools, wave, tests)
+    stamp = read_aside(lab.database, partial(take_stamp, wave=wave, include_tests=tests))
+    downloads.start(lab.config, Order(kind=kind, include_tests=tests, wave=wave, stamp=stamp))
+    return redirect(url_for(".show", wave=chosen, tests=1 if tests else None), 303)
 
 
-@blueprint.get("/<any(export, public, report):kind>.zip")
+@blueprint.get("/<any(export, public, report, public_report):kind>.zip")
 def download(kind: Kind) -> ResponseReturnValue:
     lab = current_lab()
     _refuse_while_blind(lab)
     job = _jobs(lab).get(kind)
     if not job or job.state != "ready":
-        abort(404, "This download is not ready. Prepare it on the Data page.")
-    name = f"pawlab-{'simulated-' * lab.simulated}{kind}-{job.started_at:%Y-%m-%d-%H%M}.zip"
+        cause = job.message if job and job.state == "stale" else "This download is not ready."
+        abort(404, f"{cause} Prepare it on the Data page.")
+    what = [
+        "public" if job.is_public else "private",
+        "report" if job.is_report else "export",
+        "all-waves" if job.wave == "" else job.wave or "",
+        "with-tests" * job.include_tests,
+    ]
+    name = _file_name(lab, what, job.started_at) + ".zip"
     lab.database.write(
         partial(audit.record, actor=actor(), kind="access", action="download", subject=name)
     )
-    response = send_file(job.file, as_attachment=True, download_name=name)
-    response.headers["Cache-Control"] = "no-store"
-    return response
+    return _attachment(job.file, name)
+
+
+@blueprint.post("/key.csv")
+def key() -> ResponseReturnValue:
+    """It names no condition, so a blind wave does not hold it back."""
+    lab = current_lab()
+    content = BytesIO(make_key(lab.database, actor()).content)
+    return _attachment(content, _file_name(lab, ["private", "key"], now()) + ".csv")
 
 
 def live(lab: Lab, query: Mapping[str, str]) -> dict[str, object]:
     return {"html": _offers(lab)}
 
 
-def _waves(lab: Lab) -> list[str]:
-    """Those that anyone took part in, with the one that is served first."""
-    waves = {pool.wave for pool in read_aside(lab.database, roster.pools)}
-    return sorted(waves, key=lambda wave: (wave != lab.study.wave, wave))
+def _attachment(file: Path | BytesIO, name: str) -> Response:
+    response = send_file(file, as_attachment=True, download_name=name)
+    response.headers["Cache-Control"] = "no-store"
+    return response
+
+
+def _file_name(lab: Lab, what: list[str], made_at: datetime) -> str:
+    words = [lab.study.name[:40], "simulated" * lab.simulated, *what, f"{made_at:%Y-%m-%d-%H%M%S}"]
+    return "-".join(re.findall(r"\w+", " ".join(words))).lower()
+
+
+def _waves(lab: Lab, pools: list[Pool]) -> list[str]:
+    """The one that is served, and then the others that anyone took part in."""
+    return list(dict.fromkeys([lab.study.wave, *sorted(pool.wave for pool in pools)]))
+
+
+def _require_people(pools: list[Pool], wave: str, tests: bool) -> None:
+    found = [pool for pool in pools if wave in ("", pool.wave)]
+    if not any(tests or not pool.is_test for pool in found):
+        advice = "Tick the box to report on its previews and bots." if found else ""
+        where = f"wave {wave}" if wave else "this study"
+        raise InputError(f"Nobody has taken part in {where} yet. {advice}".strip())
 
 
 def _offers(lab: Lab) -> str:
@@ -71,10 +125,16 @@ def _offers(lab: Lab) -> str:
 
 def _jobs(lab: Lab) -> dict[Kind, Job]:
     jobs = downloads.latest(lab.config)
-    if (public := jobs.get("public")) and public.state == "ready":
-        since = partial(people.anyone_withdrew, since=public.started_at)
-        if read_aside(lab.database, since):
-            public.state, public.message = "failed", "Someone has withdrawn since it was made."
+    for job in jobs.values():
+        if job.state == "ready":
+            take = partial(take_stamp, wave=job.wave, include_tests=job.include_tests)
+            stamp = read_aside(lab.database, take)
+            job.lags = stamp != job.stamp
+            if cause := why_stale(job.stamp, stamp, is_recent=now() - job.heard_at < RECENT):
+                job.state, job.message = "stale", cause
+                # Windows refuses while someone is still downloading it.
+                with suppress(OSError):
+                    job.file.unlink()
     return jobs
 
 

@@ -54,11 +54,11 @@ class Preparation:
     def _make(self) -> Path:
         job, export, report = self._job, self._work / "export", self._work / "report"
         tests = ["--include-tests"] * job.include_tests
-        public = ["--public"] * (job.kind == "public")
+        public = ["--public"] * job.is_public
         self._work.mkdir()
         data_dir = job.folder.parents[1]
         self._pawlab("Reading the database", "export", export, "--data", data_dir, *tests, *public)
-        if job.kind != "report":
+        if not job.is_report:
             return export
         # These come from the lab's own database, and the server already runs them.
         learners = [f"--learner={file}" for file in export.glob("materials/learners/*/*")]
@@ -69,8 +69,10 @@ class Preparation:
     def _pawlab(self, doing: str, *arguments: object) -> None:
         self._job.message, self._job.share = doing, None
         command = [*PYTHON, "app", *map(str, arguments), "--progress-lines"]
-        with TemporaryFile("w+") as errors:
-            process = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=errors, text=True)
+        with TemporaryFile("w+", encoding="utf-8", errors="replace") as errors:
+            process = subprocess.Popen(
+                command, stdout=subprocess.PIPE, stderr=errors, encoding="utf-8"
+            )
             with process as self._command:
                 for line in process.stdout or ():
                     if counts := re.fullmatch(r"(\d+) ([1-9]\d*)\n", line):

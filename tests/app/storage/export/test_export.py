@@ -223,14 +223,16 @@ from app.storage.export.snapshot import Snapshot
 
 def terminate(*_):
     assert not {"pandas", "flask"} & set(sys.modules)
-    os.kill(os.getpid(), signal.SIGTERM)
+    os.kill(os.getpid(), getattr(signal, os.environ["SIGNAL"]))
 
 Snapshot._records = terminate
 main()
 """
 
 
-def test_a_terminated_export_leaves_nothing_behind(tmp_path):
+@pytest.mark.parametrize(("name", "status"), [("SIGTERM", 143), ("SIGHUP", 129)])
+def test_a_terminated_export_leaves_nothing_behind(tmp_path, monkeypatch, name, status):
+    monkeypatch.setenv("SIGNAL", name)
     database, study = open_database(Config(tmp_path / "data"), create=True), build_study({})
     register(database, study)
     play(database, study, stop_after=1)
@@ -241,7 +243,7 @@ def test_a_terminated_export_leaves_nothing_behind(tmp_path):
         [sys.executable, "-c", TERMINATED, *arguments], cwd=tmp_path, capture_output=True, text=True
     )
 
-    assert (done.returncode, done.stdout, done.stderr) == (143, "0 1\n", "")
+    assert (done.returncode, done.stdout, done.stderr) == (status, "0 1\n", "")
     assert [path.name for path in tmp_path.iterdir()] == ["data"]
 
 
