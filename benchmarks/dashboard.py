@@ -11,7 +11,7 @@ import httpx
 from sqlalchemy import Text, func, literal, select
 
 from app.admin.demo.past import add_past
-from app.admin.downloads import folders as downloads
+from app.admin.downloads import jobs
 from app.storage.tables.people import identities, participants
 from app.storage.tables.responses import dogs, quiz_answers, survey_answers, trials
 from app.study.rendering import pages
@@ -116,8 +116,8 @@ def time_steps(server, client, lab, players, seconds):
     client.post("/admin/data", data={"csrf_token": csrf_token(page), "kind": "export"})
     measured = step_times()
     watcher.kill()
-    job = downloads.latest(lab.config)["export"]
-    downloads.discard_all(lab.config)
+    job = jobs.latest(lab.config)["export"]
+    jobs.discard_all(lab.config)
     if job.state == "failed" or not updates:
         raise RuntimeError(f"Nothing was measured: {len(updates)} updates; export: {job.message}")
     verdict = "" if percentile(measured.latencies, 99) < STEP_TARGET_MS else "  MISSED"

@@ -11,7 +11,7 @@ from werkzeug.exceptions import BadRequest
 from app.admin import audit, control, ethics
 from app.admin.access import sign_in
 from app.admin.access.guard import PREFIX, init_guard, socket_ticket
-from app.admin.downloads import page as data
+from app.admin.downloads import data
 from app.admin.live import DashboardSocket
 from app.admin.money import payments, recruiting
 from app.admin.overview import overview

@@ -16,7 +16,7 @@ from sqlalchemy.exc import SQLAlchemyError
 from werkzeug.exceptions import HTTPException
 
 from app.admin.access.guard import ticket_session
-from app.admin.downloads import page as data
+from app.admin.downloads import data
 from app.admin.overview import overview
 from app.admin.people import replay
 from app.lab import Lab

@@ -1,6 +1,8 @@
 """The `pawlab` command. Each subcommand is imported only when it runs, so all start quickly."""
 
+import sys
 from importlib import import_module
+from io import TextIOWrapper
 from typing import Any
 
 import click
@@ -67,3 +69,7 @@ class LazyCommands(click.Group):
 @click.version_option(package_name="pawlab")
 def main() -> None:
     """Run, replay and analyse browser experiments on how people teach machines."""
+    # Redirected on Windows, they would be in a code page that lacks ε and γ.
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors=stream.errors)

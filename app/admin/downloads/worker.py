@@ -10,8 +10,8 @@ from pathlib import Path
 from tempfile import TemporaryFile
 
 from app.admin.calculator.client import PYTHON, give_way
-from app.admin.downloads import folders as downloads
-from app.admin.downloads.folders import Job
+from app.admin.downloads import jobs
+from app.admin.downloads.jobs import Job
 from teaching.errors import InputError
 
 REPORT_SECONDS = 0.25
@@ -28,12 +28,12 @@ class Preparation:
         worker = threading.Thread(target=self._prepare, daemon=True)
         worker.start()
         try:
-            while worker.is_alive() and downloads.load(self._job.folder):
+            while worker.is_alive() and jobs.load(self._job.folder):
                 self._job.save()
                 worker.join(REPORT_SECONDS)
         except FileNotFoundError:
             pass
-        if downloads.load(self._job.folder):
+        if jobs.load(self._job.folder):
             self._job.save()
             return
         if self._command:
@@ -93,5 +93,5 @@ class Preparation:
 
 if __name__ == "__main__":
     give_way(10)
-    if wanted := downloads.load(Path(sys.argv[1])):
+    if wanted := jobs.load(Path(sys.argv[1])):
         Preparation(wanted).run()

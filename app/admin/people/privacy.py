@@ -9,7 +9,7 @@ from sqlalchemy import Connection
 
 from analysis.wording import counted
 from app.admin.access.guard import actor
-from app.admin.downloads import folders as downloads
+from app.admin.downloads import jobs
 from app.admin.people.person import load
 from app.admin.threads import aside, read_aside
 from app.lab import Lab, current_lab
@@ -117,6 +117,6 @@ def _obstacles(connection: Connection, lab: Lab) -> list[str]:
 
 
 def _remove_copies(lab: Lab) -> None:
-    session.pop("search", None)
-    aside(partial(downloads.discard_all, lab.config))
+    session.pop("searches", None)
+    aside(partial(jobs.discard_all, lab.config))
     aside(partial(erasure.empty_journal, lab.database))

@@ -7,7 +7,7 @@ from typing import get_args
 
 import psutil
 
-from app.admin.downloads import folders as downloads
+from app.admin.downloads import jobs
 from app.admin.downloads.freshness import take_stamp
 from app.storage.tables.base import now
 from tests.support.dashboard import finisher, rows, words
@@ -18,7 +18,7 @@ from tests.support.servers import wait_until
 def prepare(researcher, kind, **form):
     researcher.post("/admin/data", kind=kind, **form)
     config = researcher.lab.config
-    wait_until(lambda: downloads.latest(config)[kind].state != "running", seconds=200)
+    wait_until(lambda: jobs.latest(config)[kind].state != "running", seconds=200)
     return words(researcher.get("/admin/data").text, kind)
 
 
@@ -35,9 +35,7 @@ def test_a_public_export_is_prepared_downloaded_and_logged(run_study):
     assert "For our eyes" not in table
     [(name,)] = rows(researcher.lab, "SELECT subject FROM audit_log WHERE action = 'download'")
     assert name in response.headers["Content-Disposition"]
-    left = {
-        file.name for file in downloads.latest(researcher.lab.config)["public"].folder.iterdir()
-    }
+    left = {file.name for file in jobs.latest(researcher.lab.config)["public"].folder.iterdir()}
     assert left == {"status.json", "download.zip"}
 
 
@@ -49,7 +47,7 @@ def ready(researcher, kind, age=timedelta(0), **order):
     folder, then = lab.config.data_dir / "downloads" / f"{kind}-José", now() - age
     folder.mkdir(parents=True, exist_ok=True)
     moments = {"started_at": then, "heard_at": then}
-    job = downloads.Job(folder=folder, kind=kind, stamp=stamp, state="ready", **moments, **order)
+    job = jobs.Job(folder=folder, kind=kind, stamp=stamp, state="ready", **moments, **order)
     (folder / "status.json").write_bytes(job.model_dump_json().encode())
     job.file.write_bytes(b"zip")
     return job
@@ -62,7 +60,7 @@ def name_offered(researcher, kind):
 
 def test_a_download_that_is_out_of_date_is_not_offered_or_kept(run_study):
     researcher = run_study(4, teacher="optimal", dogs=1)
-    lab, person, kinds = researcher.lab, finisher(researcher.lab), get_args(downloads.Kind)
+    lab, person, kinds = researcher.lab, finisher(researcher.lab), get_args(jobs.Kind)
     decide = f"/admin/participants/{person.pseudonym}/decision"
     for happening, cause in [
         (lambda: researcher.post(decide, decision="exclude", reason="Asleep"), "has changed"),
@@ -131,7 +129,7 @@ def test_a_status_is_saved_although_windows_refuses_while_it_is_read(run_study, 
     job.message = "Compressing"
     job.save()
 
-    assert downloads.load(job.folder).message == "Compressing"
+    assert jobs.load(job.folder).message == "Compressing"
 
 
 def test_a_command_that_fails_shows_its_reason(run_study):
@@ -151,7 +149,7 @@ def test_a_job_that_is_discarded_stops_and_leaves_nothing(run_study):
         researcher.post("/admin/data", kind="report")
     [folder] = (config.data_dir / "downloads").iterdir()
     wait_until((folder / "work").exists)
-    downloads.discard_all(config)
+    jobs.discard_all(config)
 
     def is_at_work(process):
         try:
@@ -167,8 +165,8 @@ def test_a_job_whose_process_died_is_shown_as_failed(run_study):
     researcher = run_study()
     folder = researcher.lab.config.data_dir / "downloads" / "export-1"
     folder.mkdir(parents=True)
-    then = now() - downloads.SILENCE - timedelta(seconds=1)
-    job = downloads.Job(
+    then = now() - jobs.SILENCE - timedelta(seconds=1)
+    job = jobs.Job(
         folder=folder, kind="export", include_tests=False, started_at=then, heard_at=then
     )
     (folder / "status.json").write_text(job.model_dump_json())

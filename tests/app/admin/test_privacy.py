@@ -5,7 +5,7 @@ from sqlalchemy import Column, ForeignKey, Table, Text
 
 from analysis.dataset.reading import read_dataset
 from analysis.dataset.verify import verify_dataset
-from app.admin.downloads import folders as downloads
+from app.admin.downloads import jobs
 from app.storage.export import export_dataset
 from app.storage.tables import metadata
 from app.storage.tables.base import now
@@ -64,7 +64,7 @@ def test_erasing_removes_one_persons_data_and_keeps_them_out(run_study, config, 
     prepared = lab.config.data_dir / "downloads" / "export-1"
     prepared.mkdir(parents=True)
     moments = {"started_at": now(), "heard_at": now()}
-    downloads.Job(folder=prepared, kind="export", include_tests=False, **moments).save()
+    jobs.Job(folder=prepared, kind="export", include_tests=False, **moments).save()
 
     def responses(where):
         return [rows(lab, f"SELECT * FROM {table} WHERE {where}") for table in RESPONSES]

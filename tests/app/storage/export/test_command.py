@@ -85,6 +85,7 @@ def test_a_lost_secret_is_named_and_not_replaced_by_a_wrong_one(lab):
 def test_redirected_output_is_utf_8_whatever_the_code_page(monkeypatch):
     monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
 
-    done = subprocess.run([sys.executable, "-m", "app", "demonstrate", "coin"], capture_output=True)
+    command = [sys.executable, "-m", "app", "demonstrate", "coin", "--p", "0.7"]
+    done = subprocess.run(command, capture_output=True)
 
     assert "ε" in done.stdout.decode()

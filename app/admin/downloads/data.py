@@ -14,9 +14,9 @@ from flask.typing import ResponseReturnValue
 
 from app.admin import forms
 from app.admin.access.guard import actor
-from app.admin.downloads import folders as downloads
-from app.admin.downloads.folders import Job, Kind, Order
+from app.admin.downloads import jobs
 from app.admin.downloads.freshness import take_stamp, why_stale
+from app.admin.downloads.jobs import Job, Kind, Order
 from app.admin.threads import read_aside
 from app.lab import Lab, current_lab
 from app.storage import audit, erasure, roster
@@ -58,7 +58,7 @@ def prepare() -> ResponseReturnValue:
         wave = lab.study.wave if chosen is None else chosen
         _require_people(pools, wave, tests)
     stamp = read_aside(lab.database, partial(take_stamp, wave=wave, include_tests=tests))
-    downloads.start(lab.config, Order(kind=kind, include_tests=tests, wave=wave, stamp=stamp))
+    jobs.start(lab.config, Order(kind=kind, include_tests=tests, wave=wave, stamp=stamp))
     return redirect(url_for(".show", wave=chosen, tests=1 if tests else None), 303)
 
 
@@ -124,8 +124,8 @@ def _offers(lab: Lab) -> str:
 
 
 def _jobs(lab: Lab) -> dict[Kind, Job]:
-    jobs = downloads.latest(lab.config)
-    for job in jobs.values():
+    found = jobs.latest(lab.config)
+    for job in found.values():
         if job.state == "ready":
             take = partial(take_stamp, wave=job.wave, include_tests=job.include_tests)
             stamp = read_aside(lab.database, take)
@@ -135,7 +135,7 @@ def _jobs(lab: Lab) -> dict[Kind, Job]:
                 # Windows refuses while someone is still downloading it.
                 with suppress(OSError):
                     job.file.unlink()
-    return jobs
+    return found
 
 
 def _refuse_while_blind(lab: Lab) -> None:
