@@ -1,11 +1,9 @@
 """The analysis as a Python API. `docs/analysis.md` has examples."""
 
 from analysis.dataset.reading import read_dataset
-from analysis.figures.gallery import draw_figures
 from analysis.models.steps import StepsModel, fit_steps
 from analysis.models.success import SuccessModel, Trend, fit_success, fit_trend
-from analysis.report.findings import result_paragraphs
-from analysis.report.methods import method_paragraphs
+from analysis.report.contents import draw_figures, method_paragraphs, result_paragraphs
 from analysis.report.writing import write_report
 from analysis.results.compute import analyze
 from analysis.results.record import Results

@@ -12,8 +12,10 @@ Draw inside `styled()`, which is a context manager and a decorator, and never th
 """
 
 import zlib
+from base64 import b64encode
 from collections.abc import Iterator
 from contextlib import contextmanager
+from io import BytesIO
 from pathlib import Path
 from typing import Any
 
@@ -40,6 +42,7 @@ COLOURS = (BLUE, ORANGE, GREEN, VERMILION, PURPLE, SKY, GREY)
 MARKERS = ("o", "s", "^", "D", "v", "P", "X", "*")
 
 PNG_DPI = 300
+PAGE_DPIS = (200, 140, 100, 70)
 # Without dates, the same data always give the same bytes. Flat colour suits run-length coding.
 _SAVE_OPTIONS: dict[str, dict[str, Any]] = {
     "svg": {"metadata": dict.fromkeys(["Date", "Creator", "Format", "Type"])},
@@ -125,11 +128,33 @@ def save_figure(figure: Figure, stem: Path | str, formats: tuple[str, ...] = FOR
     """Write `stem` plus each format's suffix, and return the paths. This fixes the layout."""
     stem = Path(stem)
     stem.parent.mkdir(parents=True, exist_ok=True)
-    # Laying out is the slow part, and matplotlib would repeat it for every format.
-    if (engine := figure.get_layout_engine()) is not None:
-        engine.execute(figure)
-        figure.set_layout_engine(None)
+    _fix_layout(figure)
     paths = [stem.with_name(f"{stem.name}.{suffix}") for suffix in formats]
     for suffix, path in zip(formats, paths, strict=True):
         figure.savefig(path, dpi=PNG_DPI, **_SAVE_OPTIONS[suffix])
     return paths
+
+
+@styled()
+def data_url(figure: Figure, room: int, svg: bytes | None = None) -> str:
+    """The figure for a page: as SVG, which may be given, or as pixels if that is over `room`."""
+    _fix_layout(figure)
+    found, media = svg or _encoded(figure, "svg"), "svg+xml"
+    for dpi in PAGE_DPIS:
+        if len(found) * 4 / 3 <= room:
+            break
+        found, media = _encoded(figure, "webp", dpi=dpi), "webp"
+    return f"data:image/{media};base64,{b64encode(found).decode()}"
+
+
+def _encoded(figure: Figure, suffix: str, **options: Any) -> bytes:
+    file = BytesIO()
+    figure.savefig(file, format=suffix, **_SAVE_OPTIONS.get(suffix, {}), **options)
+    return file.getvalue()
+
+
+def _fix_layout(figure: Figure) -> None:
+    """Laying out is the slow part, and matplotlib would repeat it for every format."""
+    if (engine := figure.get_layout_engine()) is not None:
+        engine.execute(figure)
+        figure.set_layout_engine(None)

@@ -1,1 +1,1 @@
-"""The report's figures. Each takes `Results` and returns a matplotlib figure."""
+"""The figures that every task shares. Each takes `Results` and a width in inches."""

@@ -8,27 +8,45 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import FixedLocator, MaxNLocator, PercentFormatter
 from numpy.typing import ArrayLike
 
 from analysis.results.record import Results
 from analysis.style import FULL_WIDTH, GREY, INK, VERMILION, literal, new_figure
 
 LONGEST_LABEL = 24
+MOST_NAMED = 20
+"""More conditions than this cannot be told apart by name along an axis, or in a legend."""
 # About this many characters fit across a legend, and across a half-width axis.
 LEGEND_CHARACTERS, AXIS_CHARACTERS = 123, 46
 
-PUBLISHED_LINE: dict[str, Any] = {"color": INK, "linestyle": (0, (1, 1.6)), "linewidth": 1.3}
-COMPUTED_LINE: dict[str, Any] = {"color": INK, "linestyle": (0, (5, 2)), "linewidth": 1.1}
-SIMULATED_LINE: dict[str, Any] = COMPUTED_LINE | {"linestyle": (0, (5, 1.5, 1, 1.5))}
+LINES: dict[str, dict[str, Any]] = {
+    "published": {"color": INK, "linestyle": (0, (1, 1.6)), "linewidth": 1.3},
+    "exact": {"color": INK, "linestyle": (0, (5, 2)), "linewidth": 1.1},
+    "simulated": {"color": INK, "linestyle": (0, (5, 1.5, 1, 1.5)), "linewidth": 1.1},
+}
+"""For a machine teacher, by where its figure comes from."""
 
 
-def canvas(results: Results, height: float, width: float = FULL_WIDTH) -> Figure:
+def canvas(results: Results, width: float, height: float) -> Figure:
     """An empty figure, marked if its data are not from real participants."""
     figure = new_figure(width, height)
     if results.caveat:
         figure.suptitle(results.caveat, x=0.995, ha="right", size=8, color=VERMILION, weight="bold")
     return figure
+
+
+def is_narrow(width: float) -> bool:
+    return width < FULL_WIDTH
+
+
+def panels(results: Results, width: float, height: float, count: int) -> tuple[Figure, list[Axes]]:
+    """Panels side by side, or for a phone one above another."""
+    if is_narrow(width):
+        figure = canvas(results, width, 0.4 + count * (height - 0.9))
+        return figure, list(figure.subplots(count, squeeze=False).flat)
+    figure = canvas(results, width, height)
+    return figure, list(figure.subplots(1, count, squeeze=False).flat)
 
 
 def shown_names(results: Results) -> list[str]:
@@ -51,8 +69,13 @@ def condition_axis(axes: Axes, results: Results, names: Sequence[str]) -> None:
     texts = labels(results, names)
     crowded = len(texts) * (max(map(len, texts)) + 1) > AXIS_CHARACTERS
     slanted: dict[str, Any] = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"}
-    axes.set_xticks(range(len(texts)), texts, **(slanted if crowded else {}))
-    axes.tick_params(axis="x", length=0, pad=5, labelsize=min(8, 170 / len(texts)))
+    if len(texts) > MOST_NAMED:
+        axes.xaxis.set_major_locator(FixedLocator(range(4, len(texts), 5)))
+        axes.xaxis.set_major_formatter(lambda place, _: f"{place + 1:g}")
+        axes.set_xlabel("Condition, in the order of the tables")
+    else:
+        axes.set_xticks(range(len(texts)), texts, **(slanted if crowded else {}))
+        axes.tick_params(axis="x", length=0, pad=5, labelsize=min(8, 140 / len(texts)))
     margin = 0.6 + max(3 - len(texts), 0) / 2
     axes.set_xlim(-margin, len(texts) - 1 + margin)
 
@@ -95,7 +118,7 @@ def legend_below(figure: Figure, *sources: Axes) -> None:
         for artist in drawn
         if str(artist.get_label()).startswith(" ")
     }
-    if not entries:
+    if not 0 < len(entries) <= MOST_NAMED:
         return
     width = LEGEND_CHARACTERS * figure.get_figwidth() / FULL_WIDTH
     rows = 1

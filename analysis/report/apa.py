@@ -8,6 +8,7 @@ from markupsafe import Markup
 from analysis.models.steps import Anova
 from analysis.models.success import ChiSquare, Trend
 
+ALPHA = 0.05
 MISSING = "–"
 
 
@@ -38,7 +39,7 @@ def probability(p: float) -> str:
         return "< .001"
     if p > 0.999:
         return "> .999"
-    digits = next((n for n in range(3, 9) if (round(p, n) < 0.05) == (p < 0.05)), 9)
+    digits = next((n for n in range(3, 9) if (round(p, n) < ALPHA) == (p < ALPHA)), 9)
     return f"{p:.{digits}f}".removeprefix("0")
 
 
@@ -76,4 +77,17 @@ def limits(row: Any, column: str, rate: bool = False) -> str:
     low, high = row[f"{column}_low"], row[f"{column}_high"]
     if pd.isna(low):
         return ""
-    return f"[{low * 100:.1f}, {high * 100:.1f}]" if rate else f"[{number(low)}, {number(high)}]"
+    return between(low * 100, high * 100, 1) if rate else between(low, high)
+
+
+def between(low: Any, high: Any, digits: int = 2) -> str:
+    return "" if pd.isna(low) else f"[{number(low, digits)}, {number(high, digits)}]"
+
+
+def interval(limits: str) -> str:
+    """What follows an estimate in a sentence."""
+    return f", 95% CI {limits}" if limits else ""
+
+
+def italic(symbol: str) -> Markup:
+    return Markup("<i>{}</i>").format(symbol)

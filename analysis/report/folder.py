@@ -1,11 +1,15 @@
 """Keep a report from being written over someone's own files."""
 
+import re
 from pathlib import Path
 
 from teaching.errors import InputError
 
 CONTENTS = ("report.html", "results.json", "figures", "tables")
 SIGNATURE = b'"pawlab_results"'
+LISTING = ".contents"
+"""The files that a report wrote, one on each line."""
+_OURS = re.compile(r"(figures|tables)/\w[\w.-]*")
 
 
 def require_free(out: Path, source: Path | None = None) -> None:
@@ -20,3 +24,11 @@ def require_free(out: Path, source: Path | None = None) -> None:
     for name in CONTENTS:
         if (out / name).exists():
             raise InputError(f"{out / name} is not from a Pawlab report. Name another folder.")
+
+
+def earlier_files(out: Path) -> list[str]:
+    """The figures and tables of the report that is in `out`, if there is one."""
+    if (out / LISTING).is_file():
+        names = (out / LISTING).read_text(encoding="utf-8", errors="replace").splitlines()
+        return [name for name in names if _OURS.fullmatch(name)]
+    return []

@@ -1,52 +1,59 @@
 """The report as one HTML page that needs no other file and no network."""
 
 from base64 import b64encode
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from hashlib import sha256
 from importlib import resources
-from itertools import count
+from itertools import accumulate, count, takewhile
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
-from analysis.figures.outcomes import MOST_BRACKETS
-from analysis.models.inference import listed
 from analysis.report import apa
-from analysis.report.dogs import dog_table
-from analysis.report.findings import NO_INFERENCE, result_paragraphs
-from analysis.report.methods import method_paragraphs
-from analysis.report.tables import page_tables
+from analysis.report.blocks import Table
+from analysis.report.contents import Contents
+from analysis.report.rounds import rounds_table
 from analysis.results.record import Results
 from analysis.wording import counted
-from teaching.feedback.published import CITATION
+
+# Whatever the sample, these keep the page under 5 MB. The files beside it have everything.
+MOST_ROUNDS = 5_000
+ROUNDS_BYTES, TYPED_BYTES, TABLE_BYTES, PICTURE_BYTES = 800_000, 500_000, 250_000, 2_000_000
+BYTES_PER_TAG = len("<td></td>")
 
 _TEMPLATES = Environment(
     loader=PackageLoader("analysis.report", "page"),
     autoescape=True,
     undefined=StrictUndefined,
     lstrip_blocks=True,
+    trim_blocks=True,
 )
 
 
-def render_page(results: Results, figures: Mapping[str, bytes]) -> str:
-    """`figures` holds each figure's SVG."""
+@dataclass(frozen=True)
+class Pictures:
+    """A figure's two layouts, each as a data URL."""
+
+    wide: str
+    narrow: str
+
+
+def render_page(results: Results, contents: Contents, pictures: Mapping[str, Pictures]) -> str:
     folder = resources.files("analysis.report") / "page"
     script = (folder / "report.js").read_text(encoding="utf-8")
-    significant = sum(pair.p < 0.05 for pair in results.success.pairwise)
+    typed = sum(bool(answers.texts) for answers in results.survey)
+    rounds = rounds_table(results, contents.chapter, MOST_ROUNDS)
     return _TEMPLATES.get_template("report.html").render(
         results=results,
+        contents=contents,
         apa=apa,
         counted=counted,
-        citation=CITATION,
-        no_inference=NO_INFERENCE,
-        overall=next(iter(results.overall.to_dict("records")), None),
-        has_brackets=0 < significant <= MOST_BRACKETS,
-        not_exact=_not_exact(results),
-        tables=page_tables(results),
-        dogs=dog_table(results),
-        methods=method_paragraphs(results),
-        findings=result_paragraphs(results),
-        figures={name: b64encode(svg).decode() for name, svg in figures.items()},
+        rounds=_fitting(rounds, ROUNDS_BYTES),
+        names={each.label: each.name for each in results.conditions},
+        fitting=lambda table: _fitting(table, TABLE_BYTES),
+        typed=lambda texts: texts[: _how_many_fit(zip(texts), TYPED_BYTES // typed)],
+        pictures=pictures,
         figure_numbers=count(1),
         table_numbers=count(1),
         script=Markup(script),
@@ -54,9 +61,10 @@ def render_page(results: Results, figures: Mapping[str, bytes]) -> str:
     )
 
 
-def _not_exact(results: Results) -> dict[str, str]:
-    """Each reason that a task has no exact optimum, with the conditions that it applies to."""
-    labels: dict[str, list[str]] = {}
-    for row in results.baselines.dropna(subset="reason").to_dict("records"):
-        labels.setdefault(row["reason"], []).append(results.labels[row["condition"]])
-    return {reason: listed(names) for reason, names in labels.items()}
+def _fitting(table: Table, room: int) -> Table:
+    return replace(table, rows=table.rows[: _how_many_fit(table.rows, room)])
+
+
+def _how_many_fit(rows: Iterable[Sequence[str]], room: int) -> int:
+    sizes = (len(escape("").join(row).encode()) + BYTES_PER_TAG * (len(row) + 1) for row in rows)
+    return sum(1 for _ in takewhile(lambda size: size <= room, accumulate(sizes)))

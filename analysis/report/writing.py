@@ -9,11 +9,12 @@ from tempfile import TemporaryDirectory
 import pandas as pd
 
 from analysis.dataset.text import protect
-from analysis.figures.gallery import FIGURES, figure_names
-from analysis.report.folder import require_free
-from analysis.report.page import render_page
+from analysis.report.blocks import Figure
+from analysis.report.contents import Contents, compose
+from analysis.report.folder import LISTING, earlier_files, require_free
+from analysis.report.page import PICTURE_BYTES, Pictures, render_page
 from analysis.results.record import Results
-from analysis.style import FORMATS, save_figure
+from analysis.style import FORMATS, FULL_WIDTH, HALF_WIDTH, data_url, save_figure
 from analysis.workers import ALONE, Workers
 from teaching.errors import InputError
 from teaching.progress import Progress
@@ -25,31 +26,37 @@ def write_report(
     """Write everything into `out`, in place of any earlier report, and return the page's path."""
     out = Path(out)
     require_free(out)
+    contents = compose(results)
     try:
         out.mkdir(parents=True, exist_ok=True)
         # An interrupted run must not leave new figures beside old numbers.
         with TemporaryDirectory(prefix=".pawlab-unfinished-", dir=out) as scratch:
-            _write(results, Path(scratch), workers, progress)
-            _replace(results, Path(scratch), out)
+            _write(results, contents, Path(scratch), workers, progress)
+            _replace(Path(scratch), out, {*earlier_files(out), *_possible_files(results, contents)})
     except OSError as error:
         raise InputError(f"Cannot write {out}: {error.strerror}.") from error
     return out / "report.html"
 
 
-def _write(results: Results, folder: Path, workers: Workers, progress: Progress | None) -> None:
-    names = figure_names(results)
+def _write(
+    results: Results, contents: Contents, folder: Path, workers: Workers, progress: Progress | None
+) -> None:
+    figures = contents.figures
     # No figure needs the trials, which are too many to send to another process for nothing.
     light = replace(results, trials=pd.DataFrame())
-    figures = [partial(_write_figure, light, name, folder / "figures") for name in names]
-    _, *svgs = workers.run([partial(_write_numbers, results, folder), *figures], progress)
-    page = render_page(results, dict(zip(names, svgs, strict=True)))
+    room = PICTURE_BYTES // max(2 * len(figures), 1)
+    drawings = [partial(_write_figure, light, each, folder / "figures", room) for each in figures]
+    _, *drawn = workers.run([partial(_write_numbers, results, folder), *drawings], progress)
+    pictures = {each.name: urls for each, urls in zip(figures, drawn, strict=True)}
     # The script's hash covers its line endings, so they must not be translated.
-    (folder / "report.html").write_bytes(page.encode())
+    (folder / "report.html").write_bytes(render_page(results, contents, pictures).encode())
 
 
-def _write_figure(results: Results, name: str, folder: Path) -> bytes:
-    save_figure(FIGURES[name](results), folder / name)
-    return (folder / f"{name}.svg").read_bytes()
+def _write_figure(results: Results, figure: Figure, folder: Path, room: int) -> Pictures:
+    wide = figure.draw(results, FULL_WIDTH)
+    save_figure(wide, folder / figure.name)
+    svg = (folder / f"{figure.name}.svg").read_bytes()
+    return Pictures(data_url(wide, room, svg), data_url(figure.draw(results, HALF_WIDTH), room))
 
 
 def _write_numbers(results: Results, folder: Path) -> None:
@@ -72,12 +79,17 @@ def _for_spreadsheets(table: pd.DataFrame, results: Results) -> pd.DataFrame:
     return table.assign(**{name: 1 for name, applies in marks.items() if applies})
 
 
-def _replace(results: Results, new: Path, out: Path) -> None:
-    ours = [f"figures/{name}.{suffix}" for name in FIGURES for suffix in FORMATS]
-    ours += [f"tables/{name}.csv" for name in results.tables()]
-    for name in ("results.json", *ours, "report.html"):
-        if (new / name).exists():
-            (out / name).parent.mkdir(exist_ok=True)
-            (new / name).replace(out / name)
-        else:
-            (out / name).unlink(missing_ok=True)
+def _possible_files(results: Results, contents: Contents) -> list[str]:
+    figures = [f"figures/{name}.{suffix}" for name in contents.undrawn for suffix in FORMATS]
+    return [*figures, *(f"tables/{name}.csv" for name in results.tables())]
+
+
+def _replace(new: Path, out: Path, earlier: set[str]) -> None:
+    """Move the new files in, and remove those that only the earlier report had."""
+    written = sorted(path.relative_to(new).as_posix() for path in new.rglob("*") if path.is_file())
+    for name in earlier - set(written):
+        (out / name).unlink(missing_ok=True)
+    (out / LISTING).write_text("\n".join(written) + "\n", encoding="utf-8")
+    for name in sorted(written, key=lambda name: name != "results.json"):
+        (out / name).parent.mkdir(exist_ok=True)
+        (new / name).replace(out / name)

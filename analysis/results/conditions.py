@@ -1,66 +1,53 @@
-"""What is known about each condition: its task, its baseline and any published result."""
+"""The conditions as they are analysed, and what is known about each."""
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
-from analysis.dataset.consistency import refuse
 from analysis.dataset.model import Dataset, StudySettings
 from analysis.dataset.own_code import trusting
 from analysis.models.inference import listed
 from teaching.errors import InputError
-from teaching.feedback.baselines import Baseline, baseline, per_task
-from teaching.feedback.naive_teachers import Rate, no_model_rates
-from teaching.feedback.published import HumanResult, human_result
-from teaching.feedback.settings import PAPER_CONDITIONS, Condition, OwnLearner, QLearning
-from teaching.feedback.training import DogTask
+from teaching.feedback.settings import OwnLearner
 
-PAPER = {condition.name: condition for condition in PAPER_CONDITIONS}
-_no_model_rates = per_task(no_model_rates)
 UNKNOWN_TASK = (
-    "A table of dogs does not say which task they were taught, so there are no baselines. Name "
-    "the study file with --study to add them."
+    "The table does not say what the task was, so there are no baselines. Name the study file "
+    "with --study to add them."
 )
-ASSUMED_TASK = (
-    "A table of dogs does not say which task they were taught. It has the paper's five "
-    "conditions, so the baselines and published results assume the paper's task. If it was "
-    "another, name the study file with --study."
-)
+
+
+@dataclass(frozen=True)
+class Benchmark:
+    """What a machine teacher achieves in a condition, under the participants' step limit."""
+
+    teacher: str
+    steps: float
+    """The mean over all rounds, failed ones included."""
+    success: float | None = None
+    source: str = "simulated"
+    """Or "exact", or "published"."""
 
 
 @dataclass(frozen=True)
 class ConditionFacts:
     name: str
-    settings: Condition | None = None
-    build: Callable[[], DogTask | None] | None = None
-    """Makes the task. The task itself could not travel between processes with a custom learner."""
+    label: str
+    """What the report calls it."""
+    settings: Any = None
+    build: Callable[[], Any] | None = None
+    """Makes the task, which could not itself travel between processes with a lab's code in it."""
     unknown: str | None = None
-    """Why there is no task, and so no baseline."""
-    baseline: Baseline | None = None
-    no_model: dict[str, Rate] = field(default_factory=dict)
-
-    def measured(self) -> "ConditionFacts":
-        """With what the machine teachers achieve, which takes a moment to work out."""
-        task = self.build() if self.build else None
-        return (
-            replace(self, baseline=baseline(task), no_model=_no_model_rates(task)) if task else self
-        )
-
-    @property
-    def label(self) -> str:
-        """The paper's notation for a built-in condition, and the name of any other."""
-        paper = PAPER.get(self.name.lower())
-        if paper is None or self.settings is None or self.settings.learner != paper.learner:
-            return self.name
-        return f"γ = {paper.learner.gamma:g}" if isinstance(paper.learner, QLearning) else "AS"
-
-    @property
-    def published(self) -> HumanResult | None:
-        return human_result(self.settings) if self.settings else None
+    """Why there is no task, and so no benchmark."""
+    step_limit: int | None = None
+    benchmarks: tuple[Benchmark, ...] = ()
+    """The first is the one that participants are compared with."""
+    own: Any = None
+    """Whatever else the kind of task found."""
 
 
 @dataclass(frozen=True)
@@ -78,43 +65,17 @@ def read_design(dataset: Dataset, learners: Sequence[Path], study: StudySettings
         return _from_versions(dataset, learners)
     assigned = dataset.participants["condition"].astype(str)
     names = list(dataset.participants["condition"].cat.categories)
-    if study is not None:
-        known = {name.lower(): name for name in study.conditions}
-        if strangers := [name for name in names if name.lower() not in known]:
-            raise InputError(
-                f"The study file has no condition {listed(strangers)}. "
-                f"Its conditions are {listed(study.conditions)}."
-            )
-        facts = [_facts(name, study, known[name.lower()], learners) for name in names]
-        _require_within_limits(dataset, facts)
-        return Design(facts, assigned, [])
-    if _fits_the_paper(names, dataset.dogs):
-        facts = [ConditionFacts(n, PAPER[n.lower()], PAPER[n.lower()].build) for n in names]
-        return Design(facts, assigned, [ASSUMED_TASK])
-    facts = [ConditionFacts(name, unknown=UNKNOWN_TASK) for name in names]
-    return Design(facts, assigned, [UNKNOWN_TASK])
-
-
-def _require_within_limits(dataset: Dataset, conditions: Sequence[ConditionFacts]) -> None:
-    limits = {each.name: each.settings.max_steps for each in conditions if each.settings}
-    dogs = dataset.dogs
-    refuse(
-        dataset.path,
-        dogs,
-        dogs["steps"] > dogs["condition"].astype(str).map(limits),
-        lambda row: (
-            f"steps is {row.steps:g}, and the study file allows {limits[row.condition]} in "
-            f"condition {row.condition}. Is it this table's study?"
-        ),
-    )
-
-
-def _fits_the_paper(names: list[str], dogs: pd.DataFrame) -> bool:
-    limit = PAPER_CONDITIONS[0].max_steps
-    stopped_early = ~dogs["success"] & (dogs["steps"] < limit)
-    within_limit = not (stopped_early | (dogs["steps"] > limit)).any()
-    # Other studies borrow some of the paper's names, so it takes all five.
-    return within_limit and {name.lower() for name in names} == set(PAPER)
+    if study is None:
+        facts = [ConditionFacts(name, name, unknown=UNKNOWN_TASK) for name in names]
+        return Design(facts, assigned, [UNKNOWN_TASK])
+    known = {name.lower(): name for name in study.conditions}
+    if strangers := [name for name in names if name.lower() not in known]:
+        raise InputError(
+            f"The study file has no condition {listed(strangers)}. "
+            f"Its conditions are {listed(study.conditions)}."
+        )
+    facts = [_facts(name, study, known[name.lower()], learners) for name in names]
+    return Design(facts, assigned, [])
 
 
 def _facts(
@@ -123,11 +84,11 @@ def _facts(
     tasks = trusting(learners)
     settings = study.conditions[own_name]
     if tasks.of(study, own_name) is None:
-        return ConditionFacts(name, settings, unknown=tasks.unchecked[own_name])
-    return ConditionFacts(name, settings, partial(_build, study, own_name, learners))
+        return ConditionFacts(name, name, settings, unknown=tasks.unchecked[own_name])
+    return ConditionFacts(name, name, settings, partial(_build, study, own_name, learners))
 
 
-def _build(study: StudySettings, name: str, learners: Sequence[Path]) -> DogTask | None:
+def _build(study: StudySettings, name: str, learners: Sequence[Path]) -> Any:
     return trusting(learners).of(study, name)
 
 
@@ -162,13 +123,3 @@ def _identity(study: StudySettings, name: str) -> str:
     source = study.code.get(learner.file, "") if isinstance(learner, OwnLearner) else ""
     drawn = condition.garden.build()
     return f"{condition.model_dump(exclude={'weight', 'garden'})} {drawn} {source}"
-
-
-def gamma_series(conditions: Sequence[ConditionFacts]) -> list[dict[str, float]]:
-    """Each set of Q-learners that differ in the discount factor alone, at three values or more."""
-    families: dict[object, dict[str, float]] = defaultdict(dict)
-    for each in conditions:
-        if each.settings and isinstance(learner := each.settings.learner, QLearning):
-            rest = each.settings.model_dump_json(exclude={"name", "weight", "learner", "garden"})
-            families[rest, learner.alpha, each.settings.garden.build()][each.name] = learner.gamma
-    return [family for family in families.values() if len(set(family.values())) >= 3]

@@ -1,17 +1,36 @@
 """Everything that an analysis finds, and its form as `results.json`."""
 
-from dataclasses import asdict, dataclass
-from typing import Any
+import re
+from dataclasses import asdict, dataclass, is_dataclass
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from analysis.dataset.model import StudySettings
 from analysis.models.steps import StepsModel
-from analysis.models.success import SuccessModel, Trend
+from analysis.models.success import SuccessModel
 from analysis.results.conditions import ConditionFacts
-from analysis.results.survey import Answers, survey_table
-from teaching.feedback.settings import QLearning
+from analysis.results.survey import Answers, survey_table, typed_table
 
 FORMAT = 1
+PERSONAL = ("participants", "rounds", "trials", "changes", "replay_problems")
+"""The tables with rows for single people, which stay out of `results.json`."""
+
+
+@dataclass(frozen=True)
+class Words:
+    """How a task speaks of its rounds. `one` is also the column that numbers them."""
+
+    one: str = "round"
+    many: str = "rounds"
+    achieved: str = "succeeded in {} of the rounds"
+    """Follows "Participants", with a percentage or a count in the gap."""
+    success: str = "Successful rounds"
+    """Names the success rate, on an axis or a tile."""
+    succeeded: str = "Succeeded"
+    """Heads a column of yes and no."""
+    idle: str = "were idle"
+    """Follows "who", for those that the task's own rule excludes."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,9 +38,13 @@ class Results:
     """A table that the data cannot supply is empty."""
 
     name: str
+    kind: str
+    words: Words
     simulated: bool
     test_runs: bool
     """Whether previews or bots are among the participants analysed."""
+    studies: list[StudySettings]
+    """The versions that those analysed took part in, or the one named for a CSV."""
     conditions: list[ConditionFacts]
     notes: list[str]
     """What limits the analysis, such as a log that fails replay."""
@@ -31,31 +54,41 @@ class Results:
     """Pooled versions and waves, unblinding, and changes after launch."""
     software: dict[str, str]
     replayed: bool
+    put_back: int
+    """How many whom the task's rule found idle are analysed, by the researcher's decision."""
 
     success: SuccessModel
     steps: StepsModel
-    trends: list[Trend]
     survey: list[Answers]
 
     participants: pd.DataFrame
-    dogs: pd.DataFrame
+    rounds: pd.DataFrame
     trials: pd.DataFrame
     flow: pd.DataFrame
     bounds: pd.DataFrame
     overall: pd.DataFrame
     outcomes: pd.DataFrame
-    baselines: pd.DataFrame
-    published: pd.DataFrame
-    no_model: pd.DataFrame
-    trained_by_step: pd.DataFrame
+    benchmarks: pd.DataFrame
     learning: pd.DataFrame
-    feedback: pd.DataFrame
-    regret: pd.DataFrame
-    strategies: pd.DataFrame
-    accounts: pd.DataFrame
     versions: pd.DataFrame
     changes: pd.DataFrame
     replay_problems: pd.DataFrame
+
+    own: Any = None
+    """The task's findings: a dataclass, with no row for any one person. Each field is a key of
+    `results.json` and an attribute of the results, and each DataFrame is a table too."""
+
+    if not TYPE_CHECKING:
+
+        def __getattr__(self, name: str) -> Any:
+            # Unpickling asks for attributes before there are any fields.
+            if "words" not in vars(self):
+                raise AttributeError(name)
+            if name == self.words.many:
+                return self.rounds
+            if hasattr(self.own, name):
+                return getattr(self.own, name)
+            raise AttributeError(f"These results have no {name!r}.")
 
     @property
     def caveat(self) -> str | None:
@@ -66,93 +99,81 @@ class Results:
     def labels(self) -> dict[str, str]:
         return {each.name: each.label for each in self.conditions}
 
-    def covers_all_q_learners(self, trend: Trend) -> bool:
-        learners = (each.settings.learner for each in self.conditions if each.settings)
-        return len(trend.conditions) == sum(isinstance(each, QLearning) for each in learners)
-
-    @property
-    def published_steps(self) -> float | None:
-        """The published baseline, if it holds for every condition."""
-        return _shared(self.baselines["published_steps"])
-
-    @property
-    def exact_steps(self) -> float | None:
-        """The optimal teacher's expected steps, if they are the same in every condition."""
-        return _shared(self.baselines["steps"].where(self.baselines["exact"]))
+    def labelled(self, note: str) -> str:
+        """A model's note, with the conditions that it quotes called what the report calls them."""
+        labels = self.labels
+        return re.sub("“(.+?)”", lambda name: f"“{labels.get(name[1], name[1])}”", note)
 
     def tables(self) -> dict[str, pd.DataFrame]:
         """Every table, by the name of its CSV file."""
-        own = {name: value for name, value in vars(self).items() if isinstance(value, pd.DataFrame)}
-        return own | {
+        found = {name: value for name, value in vars(self).items() if _is_table(value)}
+        found[self.words.many] = found.pop("rounds")
+        found |= {
             "success_estimates": pd.DataFrame(map(asdict, self.success.conditions)),
             "success_pairs": pd.DataFrame(map(asdict, self.success.pairwise)),
             "steps_estimates": pd.DataFrame(map(asdict, self.steps.conditions)),
             "steps_pairs": pd.DataFrame(map(asdict, self.steps.pairwise)),
             "tests": self._tests(),
             "survey": survey_table(self.survey),
+            "typed_answers": typed_table(self.survey),
         }
+        for name, table in self._own().items():
+            if _is_table(table):
+                parts = [each for each in (found.get(name, table[:0]), table) if len(each)]
+                found[name] = pd.concat(parts, ignore_index=True) if parts else table
+        return found
 
     def to_json(self) -> dict[str, Any]:
         """The numbers as plain data. It has no row for any one person, and no typed text."""
-        counts = self.outcomes[["condition", "participants", "dogs", "successes"]]
-        return {
+        summaries = {k: v for k, v in vars(self).items() if _is_table(v) and k not in PERSONAL}
+        found = {
             "pawlab_results": FORMAT,
             "name": self.name,
+            "task": self.kind,
             "simulated": self.simulated,
             "test_runs": self.test_runs,
             "notes": self.notes,
             "history": self.history,
-            "baseline": {
-                "published_steps": self.published_steps,
-                "exact_steps": self.exact_steps,
-                "conditions": _records(self.baselines),
-            },
-            "counts": _records(counts),
-            "success": asdict(self.success),
-            "steps": asdict(self.steps),
-            "trends": [asdict(trend) for trend in self.trends],
-            **{name: _records(getattr(self, name)) for name in _SUMMARIES},
-            "survey": _records(survey_table(self.survey)),
-            "changes": _records(self.changes.filter(["change", "kind", "action", "enrolled"])),
+            "counts": self.outcomes[["condition", "participants", self.words.many, "successes"]],
+            "success": self.success,
+            "steps": self.steps,
+            **summaries,
+            **self._own(),
+            "tests": self.tables()["tests"],
+            "survey": survey_table(self.survey),
+            "changes": self.changes.filter(["change", "kind", "action", "enrolled"]),
             "software": self.software,
         }
+        return {name: _plain(value) for name, value in found.items()}
+
+    def _own(self) -> dict[str, Any]:
+        return vars(self.own) if self.own else {}
 
     def _tests(self) -> pd.DataFrame:
         rows: list[tuple[object, ...]] = [
-            (outcome, name, test.chi2, test.df, None, test.p)
-            for outcome, name, test in (
-                ("success", "Wald", self.success.wald),
-                ("success", "likelihood ratio", self.success.lrt),
-                ("success", "Wald, by quadrature", self.success.wald_quadrature),
-                *(("success", "gamma trend, likelihood ratio", each.lrt) for each in self.trends),
-            )
+            ("success", name, test.chi2, test.df, None, test.p)
+            for name, test in (("Wald", self.success.wald), ("likelihood ratio", self.success.lrt))
             if test
         ]
         if anova := self.steps.anova:
             rows.append(("steps", "F", anova.F, anova.df1, anova.df2, anova.p))
-        return pd.DataFrame(rows, columns=["outcome", "test", "statistic", "df", "df2", "p"])
+        return statistics_table(rows)
 
 
-_SUMMARIES = (
-    "flow",
-    "bounds",
-    "overall",
-    "outcomes",
-    "published",
-    "no_model",
-    "trained_by_step",
-    "learning",
-    "feedback",
-    "regret",
-    "strategies",
-    "accounts",
-    "versions",
-)
+def statistics_table(rows: list[tuple[object, ...]]) -> pd.DataFrame:
+    numbers = dict.fromkeys(["statistic", "df", "df2", "p"], float)
+    return pd.DataFrame(rows, columns=["outcome", "test", *numbers]).astype(numbers)
 
 
-def _shared(values: "pd.Series[float]") -> float | None:
-    return float(values.iloc[0]) if values.notna().all() and values.nunique() == 1 else None
+def _is_table(value: object) -> bool:
+    return isinstance(value, pd.DataFrame)
 
 
-def _records(table: pd.DataFrame) -> list[dict[Any, Any]]:
-    return table.astype(object).where(table.notna(), None).to_dict("records")
+def _plain(value: Any) -> Any:
+    if isinstance(value, pd.DataFrame):
+        return value.astype(object).where(value.notna(), None).to_dict("records")
+    if is_dataclass(value):
+        return _plain(vars(value))
+    if isinstance(value, dict):
+        return {name: _plain(each) for name, each in value.items()}
+    return [_plain(each) for each in value] if isinstance(value, list | tuple) else value

@@ -8,17 +8,10 @@ import pandas as pd
 from analysis.dataset.exclusion import WITHDRAWN
 from analysis.dataset.model import Dataset
 from analysis.models.inference import listed
+from analysis.wording import counted
 from teaching.errors import InputError
 
-REASONS = {
-    "withdrew": "Withdrew",
-    "erased": "Had their data erased",
-    "quiz": "Gave up on the quiz",
-    "incomplete": "Did not finish every dog",
-    "error": "Experiment error (the log fails replay)",
-    "idle": "“Do nothing” on more than 90% of steps",
-    "researcher": "Excluded by the researcher",
-}
+REASONS = ("withdrew", "erased", "quiz", "incomplete", "in_progress", "error", "idle", "researcher")
 DROPPED_OUT = ("withdrew", "quiz", "incomplete")
 
 
@@ -49,10 +42,18 @@ def narrow(
 
 
 def exclusion_reasons(people: pd.DataFrame, failed: Collection[str]) -> "pd.Series[str]":
-    """The data set's reasons, with experiment error for anyone who finished and fails replay."""
+    """The data set's reasons, and two more: a log that fails replay, and being in mid-task."""
     reasons = people["exclusion_reason"].astype(str)
     finished = ~reasons.isin([*WITHDRAWN, *DROPPED_OUT])
-    return reasons.mask(finished & people["participant"].isin(list(failed)), "error")
+    reasons = reasons.mask(finished & people["participant"].isin(list(failed)), "error")
+    return reasons.mask((reasons == "incomplete") & people.get("in_progress", False), "in_progress")
+
+
+def interim_notes(people: pd.DataFrame) -> list[str]:
+    if not (busy := int((people["exclusion_reason"] == "in_progress").sum())):
+        return []
+    who = counted(busy, "participant was", "participants were")
+    return [f"{who} still taking part at export, so these results are interim."]
 
 
 def flow_table(people: pd.DataFrame) -> pd.DataFrame:
@@ -67,21 +68,23 @@ def flow_table(people: pd.DataFrame) -> pd.DataFrame:
     return flow.reset_index()
 
 
-def bounds_table(people: pd.DataFrame, dogs: pd.DataFrame, failed: Collection[str]) -> pd.DataFrame:
-    """The success rate over everyone assigned, if each unknown dog failed or each was trained.
+def bounds_table(
+    people: pd.DataFrame, rounds: pd.DataFrame, failed: Collection[str], noun: str
+) -> pd.DataFrame:
+    """The success rate over everyone assigned, if each unknown round failed or each succeeded.
 
-    Excluded people's finished dogs count as they ended, unless they withdrew or fail replay.
+    Excluded people's finished rounds count as they ended, unless they withdrew or fail replay.
     """
     usable = ~people["exclusion_reason"].isin(WITHDRAWN) & ~people["participant"].isin(list(failed))
-    seen = dogs.groupby("participant")["success"].agg(known="count", trained="sum")
+    seen = rounds.groupby("participant")["success"].agg(known="count", successes="sum")
     seen = seen.reindex(people["participant"], fill_value=0).set_axis(people.index)
-    counts = seen.mul(usable, axis=0).assign(planned=people["planned_dogs"])
+    counts = seen.mul(usable, axis=0).assign(planned=people["planned"])
     total = counts.groupby(people["condition"], observed=False).sum()
     unknown = total["planned"] - total["known"]
     bounds = {
-        "planned_dogs": total["planned"],
-        "unknown_dogs": unknown,
-        "lowest": total["trained"] / total["planned"],
-        "highest": (total["trained"] + unknown) / total["planned"],
+        f"planned_{noun}": total["planned"],
+        f"unknown_{noun}": unknown,
+        "lowest": total["successes"] / total["planned"],
+        "highest": (total["successes"] + unknown) / total["planned"],
     }
     return pd.DataFrame(bounds).reset_index()

@@ -10,8 +10,6 @@ import pandas as pd
 from analysis.models.intervals import mean_interval, rate_interval
 from analysis.results.conditions import ConditionFacts
 
-LONGEST_CURVE = 1000
-
 
 def estimate(
     rows: pd.DataFrame,
@@ -28,8 +26,8 @@ def estimate(
     group, person = groups.ngroup().to_numpy(), pd.factorize(rows["participant"])[0]
     interval = rate_interval if limits is None else mean_interval
     found = np.full((groups.ngroups, 3), np.nan)
-    for number in range(groups.ngroups):
-        own = (group == number) & ~np.isnan(values)
+    for number, places in pd.Series(group).groupby(group).indices.items():
+        own = places[~np.isnan(values[places])]
         totals, counts = np.bincount(person[own], values[own]), np.bincount(person[own])
         found[number] = astuple(interval(totals, counts))
     columns = [column, f"{column}_low", f"{column}_high"]
@@ -38,73 +36,49 @@ def estimate(
 
 
 def outcome_table(
-    dogs: pd.DataFrame, conditions: Sequence[ConditionFacts], by: Sequence[str] = ("condition",)
+    rounds: pd.DataFrame,
+    conditions: Sequence[ConditionFacts],
+    noun: str,
+    by: Sequence[str] = ("condition",),
 ) -> pd.DataFrame:
-    """The success rate, and the steps when successful, whose interval ends at the step limit."""
-    limits = {x.name: x.settings.max_steps if x.settings else math.inf for x in conditions}
+    """The success rate, `steps` when successful, `all_steps` over every round, and any score."""
+    limits = {each.name: each.step_limit or math.inf for each in conditions}
     longest = max([1, *limits.values()])
-    counts = dogs.groupby(list(by), observed=True).agg(
-        participants=("participant", "nunique"),
-        dogs=("success", "size"),
-        successes=("success", "sum"),
-    )
-    steps = estimate(dogs[dogs["success"] == 1], "steps", by, (1, longest))
-    table = counts.join(estimate(dogs, "success", by)).join(steps).reset_index()
+    groups = rounds.groupby(list(by), observed=True)
+    counts = {"participants": ("participant", "nunique"), noun: ("success", "size")}
+    # A mean over the rounds whose steps happen to be known would leave out failures.
+    known = groups["steps"].transform("count") == groups["steps"].transform("size")
+    found = [
+        estimate(rounds, "success", by),
+        estimate(rounds[rounds["success"] == 1], "steps", by, (1, longest)),
+        estimate(
+            rounds[known].rename(columns={"steps": "all_steps"}), "all_steps", by, (1, longest)
+        ),
+    ]
+    if "score" in rounds:
+        found.append(estimate(rounds, "score", by, (-math.inf, math.inf)))
+    table = groups.agg(**counts, successes=("success", "sum"))
+    for more in found:
+        table = table.join(more)
+    table = table.reset_index()
     own_limits = [limits.get(name, longest) for name in table["condition"]]
-    return table.assign(steps_high=np.minimum(table["steps_high"], own_limits))
+    highs = ("steps_high", "all_steps_high")
+    return table.assign(**{name: np.minimum(table[name], own_limits) for name in highs})
 
 
-def curve_table(dogs: pd.DataFrame, conditions: Sequence[ConditionFacts]) -> pd.DataFrame:
-    """The share of dogs trained by each step, beside the machine teacher's."""
-    parts = []
-    longest = int(dogs["steps"].fillna(1).max()) if len(dogs) else 1
-    for facts in conditions:
-        own = dogs[dogs["condition"] == facts.name]
-        if own.empty:
-            continue
-        finishes = np.sort(own.loc[own["success"], "steps"].to_numpy(dtype=int))
-        last = facts.settings.max_steps if facts.settings else longest
-        steps = np.arange(1, last + 1) if last <= LONGEST_CURVE else np.union1d(finishes, [last])
-        part = {
-            "condition": facts.name,
-            "step": steps,
-            "trained": np.searchsorted(finishes, steps, side="right") / len(own),
-            "baseline": facts.baseline.trained_by_step if facts.baseline else np.nan,
+def benchmark_table(outcomes: pd.DataFrame, conditions: Sequence[ConditionFacts]) -> pd.DataFrame:
+    """How many more steps people took than the machine teacher, both over every round."""
+    teachers = [
+        (each.name, first.teacher, first.source, first.success, first.steps)
+        for each in conditions
+        for first in each.benchmarks[:1]
+    ]
+    columns = ["condition", "teacher", "source", "teacher_success", "teacher_steps"]
+    table = outcomes.filter(regex="^(condition|all_steps)").astype({"condition": str})
+    table = table.merge(pd.DataFrame(teachers, columns=columns)).dropna(subset="all_steps")
+    return table.assign(
+        **{
+            f"extra_steps{end}": table[f"all_steps{end}"] - table["teacher_steps"]
+            for end in ("", "_low", "_high")
         }
-        parts.append(pd.DataFrame(part))
-    return pd.concat(parts, ignore_index=True) if parts else pd.DataFrame()
-
-
-def feedback_table(trials: pd.DataFrame, conditions: Sequence[ConditionFacts]) -> pd.DataFrame:
-    """The feedback given to each action on each tile. "Do nothing" counts as zero."""
-    by = ["condition", "tile", "action"]
-    kinds = trials.assign(rewarded=trials["feedback"] > 0, punished=trials["feedback"] < 0)
-    shares = kinds.groupby(by, observed=True).agg(
-        steps=("feedback", "size"),
-        rewarded=("rewarded", "mean"),
-        punished=("punished", "mean"),
-        do_nothing=("do_nothing", "mean"),
     )
-    table = estimate(trials, "feedback", by, (-1, 1)).join(shares).reset_index()
-    gardens = {each.name: each.settings.garden.build() for each in conditions if each.settings}
-    targets = {
-        (name, tile, garden.actions[action])
-        for name, garden in gardens.items()
-        for tile in garden.tiles
-        for action in garden.targets[tile]
-    }
-    table.insert(3, "target", [key in targets for key in table[by].itertuples(False, None)])
-    return table
-
-
-def regret_table(dogs: pd.DataFrame) -> pd.DataFrame:
-    """Mean regret and out-of-reach cost per dog, failed dogs included."""
-    regret, out_of_reach = (
-        estimate(dogs, column, limits=(0, math.inf)) for column in ("regret", "out_of_reach")
-    )
-    return regret.join(out_of_reach).reset_index()
-
-
-def strategy_table(dogs: pd.DataFrame) -> pd.DataFrame:
-    """The share of dogs led away from home first, and rewarded round a cycle."""
-    return estimate(dogs, "led_away").join(estimate(dogs, "positive_cycle")).reset_index()

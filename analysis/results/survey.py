@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 from analysis.dataset.model import StudySettings
+from analysis.dataset.public import WITHHELD
 from analysis.models.inference import finite
 
 # A data set's templates are never run, so the parts that vary are shown as gaps.
@@ -22,7 +23,8 @@ class Answers:
     prompt: str
     demographic: bool
     answered: int
-    counts: dict[str, int] = field(default_factory=dict)
+    counts: dict[str, int | None] = field(default_factory=dict)
+    """None for an option whose count a public export may have withheld."""
     numbers: dict[str, float | None] = field(default_factory=dict)
     texts: list[str] = field(default_factory=list)
 
@@ -59,7 +61,8 @@ def _summarise(question: dict[str, Any], given: "pd.Series[str]") -> Answers:
     others = sorted(tally, key=lambda answer: (not answer[0].isdigit(), len(answer), answer))
     options = [option for option in question["options"] if not TEMPLATED.search(option)]
     order = dict.fromkeys([*options, *others])
-    return Answers(*about, counts={answer: tally.get(answer, 0) for answer in order})
+    unseen = None if WITHHELD in tally else 0
+    return Answers(*about, counts={answer: tally.get(answer, unseen) for answer in order})
 
 
 def survey_table(survey: Iterable[Answers]) -> pd.DataFrame:
@@ -70,3 +73,8 @@ def survey_table(survey: Iterable[Answers]) -> pd.DataFrame:
         for item, value in {**each.counts, **each.numbers}.items()
     ]
     return pd.DataFrame(rows, columns=["question", "prompt", "answered", "item", "value"])
+
+
+def typed_table(survey: Iterable[Answers]) -> pd.DataFrame:
+    rows = [(each.question, text) for each in survey for text in each.texts]
+    return pd.DataFrame(rows, columns=["question", "answer"])

@@ -102,10 +102,12 @@ def _settings(study_file: Path) -> "StudySettings":
 
 def _print_summary(results: "Results", page: Path) -> None:
     for note in (*results.notes, *results.history, *results.success.notes, *results.steps.notes):
-        click.echo(f"Note: {note}", err=True)
+        click.echo(f"Note: {results.labelled(note)}", err=True)
     analysed, assigned = (results.flow[column].sum() for column in ("analysed", "assigned"))
     caveat = f"{results.caveat}. " if results.caveat else ""
+    rounds = results.rounds
+    achieved = results.words.achieved.format(f"{rounds['success'].sum():,}")
     click.echo(
-        f"{caveat}Analysed {analysed:,} of {assigned:,} participants, who trained "
-        f"{results.dogs['success'].sum():,} of {len(results.dogs):,} dogs. Open {page}."
+        f"{caveat}Analysed {analysed:,} of {assigned:,} participants and their {len(rounds):,} "
+        f"{results.words.many}. They {achieved}. Open {page}."
     )

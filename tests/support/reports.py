@@ -7,8 +7,8 @@ from pathlib import Path
 import pandas as pd
 from markupsafe import Markup
 
-from analysis.figures.gallery import figure_names
-from analysis.report.page import render_page
+from analysis.report.contents import compose
+from analysis.report.page import Pictures, render_page
 
 REFERENCE = Path(__file__).parents[1] / "analysis" / "models" / "reference"
 Q0 = {"name": "q0", "learner": {"kind": "q-learning", "gamma": 0}}
@@ -34,7 +34,8 @@ def dogs_table(**conditions):
 def page_text(results):
     """The page's words, without drawing its figures. No missing value may show as a number."""
     json.dumps(results.to_json(), allow_nan=False)
-    html = render_page(results, dict.fromkeys(figure_names(results), b""))
+    contents = compose(results)
+    html = render_page(results, contents, {x.name: Pictures("", "") for x in contents.figures})
     body = html[html.index("<body>") : html.rindex("<script>")]
     text = " ".join(Markup(re.sub("<(td|th|dd|li)", r" <\1", body)).striptags().split())
     assert not re.search(r"\b(nan|NaN|inf|None|NA)\b", text)

@@ -12,11 +12,19 @@ import pytest
 from playwright.sync_api import expect
 
 from analysis.api import analyze
-from analysis.figures.gallery import FIGURES
 from tests.support.browser import PHONE, accessibility_violations
 from tests.support.datasets import edit, files_in, pawlab, rows_of, simulated
 from tests.support.reports import AS, Q0, REFERENCE, dogs_table
 
+FIGURES = [
+    "outcomes",
+    "comparison",
+    "trained_by_step",
+    "learning",
+    "feedback",
+    "regret",
+    "accounts",
+]
 MARKUP = "<img src=x onerror=alert(1)>"
 
 
@@ -108,10 +116,10 @@ def test_the_page_needs_no_other_file_keeps_text_as_text_and_is_accessible(repor
 def test_the_table_of_dogs_sorts_filters_and_shows_more(report, page):
     dogs = pd.read_csv(report / "tables" / "dogs.csv")
     page.goto((report / "report.html").as_uri())
-    table = page.locator("#dog-table")
+    table = page.locator("#rounds-table")
 
     def column(number):
-        return table.locator(f"td:nth-child({number})").all_inner_texts()
+        return table.locator(f"td:nth-child({number}):visible").all_inner_texts()
 
     assert len(column(1)) == 20
     page.get_by_role("button", name="Show more").click()
@@ -127,7 +135,7 @@ def test_without_scripts_the_page_lists_every_dog(report, open_page):
     page = open_page(java_script_enabled=False)
     page.goto((report / "report.html").as_uri())
     dogs = len(pd.read_csv(report / "tables" / "dogs.csv"))
-    expect(page.locator("#dog-table tbody tr:visible")).to_have_count(dogs)
+    expect(page.locator("#rounds-table tbody tr:visible")).to_have_count(dogs)
 
 
 def test_odd_condition_names_stay_text_in_figures_tables_and_page(tmp_path):

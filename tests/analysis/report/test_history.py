@@ -46,7 +46,7 @@ def test_pooled_versions_and_waves_are_stated_and_can_be_taken_apart(lab, tmp_pa
     assert "pool 2 waves: main (n = 4) and pilot (n = 2)" in text
     assert "pool 2 study versions" in text
     assert f"{pilot.version} (n = 2)" in text
-    assert "taught 2 to 3 dogs" in text
+    assert "had 2 to 3 dogs" in text
     assert "interim analysis" in text
     for only in (analyze(export, waves=["main"]), analyze(export, versions=[main.version])):
         assert len(only.dogs) == 8

@@ -32,16 +32,16 @@ ACCOUNT_COLOURS = {
 
 
 @styled()
-def feedback(results: Results) -> Figure:
+def feedback(results: Results, width: float) -> Figure:
     """Mean feedback for each action on each tile, with the targets outlined."""
-    table = results.feedback
+    table = results.own.feedback
     names = parts.shown_names(results)
     actions = [action for action in DIRECTIONS if action in set(table["action"])]
     gardens = [each.settings.garden.build() for each in results.conditions if each.settings]
     tiles = max(len(garden.tiles) for garden in gardens)
-    across = min(len(actions), 2)
+    across = 1 if parts.is_narrow(width) else min(len(actions), 2)
     down = -(-len(actions) // across)
-    figure = parts.canvas(results, 0.5 + down * (0.55 + 0.3 * max(len(names), 2)))
+    figure = parts.canvas(results, width, 0.5 + down * (0.55 + _rows_height(max(len(names), 2))))
     panels = list(figure.subplots(down, across, squeeze=False, sharey=True).flat)
     for axes, action in zip(panels, actions, strict=False):
         _feedback_panel(axes, table[table["action"] == action], names, tiles)
@@ -54,6 +54,10 @@ def feedback(results: Results) -> Figure:
     bar.set_label("Mean feedback")
     bar.ax.spines["outline"].set_visible(False)
     return figure
+
+
+def _rows_height(rows: int) -> float:
+    return rows * (0.3 if rows <= parts.MOST_NAMED else 0.15)
 
 
 def _feedback_panel(axes: Axes, rows: pd.DataFrame, names: list[str], tiles: int) -> None:
@@ -69,7 +73,7 @@ def _feedback_panel(axes: Axes, rows: pd.DataFrame, names: list[str], tiles: int
         if target:
             outline = Rectangle((x - 0.46, y - 0.42), 0.92, 0.84, fill=False, color=INK, lw=0.8)
             axes.add_artist(outline).set_in_layout(False)
-        if tiles <= MOST_NUMBERED_TILES:
+        if tiles <= MOST_NUMBERED_TILES and len(names) <= parts.MOST_NAMED:
             text = f"{mean:z.2f}".replace("-", "−")
             ink = "white" if mean > 0.8 else INK
             size = 8 if tiles <= 6 else 6
@@ -81,12 +85,11 @@ def _feedback_panel(axes: Axes, rows: pd.DataFrame, names: list[str], tiles: int
 
 
 @styled()
-def regret(results: Results) -> Figure:
+def regret(results: Results, width: float) -> Figure:
     """Where the expected steps were lost, and how much participants differ."""
-    figure = parts.canvas(results, 3.2)
-    left, right = figure.subplots(1, 2)
-    names = list(results.regret["condition"])
-    rows = parts.by_condition(results.regret, names)
+    figure, (left, right) = parts.panels(results, width, 3.2, 2)
+    names = list(results.own.regret["condition"])
+    rows = parts.by_condition(results.own.regret, names)
     x = np.arange(len(names))
     for column, label, shift, fill in (
         ("regret", "Regret: a better order was within reach", -0.18, BLUE),
@@ -121,13 +124,14 @@ def regret(results: Results) -> Figure:
 
 
 @styled()
-def accounts(results: Results) -> Figure:
+def accounts(results: Results, width: float) -> Figure:
     """The share of participants that each account of teaching fits best."""
-    table = results.accounts
+    table = results.own.accounts
     names = list(dict.fromkeys(table["condition"]))
-    figure = parts.canvas(results, 1.05 + 0.3 * len(names))
+    figure = parts.canvas(results, width, 1.05 + _rows_height(len(names)))
     axes = figure.subplots()
     start = np.zeros(len(names))
+    roomy = 0.35 / width if len(names) <= parts.MOST_NAMED else np.inf
     for account, label in VERDICTS.items():
         rows = table[table["account"] == account]
         if rows.empty:
@@ -143,7 +147,7 @@ def accounts(results: Results) -> Figure:
             edgecolor="white",
             label=parts.entry(label),
         )
-        for y in np.flatnonzero(shares >= 0.05):
+        for y in np.flatnonzero(shares >= roomy):
             ink = "white" if fill == BLUE else INK
             middle = start[y] + shares[y] / 2
             axes.text(

@@ -1,11 +1,18 @@
 """What this sample is read against: machine teachers, and the published participants."""
 
 from collections.abc import Sequence
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import pandas as pd
 
-from analysis.results.conditions import ConditionFacts
+from analysis.results.conditions import Benchmark, ConditionFacts
+from teaching.feedback.baselines import Baseline, baseline
+from teaching.feedback.naive_teachers import Rate, no_model_rates
+from teaching.feedback.published import human_result
+
+STEPS_PER_TEACHER, STEPS_PER_STUDY = 12_000, 60_000
+"""What simulating each teacher with no model may spend: on one condition, and on all of them."""
 
 BASELINE_COLUMNS: dict[str, Any] = {
     "condition": str,
@@ -21,12 +28,29 @@ BASELINE_COLUMNS: dict[str, Any] = {
 }
 
 
+class MachineTeachers(NamedTuple):
+    baseline: Baseline
+    no_model: dict[str, Rate]
+
+
+def benchmark(facts: ConditionFacts, conditions: int) -> ConditionFacts:
+    if not (task := facts.build() if facts.build else None):
+        return facts
+    best = baseline(task)
+    source = "exact" if best.exact else "simulated"
+    found = [Benchmark(best.teacher, best.limited_steps, best.success, source)]
+    if best.published_steps:
+        found.append(Benchmark("paper’s machine teacher", best.published_steps, source="published"))
+    rates = no_model_rates(task, min(STEPS_PER_TEACHER, STEPS_PER_STUDY // conditions))
+    return replace(facts, benchmarks=tuple(found), own=MachineTeachers(best, rates))
+
+
 def baseline_table(conditions: Sequence[ConditionFacts]) -> pd.DataFrame:
     """Each condition's machine teacher. `reason` says why one is not exact, or is missing."""
     rows = []
     for facts in conditions:
         row: dict[str, object] = {"condition": facts.name, "exact": False, "reason": facts.unknown}
-        if found := facts.baseline:
+        if found := facts.own and facts.own.baseline:
             low, high = found.steps_interval or (None, None)
             row |= {
                 "published_steps": found.published_steps,
@@ -45,7 +69,8 @@ def baseline_table(conditions: Sequence[ConditionFacts]) -> pd.DataFrame:
 
 def published_table(conditions: Sequence[ConditionFacts]) -> pd.DataFrame:
     """The paper's human results, for the conditions that are the paper's own."""
-    rows = [(facts.name, *facts.published) for facts in conditions if facts.published]
+    cited = {each.name: human_result(each.settings) for each in conditions if each.settings}
+    rows = [(name, *result) for name, result in cited.items() if result]
     return pd.DataFrame(rows, columns=["condition", "success", "steps", "participants_inferred"])
 
 
@@ -54,7 +79,8 @@ def no_model_table(conditions: Sequence[ConditionFacts]) -> pd.DataFrame:
     rows = [
         (facts.name, teacher, *rate)
         for facts in conditions
-        for teacher, rate in facts.no_model.items()
+        if facts.own
+        for teacher, rate in facts.own.no_model.items()
     ]
     columns = ["condition", "teacher", "success", "success_low", "success_high", "simulated_dogs"]
     return pd.DataFrame(rows, columns=[*columns, "steps"])

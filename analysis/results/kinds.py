@@ -1,0 +1,48 @@
+"""What a kind of task adds to the analysis.
+
+A kind has a folder in `analysis/tasks/`, which is imported only for that kind's data:
+
+- `measuring.py` holds `MEASURES`, a `Measures`: the numbers.
+- `presenting.py` holds `chapter(results)`, which gives a `report.blocks.Chapter`: the words.
+
+A kind with no folder, such as a lab's own, gets `basic`.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
+from types import ModuleType
+
+from analysis.dataset.model import Dataset, StudySettings
+from analysis.results.conditions import ConditionFacts, Design
+from analysis.results.record import Results, Words
+from analysis.results.replaying import Scorer
+
+
+@dataclass(frozen=True)
+class Measures:
+    """Every part is optional. `benchmark` and `score` may run in another process."""
+
+    words: Words | None = None
+    describe: Callable[[Design, Dataset], Design] | None = None
+    """Adds each condition's label and step limit."""
+    benchmark: Callable[[ConditionFacts, int], ConditionFacts] | None = None
+    """Adds what machine teachers achieve in one of that many conditions."""
+    score: Scorer | None = None
+    """Further columns for one person and their rounds and trials, as their log is replayed."""
+    summarise: Callable[[Results], Results] | None = None
+    """Sets `Results.own`, and may add columns to the tables."""
+    read_csv: Callable[[Path, StudySettings], Dataset] | None = None
+    """Reads a file of the kind's own, in place of the usual table of rounds."""
+
+
+def task_module(kind: str, name: str) -> ModuleType:
+    has_folder = kind.isidentifier() and find_spec(f"analysis.tasks.{kind}")
+    return import_module(f"analysis.tasks.{kind if has_folder else 'basic'}.{name}")
+
+
+def measures_of(kind: str) -> Measures:
+    found: Measures = task_module(kind, "measuring").MEASURES
+    return found

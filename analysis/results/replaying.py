@@ -1,0 +1,117 @@
+"""Replay every log, in parts that can run side by side, and collect the task's scores."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from analysis.dataset.model import Dataset
+from analysis.dataset.replay import Replayed
+from analysis.dataset.verify import Verification, verify_dataset
+
+PEOPLE_PER_JOB = 100
+
+
+@dataclass(frozen=True)
+class Scored:
+    """New columns for one person."""
+
+    person: Mapping[str, object] = field(default_factory=dict)
+    rounds: Sequence[Mapping[str, object]] = ()
+    """A row for each round, with the round's number under its column's name."""
+    trials: Mapping[str, Sequence[float]] = field(default_factory=dict)
+    """Columns with a value for each of the person's trials, in order."""
+
+
+Scorer = Callable[[Replayed], Scored]
+
+
+@dataclass(frozen=True)
+class Scores:
+    replay: Verification
+    people: pd.DataFrame
+    rounds: pd.DataFrame
+    trials: pd.DataFrame
+    """With the index of the data set's trials."""
+
+
+def replay_jobs(
+    dataset: Dataset, learners: Sequence[Path], score: Scorer | None
+) -> list[Callable[[], Scores]]:
+    if dataset.trials is None:
+        return []
+    people = dataset.participants
+    batches = pd.Series(np.arange(len(people)) // PEOPLE_PER_JOB, people["participant"])
+    tables = people, dataset.dogs, dataset.trials
+    parts = [dict(iter(t.groupby(t["participant"].map(batches).to_numpy()))) for t in tables]
+    jobs: list[Callable[[], Scores]] = []
+    for batch in batches.unique():
+        own, rounds, trials = (
+            part.get(batch, table.iloc[:0]) for part, table in zip(parts, tables, strict=True)
+        )
+        some = replace(dataset, participants=own, dogs=rounds, survey=None, quiz=None)
+        jobs.append(partial(_replay, replace(some, trials=None), trials, learners, score))
+    return jobs
+
+
+def _replay(
+    dataset: Dataset, trials: pd.DataFrame, learners: Sequence[Path], score: Scorer | None
+) -> Scores:
+    everyone = dataset.participants
+    included = set(everyone.loc[everyone["exclusion_reason"] == "", "participant"])
+    places = trials.groupby("participant").indices
+    people: list[dict[str, object]] = []
+    rounds: list[dict[str, object]] = []
+    columns: dict[str, np.ndarray] = {}
+
+    def visit(person: Replayed) -> None:
+        if score is None or person.participant not in included:
+            return
+        scored, who = score(person), {"participant": person.participant}
+        people.append({**who, **scored.person})
+        rounds.extend({**who, **row} for row in scored.rounds)
+        for name, values in scored.trials.items():
+            if name not in columns:
+                columns[name] = np.full(len(trials), np.nan)
+            columns[name][places[person.participant]] = values
+
+    replay = verify_dataset(replace(dataset, trials=trials), learners, visit)
+    steps = pd.DataFrame(columns, trials.index)
+    return Scores(replay, pd.DataFrame(people), pd.DataFrame(rounds), steps)
+
+
+def combine(parts: Sequence[Scores]) -> Scores:
+    replays = [part.replay for part in parts]
+    replay = Verification(
+        problems=[problem for each in replays for problem in each.problems],
+        failed=frozenset(name for each in replays for name in each.failed),
+        unchecked={name: why for each in replays for name, why in each.unchecked.items()},
+        notes=list(dict.fromkeys(note for each in replays for note in each.notes)),
+        trials=sum(each.trials for each in replays),
+    )
+    people, rounds, trials = (
+        pd.concat([getattr(part, name) for part in parts] or [pd.DataFrame()])
+        for name in ("people", "rounds", "trials")
+    )
+    return Scores(replay, people, rounds, trials)
+
+
+def replay_notes(replay: Verification, people: pd.DataFrame) -> list[str]:
+    notes = [
+        *replay.notes,
+        *(f"{why} Until then it is not replayed or scored." for why in replay.unchecked.values()),
+    ]
+    if replay.problems:
+        failed = people[people["participant"].isin(list(replay.failed))]
+        errors = list(failed["exclusion_reason"]).count("error")
+        notes.append(
+            f"The export does not verify. Participants whose rows do not follow: "
+            f"{len(replay.problems):,}; excluded for it, as experiment error: {errors:,}. "
+            f"The first is {replay.problems[0]}"
+            + " If a file was edited or rounded after the export, export again."
+            * bool(errors)
+        )
+    return notes

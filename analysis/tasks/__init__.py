@@ -1,0 +1,1 @@
+"""What each kind of task adds to the report. `analysis.results.kinds` says how."""

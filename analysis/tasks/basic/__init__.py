@@ -1,0 +1,1 @@
+"""The report of a task that brings none of its own."""

@@ -1,0 +1,1 @@
+"""The dog's part of the report: its baselines, scores, figures and sentences."""

@@ -1,0 +1,64 @@
+"""Whether success follows the discount factor."""
+
+from collections.abc import Iterator
+
+from markupsafe import Markup
+
+from analysis.models.inference import listed
+from analysis.models.success import Trend
+from analysis.report import apa
+from analysis.report.apa import ALPHA
+from analysis.report.blocks import Notice, Section, Table
+from analysis.results.record import Results
+from analysis.tasks.feedback.conditions import q_learners
+
+
+def _fitted(results: Results) -> list[Trend]:
+    return [trend for trend in results.own.trends if trend.p is not None]
+
+
+def _notes(results: Results) -> list[str]:
+    """Where success does not vary at all, the model of success has said so."""
+    varies = results.rounds["success"].nunique() > 1
+    return [note for trend in results.own.trends for note in trend.notes if varies]
+
+
+def _learners(results: Results, trend: Trend) -> str:
+    if len(trend.conditions) == len(q_learners(results.conditions)):
+        return "the Q-learners"
+    return f"the Q-learners in {listed(map(results.labels.__getitem__, trend.conditions))}"
+
+
+def section(results: Results) -> Section:
+    rows = [
+        [_learners(results, each).removeprefix("the "), apa.slope(each)]
+        for each in _fitted(results)
+    ]
+    note = Markup("<i>b</i> is the change in the log odds of success as γ goes from 0 to 1.")
+    table = Table("trends", "Linear trend", ["Across", "Result"], rows, note)
+    return Section(
+        "trend", "Success and γ", [Notice("What limits the trend", _notes(results)), table]
+    )
+
+
+def plain(results: Results) -> Iterator[str]:
+    for trend in _fitted(results):
+        if trend.p and trend.slope and trend.p < ALPHA:
+            way = "easier" if trend.slope > 0 else "harder"
+            yield f"Among {_learners(results, trend)}, dogs with a higher γ were {way} to train."
+
+
+def sentences(results: Results) -> Iterator[str]:
+    yield from _notes(results)
+    for trend in _fitted(results):
+        way = "rose" if (trend.slope or 0) > 0 else "fell"
+        yield Markup("Across {}, the log odds of success {} with γ, {}.").format(
+            _learners(results, trend),
+            way if (trend.p or 0) < ALPHA else "showed no significant linear change",
+            apa.slope(trend),
+        )
+
+
+def analysis_sentences(results: Results) -> Iterator[str]:
+    if _fitted(results):
+        yield "We tested for a trend by putting γ, as a linear term, in place of condition."
