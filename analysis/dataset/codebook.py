@@ -20,7 +20,8 @@ PRIVATE = (
 PUBLIC = (
     "This copy is for sharing. It has fresh pseudonyms in a fresh order, times counted from each "
     "person's consent, and no free text or notes. Demographic numbers are in bands, and rare "
-    "demographic answers are `withheld`. People who withdrew or were erased have one row in "
+    "demographic answers are `withheld`, as is the next rarest where one could be worked out "
+    "by elimination. People who withdrew or were erased have one row in "
     "participants, with no responses; its other flags are 0 and carry no information."
 )
 USE = f"""\

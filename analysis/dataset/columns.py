@@ -35,6 +35,8 @@ class Table:
     meaning: str
     key: tuple[str, ...]
     columns: tuple[Column, ...]
+    max_rows: int = 3_000_000
+    """The most that is read: a data set at these limits is analysed in 2 GB of memory."""
 
     @property
     def file(self) -> str:
@@ -52,11 +54,10 @@ def _time(name: str, event: str, blank: bool = False) -> Column:
     return Column(name, "time", f"When {event}, in UTC.", blank=blank, private=True, optional=True)
 
 
-def _since_consent(name: str, event: str, blank: bool = False) -> Column:
-    # A server's clock can be set back, so a duration may be negative.
-    return Column(
-        name, "whole", f"Time from consent until {event}.", -(2**53), unit="ms", blank=blank
-    )
+def _since_consent(name: str, event: str) -> Column:
+    meaning = f"Time from consent until {event}. Empty if the server's clock was set back."
+    # A negative one is for `verify` to report, and no reason to refuse the other rows.
+    return Column(name, "whole", meaning, -(2**53), unit="ms", blank=True)
 
 
 def _remark(name: str, meaning: str) -> Column:
@@ -140,8 +141,8 @@ PARTICIPANTS = Table(
         _time("completed_at", "the person reached the last page", blank=True),
         _time("last_seen_at", "the person was last active"),
         _time("erased_at", "the person's responses were deleted", blank=True),
-        _since_consent("task_finished_ms", "the last dog ended", blank=True),
-        _since_consent("completed_ms", "the last page", blank=True),
+        _since_consent("task_finished_ms", "the last dog ended"),
+        _since_consent("completed_ms", "the last page"),
         _count("quiz_attempts", "How often the quiz was submitted."),
         _count("reconnects", "How often the task page had to reconnect."),
         _count("absences", "How often the person left the tab."),
@@ -157,6 +158,7 @@ PARTICIPANTS = Table(
             optional=True,
         ),
     ),
+    max_rows=100_000,
 )
 
 DOGS = Table(
@@ -179,6 +181,7 @@ DOGS = Table(
         ELAPSED,
         RECORDED,
     ),
+    max_rows=500_000,
 )
 
 TRIALS = Table(
@@ -282,6 +285,7 @@ OUTCOMES = Table(
         replace(STEPS, blank=True, high=1_000_000),
         *(replace(each, optional=True) for each in (EXCLUDED, IS_TEST, SIMULATED)),
     ),
+    DOGS.max_rows,
 )
 
 

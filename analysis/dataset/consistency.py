@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from analysis.dataset.columns import Table
 from analysis.dataset.model import StudySettings
+from analysis.dataset.values import folded
 from teaching.errors import InputError
 
 
@@ -51,26 +52,24 @@ def require_one_each(path: Path, rows: pd.DataFrame, column: str) -> None:
 def require_one_spelling(path: Path, rows: pd.DataFrame, column: str) -> None:
     """Names that differ only in case or a final full stop could be one or two, so ask."""
     firsts = rows.drop_duplicates(column)
-    folded = firsts[column].str.casefold().str.rstrip(".")
+    plain = firsts[column].map(folded).str.rstrip(".")
 
     def say(later: Any) -> str:
         name = getattr(later, column)
-        earlier = firsts[folded == name.casefold().rstrip(".")].iloc[0]
+        earlier = firsts[plain == folded(name).rstrip(".")].iloc[0]
         return (
             f"{column} {name!r} is nearly {earlier[column]!r} of row {earlier['row']}. "
             "Spell them alike if they are the same, or rename one."
         )
 
-    refuse(path, firsts, folded.duplicated(), say)
+    refuse(path, firsts, plain.duplicated(), say)
 
 
 def as_known(path: Path, rows: pd.DataFrame, column: str, names: Iterable[str]) -> pd.Categorical:
     """The column in the spelling and order of `names`, whatever its letter case."""
     names = list(dict.fromkeys(names))
-    known = {name.casefold(): name for name in names} | {name: name for name in names}
-    found = rows[column].map(
-        {s: known.get(s, known.get(s.casefold())) for s in rows[column].unique()}
-    )
+    known = {folded(name): name for name in names} | {name: name for name in names}
+    found = rows[column].map({s: known.get(s, known.get(folded(s))) for s in rows[column].unique()})
     refuse(
         path,
         rows,

@@ -95,3 +95,5 @@ class Dataset:
     """The version of Pawlab that wrote the export."""
     damage: tuple[str, ...] = ()
     """A sentence for each table that has lost or gained rows, and each edited study version."""
+    withheld: dict[str, frozenset[str]] = field(default_factory=dict)
+    """For a question in a public export, the options whose counts are hidden and not 0."""

@@ -1,14 +1,18 @@
 """Make records fit to post with a paper. The columns declared private go in the writer."""
 
 import secrets
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from analysis.dataset.columns import PARTICIPANTS
 from analysis.dataset.exclusion import WITHDRAWN
 from analysis.dataset.model import StudySettings
 from analysis.dataset.writing import Record, Row
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 SMALLEST_GROUP = 5
 WITHHELD = "withheld"
@@ -46,11 +50,26 @@ class Publisher:
             person["participant"]: f"anon{number:0{digits}}"
             for number, person in enumerate(self.people, 1)
         }
-        self._group_sizes = Counter(
-            (answer["question"], self._coarse(person, answer))
-            for person, answer in answers
-            if person["exclusion_reason"] not in WITHDRAWN
-        )
+        self._shown = self._fit_to_show(answers)
+
+    def _fit_to_show(self, answers: Iterable[tuple[Row, Row]]) -> dict[str, set[str]]:
+        """For each demographic question, the answers that can be published."""
+        sizes: dict[str, Counter[str]] = defaultdict(Counter)
+        given: dict[str, dict[str, set[str]]] = defaultdict(lambda: defaultdict(set))
+        for person, answer in answers:
+            # Anyone can tell the bots from the people, so they are no crowd to hide in.
+            if person["is_test"] or person["exclusion_reason"] in WITHDRAWN:
+                continue
+            if (coarse := self._coarse(person, answer)) is not None:
+                sizes[answer["question"]][coarse] += 1
+                given[answer["question"]][person["study_version"]].add(coarse)
+        return {
+            name: _common(
+                sizes[name],
+                [(self._studies[version].survey[name], each) for version, each in found.items()],
+            )
+            for name, found in given.items()
+        }
 
     def record(self, record: Record) -> Record:
         person = {**record.participant}
@@ -88,8 +107,46 @@ class Publisher:
         coarse = self._coarse(person, answer)
         if coarse is None or not self._question(person, answer)["demographic"]:
             return coarse
-        common = self._group_sizes[answer["question"], coarse] >= SMALLEST_GROUP
-        return coarse if common else WITHHELD
+        return coarse if coarse in self._shown.get(answer["question"], ()) else WITHHELD
+
+
+def _common(sizes: Counter[str], versions: Sequence[tuple[Row, set[str]]]) -> set[str]:
+    """Answers given by enough people, less the smallest while a withheld one could be deduced.
+
+    `versions` pairs each wording of the question with the answers that were given to it.
+    """
+    shown = {answer for answer, size in sizes.items() if size >= SMALLEST_GROUP}
+    while True:
+        for question, given in versions:
+            offered = _possible_answers(question)
+            # A templated option is spelled one way in the study, and others in the answers.
+            ruled_out = shown & (given | offered)
+            if given - shown and ruled_out and len(offered) - len(ruled_out) < 2:
+                shown.remove(min(ruled_out, key=lambda answer: (sizes[answer], answer)))
+                break
+        else:
+            return shown
+
+
+def _possible_answers(question: Row) -> set[str]:
+    if question["kind"] != "number":
+        return set(question["options"])
+    low, high = question["min"], question["max"]
+    numbers = (*range(low, high, _band_width(high - low)), high)
+    return {_band(number, high - low) for number in numbers}
+
+
+def withheld_options(
+    studies: Iterable[StudySettings], survey: "DataFrame"
+) -> dict[str, frozenset[str]]:
+    """For each question of a public export that has withheld rows, what those could have been."""
+    hidden: dict[str, frozenset[str]] = {}
+    for study in studies:
+        for name, question in study.survey.items():
+            seen = set(survey["answer"][survey["question"] == name])
+            if question["demographic"] and WITHHELD in seen:
+                hidden[name] = hidden.get(name, frozenset()) | (_possible_answers(question) - seen)
+    return hidden
 
 
 def _band(number: int, spread: int) -> str:
@@ -98,8 +155,13 @@ def _band(number: int, spread: int) -> str:
     >>> _band(34, 120), _band(52_000, 1_000_000)
     ('30 to 39', '0 to 99999')
     """
+    width = _band_width(spread)
+    low = number // width * width
+    return f"{low} to {low + width - 1}"
+
+
+def _band_width(spread: int) -> int:
     width = 10
     while spread > width * MOST_BANDS:
         width *= 10
-    low = number // width * width
-    return f"{low} to {low + width - 1}"
+    return width

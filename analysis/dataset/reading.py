@@ -1,17 +1,19 @@
 """Read an export, or one CSV of dogs, into checked tables."""
 
+from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from analysis.dataset import columns, consistency
-from analysis.dataset.columns import OUTCOMES, Table
+from analysis.dataset.columns import OUTCOMES, PARTICIPANTS, Table
 from analysis.dataset.consistency import refuse
 from analysis.dataset.manifest import MANIFEST, read_manifest, study_file
 from analysis.dataset.model import Dataset, StudySettings, actions_of
+from analysis.dataset.public import withheld_options
 from analysis.dataset.spreadsheet import read_cells
-from analysis.dataset.values import read_column
+from analysis.dataset.values import folded, read_column
 from teaching.errors import InputError
 
 MAX_CONDITIONS = 50
@@ -36,14 +38,15 @@ def read_dataset(path: Path | str, *, allow_damage: bool = False) -> Dataset:
 
 
 def _read_table(path: Path, table: Table) -> pd.DataFrame:
-    cells = read_cells(path, table)
-    values = {
-        column.name: read_column(path, column, cells[column.name])
-        for column in table.columns
-        if column.name in cells
-    }
+    parts = defaultdict(list)
+    for cells in read_cells(path, table):
+        for column in table.columns:
+            if column.name in cells:
+                parts[column.name].append(read_column(path, column, cells[column.name]))
+        parts["row"].append(cells.index.to_numpy())
+    values = {name: np.concatenate(parts.pop(name)) for name in list(parts)}
     worded = {name: str for name, found in values.items() if found.dtype == object}
-    return pd.DataFrame(values | {"row": cells.index.to_numpy()}).astype(worded)
+    return pd.DataFrame(values, copy=False).astype(worded)
 
 
 def _in_order(rows: pd.DataFrame, table: Table) -> pd.DataFrame:
@@ -71,6 +74,10 @@ def _read_outcomes(path: Path) -> Dataset:
     )
     dogs = _in_order(dogs, OUTCOMES)
     people = dogs.drop_duplicates("participant", ignore_index=True)
+    if len(people) > PARTICIPANTS.max_rows:
+        raise InputError(
+            f"{path} has {len(people):,} participants, and the limit is {PARTICIPANTS.max_rows:,}."
+        )
     people = people[["participant", "condition", *flags, "row"]].assign(
         exclusion_reason=np.where(people["excluded"], "researcher", "")
     )
@@ -81,7 +88,7 @@ def _condition_names(path: Path, cells: "pd.Series[str]") -> list[str]:
     """The commonest spelling of each, sorted, so that the order of the rows does not matter."""
     counts = cells.value_counts()
     rarest_first = sorted(counts.index, key=lambda name: (counts[name], name))
-    names = sorted({name.casefold(): name for name in rarest_first}.values(), key=str.casefold)
+    names = sorted({folded(name): name for name in rarest_first}.values(), key=str.casefold)
     if len(names) > MAX_CONDITIONS:
         raise InputError(
             f"{path} has {len(names):,} conditions, and the limit is {MAX_CONDITIONS}. "
@@ -128,6 +135,7 @@ def _read_export(folder: Path, allow_damage: bool) -> Dataset:
         public=manifest.public,
         software=manifest.software,
         damage=tuple(damage),
+        withheld=withheld_options(studies.values(), found["survey"]) if manifest.public else {},
     )
 
 

@@ -1,29 +1,74 @@
 """Find a table's cells in a CSV file, however a spreadsheet has saved it."""
 
-import io
 import re
 import unicodedata
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
+from typing import TextIO
 
 import numpy as np
 import pandas as pd
 
 from analysis.dataset.columns import Table
-from teaching.csv_table import Header, find_header
+from teaching.csv_table import OPENING_CHARACTERS, Header, find_header
 from teaching.errors import InputError
 
-MAX_BYTES = 2**30
+MAX_MEGABYTES = 400
+MAX_COLUMNS = 1000
+CELLS_AT_ONCE = 1_000_000
+"""A cell is some 60 bytes as text, and 8 as a number, so a big file is converted in parts."""
 _FOOTER = re.compile(r"((grand )?totals?|sum|mean|average):?|```", re.IGNORECASE)
 
 
-def read_cells(path: Path, table: Table) -> pd.DataFrame:
-    """The table's columns as text, indexed by the row numbers that a spreadsheet shows."""
-    text = _read_text(path)
-    header = _find_header(path, text, table)
-    width = len(header.cells)
+def read_cells(path: Path, table: Table) -> Iterator[pd.DataFrame]:
+    """The table's columns as text, in parts, indexed by the row numbers of a spreadsheet."""
+    with _open_text(path) as file:
+        header = _find_header(path, file.read(OPENING_CHARACTERS), table)
+        file.seek(0)
+        file.read(header.offset)
+        known = {place: name for place, name in enumerate(header.cells) if name in table.names}
+        parts = _parts(path, file, header, list(known))
+        held = next(parts)
+        rows = len(held)
+        for part in parts:
+            rows += len(part)
+            _require_few_rows(path, table, rows)
+            # How numbers are written is judged a part at a time, so none is left small.
+            if min(len(held), len(part)) < 1000:
+                held = pd.concat([held, part])
+            else:
+                yield _named(path, header, held, known)
+                held = part
+    _require_few_rows(path, table, rows)
+    if len(held) and _is_footer(held.iloc[-1], known):
+        held = held.iloc[:-1]
+    yield _named(path, header, held, known)
+
+
+def _open_text(path: Path) -> TextIO:
+    if not path.is_file():
+        raise InputError(f"{path} is missing.")
+    if path.stat().st_size > MAX_MEGABYTES * 10**6:
+        raise InputError(f"{path} is over {MAX_MEGABYTES} MB, the most that can be read.")
+    open_file = partial(path.open, encoding="utf-8-sig", newline="")
+    with suppress(UnicodeDecodeError), open_file() as file:
+        if not any("\0" in block for block in iter(partial(file.read, 2**20), "")):
+            return open_file()
+    raise InputError(f'{path} is not UTF-8 text. In a spreadsheet, save it as "CSV UTF-8".')
+
+
+def _require_few_rows(path: Path, table: Table, rows: int) -> None:
+    if rows > table.max_rows:
+        raise InputError(f"{path} has over {table.max_rows:,} rows, the most that can be read.")
+
+
+def _parts(path: Path, file: TextIO, header: Header, known: list[int]) -> Iterator[pd.DataFrame]:
+    width, headings = len(header.cells), None
     try:
-        cells = pd.read_csv(
-            io.BytesIO(text[header.offset :].encode()),
+        for cells in pd.read_csv(
+            file,
             sep=header.separator,
             header=None,
             # One spare column allows for a separator at the end of each row.
@@ -32,33 +77,21 @@ def read_cells(path: Path, table: Table) -> pd.DataFrame:
             na_filter=False,
             skip_blank_lines=False,
             skipinitialspace=True,
-        )
+            chunksize=CELLS_AT_ONCE // width,
+        ):
+            cells.index += header.row
+            headings = headings or {place: cells[place].iloc[0] for place in known}
+            yield _data_rows(cells, headings)
     except pd.errors.ParserError as error:
         raise _unparsed(path, header, str(error)) from error
-    cells.index = pd.RangeIndex(header.row, header.row + len(cells), name="row")
-    known = {place: name for place, name in enumerate(header.cells) if name in table.names}
-    cells = _data_rows(cells, list(known))
-    if len(cells) and _is_footer(cells.iloc[-1], known):
-        cells = cells.iloc[:-1]
-    for row, spilled in cells[width][cells[width].to_numpy() != ""].items():
+
+
+def _named(path: Path, header: Header, cells: pd.DataFrame, known: dict[int, str]) -> pd.DataFrame:
+    spare = cells[len(header.cells)]
+    for row, spilled in spare[spare.to_numpy() != ""].items():
         if spilled.strip():
             raise _too_wide(path, header, row)
     return cells[list(known)].rename(columns=known)
-
-
-def _read_text(path: Path) -> str:
-    if not path.is_file():
-        raise InputError(f"{path} is missing.")
-    if path.stat().st_size > MAX_BYTES:
-        raise InputError(f"{path} is over {MAX_BYTES // 2**30} GB, the most that can be read.")
-    advice = f'{path} is not UTF-8 text. In a spreadsheet, save it as "CSV UTF-8".'
-    try:
-        text = path.read_bytes().decode("utf-8-sig")
-    except UnicodeDecodeError as error:
-        raise InputError(advice) from error
-    if "\0" in text:
-        raise InputError(advice)
-    return text
 
 
 def column_name(heading: str) -> str:
@@ -80,6 +113,8 @@ def _find_header(path: Path, opening: str, table: Table) -> Header:
     if header is None:
         raise InputError(f"{path} has no header row. It needs the columns {missing}.")
     where = f"{path}, row {header.row}: the header"
+    if len(names) > MAX_COLUMNS:
+        raise InputError(f"{where} has over {MAX_COLUMNS:,} columns. Remove those not needed.")
     if missing:
         raise InputError(f"{where} lacks {missing}. Add or rename the column.")
     for name in table.names:
@@ -88,13 +123,13 @@ def _find_header(path: Path, opening: str, table: Table) -> Header:
     return header._replace(cells=names)
 
 
-def _data_rows(cells: pd.DataFrame, known: list[int]) -> pd.DataFrame:
+def _data_rows(cells: pd.DataFrame, headings: dict[int, str]) -> pd.DataFrame:
     """Without empty rows, and without the header, which joining files repeats."""
     empty = np.arange(len(cells))
     header = np.arange(len(cells))
-    for place in known:
+    for place, heading in headings.items():
         column = cells[place].to_numpy()
-        header = header[column[header] == column[0]]
+        header = header[column[header] == heading]
         empty = empty[[not cell or cell.isspace() for cell in column[empty]]]
     return cells.drop(cells.index[np.union1d(empty, header)])
 

@@ -23,6 +23,7 @@ _TRUE = {"true", "t", "yes", "y", "wahr", "vrai", "verdadero", "vero", "waar", "
 _FALSE = {"false", "f", "no", "n", "falsch", "faux", "falso", "onwaar"}
 _NO_VALUE = {"", "na", "n/a", "nan"}
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+_SPACE = re.compile(r"[\xa0\u2000-\u200a\u202f\u3000]")
 _GROUPED = re.compile(r"-?[1-9]\d{0,2}([.,' ])\d{3}(\1\d{3})*((?!\1)[.,]0+)?")
 _THREE_ZERO_DECIMALS = re.compile(r"-?\d+[.,]000|")
 
@@ -44,7 +45,13 @@ def read_column(path: Path, column: Column, cells: "pd.Series[str]") -> NDArray[
 
 
 def tidy(cell: str) -> str:
-    return unicodedata.normalize("NFKC", cell).strip()
+    """A name as it was written, with plain spaces."""
+    return _SPACE.sub(" ", unicodedata.normalize("NFC", cell)).strip()
+
+
+def folded(cell: str) -> str:
+    """What is left to compare once letter case and styles of character are set aside."""
+    return unicodedata.normalize("NFKC", cell).strip().casefold()
 
 
 def _each(read: Callable[[str], object], cells: Iterable[str]) -> Cells:
@@ -61,14 +68,14 @@ def _names(column: Column, cells: Cells) -> Parsed:
 
 
 def _choices(column: Column, cells: Cells) -> Parsed:
-    values = _each(lambda cell: tidy(cell).casefold(), cells)
+    values = _each(folded, cells)
     values[[value in _NO_VALUE for value in values]] = ""
     allowed = {*column.choices, *[""] * column.blank}
     return values, np.array([value in allowed for value in values], dtype=bool)
 
 
 def _flags(column: Column, cells: Cells) -> Parsed:
-    words = [tidy(cell).casefold() for cell in cells]
+    words = list(map(folded, cells))
     values = np.array([1 if w in _TRUE else 0 if w in _FALSE else _number(w) for w in words])
     return values == 1, (values == 0) | (values == 1)
 
@@ -92,7 +99,7 @@ def _numbers(column: Column, cells: Cells) -> Parsed:
         values = cells.astype(np.int64 if whole else float).astype(float)
         empty = np.isnan(values)
     except (ValueError, OverflowError):
-        words = [tidy(cell).casefold() for cell in cells]
+        words = list(map(folded, cells))
         # 2.000 is two if the whole column has three decimals, and otherwise two thousand.
         if whole and not all(map(_THREE_ZERO_DECIMALS.fullmatch, words)):
             words = list(map(_ungrouped, words))

@@ -22,6 +22,7 @@ from analysis.dataset.replay import (
     differs,
     replay_trials,
 )
+from analysis.wording import counted
 from teaching.errors import InputError
 from teaching.feedback.exclusion import is_idle
 from teaching.feedback.outcome import outcome
@@ -89,13 +90,19 @@ def verify_dataset(
             failed.add(person.participant)
             problems.append(problem)
         else:
-            if fault := _wrong_exclusion(person, dogs):
+            if fault := _wrong_exclusion(person, dogs) or _wrong_time(person):
                 problems.append(Problem("participants", person.row, person.participant, fault))
         if progress:
             progress(done, len(dataset.participants))
     problems.sort(key=lambda problem: (_CHECKING_ORDER.index(problem.table), problem.row))
     doubts = dict.fromkeys(tasks.substitutes.values())
     notes = [f"{doubt} The replay used your file." for doubt in doubts]
+    finishers = dataset.participants.query(f"finished_task and exclusion_reason not in {WITHDRAWN}")
+    if untimed := int(finishers["task_finished_ms"].isna().sum()):
+        notes.append(
+            f"The server's clock was set back while {counted(untimed, 'person', 'people')} took "
+            "part, so their durations are empty."
+        )
     return Verification(problems, frozenset(failed), tasks.unchecked, notes, followed)
 
 
@@ -163,6 +170,12 @@ def _has_no_log(dataset: Dataset, person: Any, log: _Log) -> bool:
     """Whether this person's responses were rightly removed."""
     removed = person.erased or (dataset.public and person.exclusion_reason in WITHDRAWN)
     return removed and not (person.participant in log.spans or person.participant in log.outcomes)
+
+
+def _wrong_time(person: Any) -> str | None:
+    if person.task_finished_ms < 0 or person.completed_ms < max(0, person.task_finished_ms):
+        return "their times run backwards, as when the server's clock is set back"
+    return None
 
 
 def _wrong_exclusion(person: Any, dogs: list[DogLog] | None) -> str | None:

@@ -22,7 +22,7 @@ from analysis.dataset.text import protect
 Row = Mapping[str, Any]
 """Values by column name. Other keys are ignored."""
 
-Trial = tuple[str, int, str, str]
+Trial = tuple[str, int | str, str, str]
 """The cells from `dog` to `response_ms`, `elapsed_ms`, `recorded_at`, and the values.
 
 Trials are nearly all of an export, and none of their cells needs quotes. So the first and last

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import datetime
 from itertools import groupby
 from operator import itemgetter
@@ -166,7 +167,7 @@ class Snapshot:
         ids = list(consents)
         outcomes, quiz, survey = (self._rows(t, ids) for t in (dogs, quiz_answers, survey_answers))
         steps = self._trials(consents)
-        return [
+        records = (
             Record(
                 person,
                 dogs=[_timed(dog, "finished_at", consents[who]) for dog in outcomes[who]],
@@ -175,7 +176,8 @@ class Snapshot:
                 quiz=[_timed(answer, "answered_at", consents[who]) for answer in quiz[who]],
             )
             for who, person in zip(ids, people, strict=True)
-        ]
+        )
+        return [each if _runs_forward(each) else _untimed(each) for each in records]
 
     def _rows(self, table: Table, ids: list[int]) -> dict[int, list[Row]]:
         chosen = select(table).where(_belongs_to(table, ids)).order_by(*table.primary_key)
@@ -209,3 +211,24 @@ class Snapshot:
 
 def _timed(row: Row, column: str, consented_at: datetime) -> Row:
     return {**row, "recorded_at": row[column], "elapsed_ms": elapsed_ms(consented_at, row[column])}
+
+
+def _runs_forward(record: Record) -> bool:
+    person = record.participant
+    ends = (person[name] for name in ("task_finished_ms", "completed_ms"))
+    times = [0, *(answer["elapsed_ms"] for answer in record.quiz)]
+    times += map(itemgetter(1), record.trials)
+    times += (each for each in ends if each is not None)
+    return times == sorted(times)
+
+
+def _untimed(record: Record) -> Record:
+    """The server's clock was set back during this person's visit, so no duration is known."""
+    unknown = {"task_finished_ms": None, "completed_ms": None}
+    return replace(
+        record,
+        participant={**record.participant, **unknown},
+        dogs=[{**row, "elapsed_ms": None} for row in record.dogs],
+        trials=[(cells, "", time, values) for cells, _, time, values in record.trials],
+        quiz=[{**row, "elapsed_ms": None} for row in record.quiz],
+    )

@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+from dataclasses import replace
 from random import Random
 
 import pytest
@@ -8,7 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
 
-from analysis.dataset.columns import tables
+from analysis.dataset import spreadsheet
+from analysis.dataset.columns import OUTCOMES, tables
 from analysis.dataset.reading import read_dataset
 from analysis.dataset.verify import verify_dataset
 from teaching.errors import InputError
@@ -106,6 +108,28 @@ def test_a_faulty_row_is_named(tmp_path, added, message):
 def test_a_file_that_is_no_table_of_dogs_says_why(tmp_path, text, encoding, message):
     with pytest.raises(InputError, match=message):
         read_text(tmp_path, text, encoding)
+
+
+def test_a_condition_keeps_its_own_characters(tmp_path):
+    text = CLEAN.replace("q0", "30\N{NO-BREAK SPACE}㎡").replace("as", "x²")
+
+    assert list(read_text(tmp_path, text).dogs["condition"].cat.categories) == ["30 ㎡", "x²"]
+
+
+def test_a_file_that_is_read_in_parts_is_the_same_and_a_longer_one_is_refused(
+    tmp_path, monkeypatch
+):
+    rows = [f'p{n},q0,1,1,"{n + 1:,}"\n' for n in range(3100)]
+    text = "Title\n" + HEADER + "".join(rows[:2000]) + HEADER + "".join(rows[2000:])
+    whole = read_text(tmp_path, text).dogs
+    monkeypatch.setattr(spreadsheet, "CELLS_AT_ONCE", 5 * 1010)
+
+    assert_frame_equal(read_text(tmp_path, text + "Total,,,1,1\n" + "\n" * 2000).dogs, whole)
+    assert sorted(whole["steps"]) == list(range(1, 3101))
+    with pytest.raises(InputError, match="row 3104: there are more cells"):
+        read_text(tmp_path, text + "bo,q0,1,1,5,5\n")
+    with pytest.raises(InputError, match="over 3,000 rows"):
+        list(spreadsheet.read_cells(tmp_path / "dogs.csv", replace(OUTCOMES, max_rows=3000)))
 
 
 def test_a_failed_dog_needs_no_steps(tmp_path):

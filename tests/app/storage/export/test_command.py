@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 from contextlib import closing
+from datetime import timedelta
 from functools import partial
 
 import pytest
@@ -12,10 +13,11 @@ from app.config import Config
 from app.lab import start_lab
 from app.storage import identities
 from app.storage.identities import Arrival
+from app.storage.tables.base import now
 from app.study.loading import build_study
 from teaching.errors import InputError
 from tests.support.dashboard import rows
-from tests.support.datasets import files_in, pawlab, play, rows_of
+from tests.support.datasets import edit, files_in, pawlab, play, rows_of
 
 IDS = ["007", "Émile, 2", "=1+1"]
 
@@ -89,3 +91,16 @@ def test_redirected_output_is_utf_8_whatever_the_code_page(monkeypatch):
     done = subprocess.run(command, capture_output=True)
 
     assert "ε" in done.stdout.decode()
+
+
+def test_durations_across_a_clock_that_was_set_back_are_empty_and_verify_says_so(lab, tmp_path):
+    ahead = play(lab.database, lab.study, consented_at=now() + timedelta(hours=1)).pseudonym
+    out = tmp_path / "out"
+    pawlab("export", out)
+
+    for table, column in [("participants", "completed_ms"), ("trials", "elapsed_ms")]:
+        assert {row["participant"] for row in rows_of(out, table) if not row[column]} == {ahead}
+    verified = pawlab("verify", out)
+    assert (verified.exit_code, "set back while 1 person" in verified.stderr) == (0, True)
+    edit(out, "participants", 5, completed_ms="-3600000")
+    assert "times run backwards" in pawlab("verify", out).stderr

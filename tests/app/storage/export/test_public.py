@@ -4,9 +4,14 @@ from contextlib import closing
 from types import SimpleNamespace
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
+from analysis.dataset.model import StudySettings
+from analysis.dataset.public import Publisher
 from analysis.dataset.reading import read_dataset
 from analysis.dataset.verify import verify_dataset
+from analysis.dataset.writing import Record
 from analysis.results.compute import analyze
 from app.config import Config
 from app.storage import audit
@@ -119,3 +124,46 @@ def test_it_gives_the_same_statistics(copies):
         path: pytest.approx(value) if isinstance(value, float) else value
         for path, value in private.items()
     }
+
+
+def published(counts, bots=None):
+    """How a public export spells each answer to a question with the options a, b, c and d."""
+    question = {"id": "q", "prompt": "Which?", "options": list("abcd"), "demographic": True}
+    study = build_study({"survey": [question]})
+    about = {"study_version": study.version, "exclusion_reason": ""}
+    said = [
+        ({"participant": f"{test}{answer}{n}", "is_test": test, **about}, answer)
+        for test, group in ((False, counts), (True, bots or []))
+        for answer, count in zip("abcd", group, strict=False)
+        for n in range(count)
+    ]
+    rows = [(person, {"question": "q", "answer": answer}) for person, answer in said]
+    parsed = StudySettings.parse(study.version, study.document)
+    publisher = Publisher([parsed], [person for person, _ in rows], rows)
+    records = (publisher.record(Record(person, survey=[row])) for person, row in rows)
+    return Counter(r.survey[0]["answer"] for r in records if not r.participant["is_test"])
+
+
+def test_the_next_rarest_answer_is_withheld_too_where_one_could_be_deduced():
+    assert published([10, 7, 6, 1]) == {"a": 10, "b": 7, "withheld": 7}
+    assert published([10, 7, 6, 0]) == {"a": 10, "b": 7, "c": 6}
+
+
+@settings(max_examples=40)
+@given(*[st.lists(st.integers(0, 8), min_size=4, max_size=4)] * 2)
+def test_no_rare_answer_is_shown_or_left_as_the_only_one_whatever_bots_said(counts, bots):
+    found = published(counts, bots)
+
+    shown = found.keys() - {"withheld"}
+    assert all(found[answer] >= 5 for answer in shown)
+    assert len(shown) <= 2 or "withheld" not in found
+    assert found == published(counts)
+
+
+def test_the_reader_says_which_options_are_withheld_and_not_zero(copies):
+    withheld = read_dataset(copies.public).withheld
+
+    assert set(withheld) == {"age", "gender"}
+    assert "Man" in withheld["gender"]
+    assert "Woman" not in withheld["gender"]
+    assert read_dataset(copies.private).withheld == {}
