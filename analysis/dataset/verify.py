@@ -97,13 +97,19 @@ def verify_dataset(
     problems.sort(key=lambda problem: (_CHECKING_ORDER.index(problem.table), problem.row))
     doubts = dict.fromkeys(tasks.substitutes.values())
     notes = [f"{doubt} The replay used your file." for doubt in doubts]
-    finishers = dataset.participants.query(f"finished_task and exclusion_reason not in {WITHDRAWN}")
+    notes += _clock_notes(dataset.participants)
+    return Verification(problems, frozenset(failed), tasks.unchecked, notes, followed)
+
+
+def _clock_notes(people: pd.DataFrame) -> list[str]:
+    notes = []
+    finishers = people.query(f"finished_task and exclusion_reason not in {WITHDRAWN}")
     if untimed := int(finishers["task_finished_ms"].isna().sum()):
         notes.append(
             f"The server's clock was set back while {counted(untimed, 'person', 'people')} took "
             "part, so their durations are empty."
         )
-    return Verification(problems, frozenset(failed), tasks.unchecked, notes, followed)
+    return notes
 
 
 class _Log:

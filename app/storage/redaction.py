@@ -78,7 +78,7 @@ class Redactor:
 
     def __init__(self, connection: Connection) -> None:
         known = connection.execute(
-            select(identities.c["participant_id", "external_id", "session_id"])
+            select(*identities.c["participant_id", "external_id", "session_id"])
         ).all()
         tokens = connection.scalars(select(participants.c.token))
         self._finder = IdFinder([*(each for _, *ids in known for each in ids), *tokens])

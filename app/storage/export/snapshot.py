@@ -170,7 +170,14 @@ class Snapshot:
         records = (
             Record(
                 person,
-                dogs=[_timed(dog, "finished_at", consents[who]) for dog in outcomes[who]],
+                dogs=[
+                    _timed(
+                        {**dog, "condition": dog["condition"] or person["condition"]},
+                        "finished_at",
+                        consents[who],
+                    )
+                    for dog in outcomes[who]
+                ],
                 trials=steps.get(who, ()),
                 survey=[self._answer(person, answer) for answer in survey[who]],
                 quiz=[_timed(answer, "answered_at", consents[who]) for answer in quiz[who]],
@@ -192,7 +199,8 @@ class Snapshot:
         # The driver's own tuples: no column needs converting, and wrapping each row is slow.
         with self._connection.execute(chosen) as result:
             rows = result.cursor.fetchall()
-        found, parse = {}, datetime.fromisoformat
+        found: dict[int, list[Trial]] = {}
+        parse = datetime.fromisoformat
         for who, theirs in groupby(rows, itemgetter(0)):
             start = consents[who]
             found[who] = [
