@@ -13,5 +13,5 @@ def scene(study: Study, name: str, practice: bool = False) -> View:
 
 
 def move_view(dog: Dog, scanner: ScannerMode) -> View:
-    view = replace(dog.task, scanner=scanner).view(dog)
+    view = replace(dog.task, display=dog.task.display._replace(scanner=scanner)).view(dog)
     return {"done": False, "dog": dog.number, "step": dog.steps + 1, **view}

@@ -7,16 +7,24 @@ from functools import lru_cache, wraps
 from itertools import accumulate
 from typing import TypeVar
 
+from teaching.feedback.days import DaysTask
 from teaching.feedback.garden import Garden
-from teaching.feedback.optimum.navigator import STYLES, steering_teacher
+from teaching.feedback.optimum.navigator import (
+    STYLES,
+    fixing_teacher,
+    praising_teacher,
+    steering_teacher,
+)
 from teaching.feedback.optimum.solver import MAX_STATES, count_states, solve
 from teaching.feedback.optimum.teacher import Teacher, planning_teacher, why_not_exact
 from teaching.feedback.published import published_steps
+from teaching.feedback.scripted import ScriptedTask
 from teaching.feedback.simulation import (
     Estimate,
     estimate_mean,
     estimate_share,
     limited_mean,
+    train_dogs,
     train_many,
 )
 from teaching.feedback.training import DogTask
@@ -29,6 +37,7 @@ PATIENCE = 1000
 """The steps after which a simulated baseline gives up on a dog."""
 OFTEN = 0.1
 """The share of failed dogs above which a step limit is too tight."""
+SCRIPTED = "The dog ignores feedback, so no teacher can train it."
 
 
 @dataclass(frozen=True)
@@ -45,6 +54,8 @@ class Baseline:
     limited_interval: tuple[float, float] | None = None
     dogs: int | None = None
     """How many dogs were simulated. The intervals are 95%."""
+    mean_in_days: float | None = None
+    """The mean steps of all the days together, if training is in days. `steps` is then `None`."""
 
     @property
     def exact(self) -> bool:
@@ -52,6 +63,8 @@ class Baseline:
 
     @property
     def teacher(self) -> str:
+        if self.mean_in_days:
+            return "best simple teacher"
         return "optimal teacher" if self.exact else "navigating teacher"
 
     @property
@@ -62,11 +75,13 @@ class Baseline:
     @property
     def limited_steps(self) -> float:
         """The mean steps over all dogs, a failed one at `max_steps`, as people are counted."""
-        return len(self.trained_by_step) - sum(self.trained_by_step[:-1])
+        return self.mean_in_days or len(self.trained_by_step) - sum(self.trained_by_step[:-1])
 
     @property
     def figure(self) -> str:
-        if self.steps is None:
+        if self.mean_in_days:
+            steps = f"trains {self.success:.0%} of dogs"
+        elif self.steps is None:
             steps = f"does not train every dog even in {PATIENCE:,} steps"
         elif self.steps_interval is None:
             steps = f"{self.steps:.2f} steps"
@@ -78,13 +93,20 @@ class Baseline:
 
     @property
     def summary(self) -> str:
+        if self.reason == SCRIPTED:
+            return "none: the dog ignores feedback"
         published = f"published {self.published_steps} steps; " if self.published_steps else ""
         return f"{published}{self.teacher} {self.figure}"
 
     @property
     def warning(self) -> str | None:
-        if self.success >= 1 - OFTEN:
+        if self.success >= 1 - OFTEN or self.reason == SCRIPTED:
             return None
+        if self.mean_in_days:
+            return (
+                f"Even the {self.teacher} fails on {1 - self.success:.0%} of dogs. Add days, or "
+                "make the task easier."
+            )
         return (
             f"Even the {self.teacher} fails on {1 - self.success:.0%} of dogs within "
             f"{len(self.trained_by_step)} steps. Raise `max_steps`, or make the task easier."
@@ -122,6 +144,8 @@ def baseline(task: DogTask) -> Baseline:
     reason = why_not_exact(task)
     if reason is None:
         return exact_baseline(task)
+    if isinstance(task, DaysTask):
+        return _baseline_in_days(task, SCRIPTED if isinstance(task, ScriptedTask) else reason)
     outcomes = train_many(replace(task, max_steps=PATIENCE), best_teacher(task), BUDGET)
     finished = [steps for steps in outcomes if steps is not None]
     counts = Counter(finished)
@@ -138,6 +162,22 @@ def baseline(task: DogTask) -> Baseline:
     )
 
 
+def _baseline_in_days(task: DaysTask, reason: str) -> Baseline:
+    dogs = train_dogs(task, best_teacher(task), 0 if reason == SCRIPTED else BUDGET)
+    counts = Counter(dog.steps for dog in dogs if dog.trained)
+    trained = list(accumulate(counts[step + 1] for step in range(task.max_steps)))
+    mean = estimate_mean([dog.steps for dog in dogs])
+    return Baseline(
+        steps=None,
+        trained_by_step=tuple(count / len(dogs) for count in trained),
+        reason=reason,
+        success_interval=estimate_share(trained[-1], len(dogs))[1:],
+        limited_interval=mean[1:],
+        dogs=len(dogs),
+        mean_in_days=mean.value,
+    )
+
+
 def exact_baseline(task: DogTask) -> Baseline:
     """The optimal teacher's figures, however long they take. The task must meet Theorem 1."""
     steps = solve(task.garden, task.epsilon).expected_steps
@@ -150,14 +190,22 @@ def best_teacher(task: DogTask) -> Teacher:
     """The optimal teacher, or else the navigating teacher: the best of a few in a tryout."""
     if not why_not_exact(task):
         return planning_teacher(task)
-    candidates = [steering_teacher(task, *style) for style in STYLES]
-    if count_states(task.garden) <= MAX_STATES:
-        candidates.append(planning_teacher(task))
+    if isinstance(task, ScriptedTask):
+        return praising_teacher(task)
+    if isinstance(task, DaysTask):
+        # The dog is judged only on its way home, so there is no remote tile to lead it to.
+        candidates = [fixing_teacher(task), praising_teacher(task), praising_teacher(task, False)]
+        trial: DogTask = task
+    else:
+        candidates = [steering_teacher(task, *style) for style in STYLES]
+        trial = replace(task, max_steps=PATIENCE)
+        if task.garden.bumps and count_states(task.garden) <= MAX_STATES:
+            candidates.append(planning_teacher(task))
 
     def dogs_per_step(teacher: Teacher) -> float:
         # On other dogs than the baseline's, so that choosing the best does not flatter it.
-        outcomes = train_many(replace(task, max_steps=PATIENCE), teacher, TRYOUT, seed=1, fewest=1)
-        return (len(outcomes) - outcomes.count(None)) / sum(steps or PATIENCE for steps in outcomes)
+        dogs = train_dogs(trial, teacher, TRYOUT, seed=1, fewest=1)
+        return sum(dog.trained for dog in dogs) / sum(dog.steps for dog in dogs)
 
     return max(candidates, key=dogs_per_step)
 

@@ -10,7 +10,7 @@ from random import Random
 from typing import Any
 
 from teaching.feedback.garden import Garden, Move, corridor, from_drawing
-from teaching.feedback.learners import NOTCHES, POSITIONS, Learner, plan
+from teaching.feedback.learners import CLOSED, NOTCHES, POSITIONS, Learner, plan
 from teaching.feedback.scanner import Knot, scan
 from teaching.feedback.training import SLIDER, DogTask, new_dog
 from teaching.plugins import describe
@@ -31,6 +31,7 @@ CONTRARY = (
     "More reward can lower the action taken against another. The simulated baseline and the "
     "choice model assume that it cannot, so do not rely on them for this learner."
 )
+NO_BUMPS = " Without bumps, a move that is not in `garden.legal` has the value -inf."
 
 Values = list[tuple[Any, ...]]
 
@@ -102,39 +103,43 @@ def _values(task: DogTask, mind: Any) -> Values:
     rows = task.learner.values(mind)
     tiles, actions = len(task.garden.tiles), len(task.garden.actions)
     require(len(rows) == tiles, f"values() gave {len(rows)} rows for {tiles} tiles.")
-    for row in rows:
-        if not _is_row(row, actions, (Real, Decimal)):
+    for row, legal in zip(rows, task.garden.legal, strict=True):
+        if not _is_row(row, actions, (Real, Decimal), legal):
             raise ContractError(
                 f"values() gave the row {row!r}. A row is a list or tuple of {actions} finite "
-                "numbers, one for each action."
+                "numbers, one for each action." + ("" if task.garden.bumps else NO_BUMPS)
             )
         shown = task.learner.shown(row)
-        if not _is_row(shown, actions, (float, int)) or {*map(type, shown)} - {float, int}:
+        if not _is_row(shown, actions, (float, int), range(actions)) or {*map(type, shown)} - {
+            float,
+            int,
+        }:
             raise ContractError(f"shown() gave {shown!r}, not {actions} finite Python floats.")
-        if max(shown) != shown[plan(row)[0]]:
+        if max(shown[action] for action in legal) != shown[plan(row)[0]]:
             raise ContractError(f"shown() draws {row!r} as {shown!r}, which hides the plan.")
     return [tuple(row) for row in rows]
 
 
-def _is_row(row: object, actions: int, kinds: tuple[type, ...]) -> bool:
+def _is_row(row: object, actions: int, kinds: tuple[type, ...], legal: Sequence[int]) -> bool:
     return (
         isinstance(row, list | tuple)
         and len(row) == actions
         and all(isinstance(value, kinds) for value in row)
-        and all(map(math.isfinite, row))
+        and all(math.isfinite(x) if at in legal else x == CLOSED for at, x in enumerate(row))
     )
 
 
 def _rounds_a_tie(learner: Learner[Any], garden: Garden) -> bool:
     """Reward one move, then try every feedback that might take the reward back."""
-    move = Move(garden.start, 0, garden.moves[garden.start][0])
+    action = garden.legal[garden.start][0]
+    move = Move(garden.start, action, garden.moves[garden.start][action])
     for rewards in ([1.0], [0.1, 0.2]):
         mind = learner.newborn(garden)
         for reward in rewards:
             mind = learner.learn(mind, move, reward)
         for feedback in SLIDER:
             row = learner.values(learner.learn(mind, move, feedback))[move.tile]
-            if any(0 < abs(a - b) < 1e-15 for a, b in combinations(row, 2)):
+            if any(0 < abs(a - b) < 1e-15 for a, b in combinations(filter(math.isfinite, row), 2)):
                 return True
     return False
 

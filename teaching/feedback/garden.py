@@ -34,6 +34,20 @@ class Move(NamedTuple):
     def went_home(self) -> bool:
         return self.landed == HOME
 
+    @property
+    def ends_day(self) -> bool:
+        return False
+
+
+class LastMove(Move):
+    """The last move of a day. As a tuple it is like any other, for learners that unpack one."""
+
+    __slots__ = ()
+
+    @property
+    def ends_day(self) -> bool:
+        return True
+
 
 @dataclass(frozen=True)
 class Garden:

@@ -1,7 +1,7 @@
 """Training a dog by reward and punishment, as a kind of task."""
 
 from teaching.errors import InputError
-from teaching.feedback.settings import PAPER_CONDITIONS, Condition, StudyWide
+from teaching.feedback.settings import PAPER_CONDITIONS, STRONGEST, Condition, StudyWide
 from teaching.feedback.training import Feedback
 from teaching.tasks.columns import Column
 from teaching.tasks.interface import Cells, Nouns
@@ -17,9 +17,9 @@ TRIAL_COLUMNS = (
     ),
     Column("next_tile", "whole", "Where the dog then stands: the start, after going home."),
     Column("went_home", "flag", "The move went through the door."),
-    Column("squirrel", "flag", "A squirrel chose the action, at random."),
+    Column("squirrel", "flag", "The action was drawn at random, as a squirrel shows by default."),
     Column("slipped", "flag", "The dog slipped, and moved another way than it chose."),
-    Column("feedback", "number", 'The feedback: 0 for "Do nothing".', -1, 1),
+    Column("feedback", "number", 'The feedback: 0 for "Do nothing".', -STRONGEST, STRONGEST),
     Column("do_nothing", "flag", 'The response was "Do nothing", and not a slider set to 0.'),
 )
 

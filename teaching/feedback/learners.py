@@ -80,10 +80,6 @@ class Learner(ABC, Generic[Mind]):
     def values(self, mind: Mind) -> Sequence[Row]:
         """One row for each tile. The dog prefers the action with the highest value."""
 
-    def overnight(self, mind: Mind) -> Mind:
-        """The mind at the start of the next day, when training is in days."""
-        return mind
-
     def shown(self, row: Row) -> Sequence[float]:
         """The row as the scanner draws it and the export records it."""
         floats = []

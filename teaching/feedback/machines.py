@@ -4,6 +4,7 @@ from random import Random
 
 from teaching.feedback import teachers
 from teaching.feedback.baselines import baseline
+from teaching.feedback.scripted import ScriptedTask
 from teaching.feedback.training import DogTask
 from teaching.tasks.machines import Benchmark
 from teaching.tasks.play import Teacher
@@ -21,7 +22,8 @@ def make_teacher(name: str, task: DogTask, rng: Random) -> Teacher:
     return lambda play: teacher(play.state.mind, play.state.move)
 
 
-def benchmark(task: DogTask) -> Benchmark:
+def benchmark(task: DogTask) -> Benchmark | None:
+    if isinstance(task, ScriptedTask):
+        return None
     best = baseline(task)
-    steps = 1 + sum(1 - trained for trained in best.trained_by_step[:-1])
-    return Benchmark(best.teacher, best.success, steps, best.dogs)
+    return Benchmark(best.teacher, best.success, best.limited_steps, best.dogs)

@@ -1,9 +1,10 @@
 """How often teachers with no model of the learner succeed: the yardstick for a condition effect."""
 
 from random import Random
+from statistics import fmean
 from typing import NamedTuple
 
-from teaching.feedback.simulation import estimate_share, limited_mean, train_many
+from teaching.feedback.simulation import estimate_share, train_dogs
 from teaching.feedback.teachers import make_teacher
 from teaching.feedback.training import DogTask
 
@@ -32,8 +33,7 @@ def no_model_rates(task: DogTask, budget: int = 12_000, seed: int = 0) -> dict[s
     """
     rates = {}
     for name in NO_MODEL_TEACHERS:
-        outcomes = train_many(task, make_teacher(name, task, Random(seed)), budget, seed)
-        dogs = len(outcomes)
-        success = estimate_share(dogs - outcomes.count(None), dogs)
-        rates[name] = Rate(*success, dogs, limited_mean(outcomes, task.max_steps).value)
+        dogs = train_dogs(task, make_teacher(name, task, Random(seed)), budget, seed)
+        success = estimate_share(sum(dog.trained for dog in dogs), len(dogs))
+        rates[name] = Rate(*success, len(dogs), fmean(dog.steps for dog in dogs))
     return rates

@@ -23,18 +23,25 @@ class Scan(TypedDict):
     preview: list[TilePreview]
 
 
-def scan(learner: Learner[Any], mind: Any, move: Move | None = None) -> Scan:
-    """The scanner for this mind. With a move, it also previews every feedback for that move."""
+def scan(
+    learner: Learner[Any], mind: Any, move: Move | None = None, positions: Sequence[int] = ()
+) -> Scan:
+    """The scanner for this mind. With a move, it also previews feedback for that move.
+
+    It previews the whole slider, or else only the `positions` of some buttons.
+    """
     rows = learner.values(mind)
     return {
         "values": list(map(learner.shown, rows)),
         "plans": list(map(plan, rows)),
-        "preview": _preview(learner, mind, move) if move else [],
+        "preview": _preview(learner, mind, move, positions) if move else [],
     }
 
 
-def _preview(learner: Learner[Any], mind: Any, move: Move) -> list[TilePreview]:
-    positions = learner.knots(mind, move)
+def _preview(
+    learner: Learner[Any], mind: Any, move: Move, positions: Sequence[int]
+) -> list[TilePreview]:
+    positions = positions or learner.knots(mind, move)
     previews: list[TilePreview] = []
     for tile, rows in learner.outlook(mind, move, positions).items():
         knots = zip(positions, map(learner.shown, rows), map(plan, rows), strict=True)

@@ -41,18 +41,25 @@ def train(task: DogTask, teacher: Teacher, seed: int, number: int = 1) -> Dog:
     return dog
 
 
+def train_dogs(
+    task: DogTask, teacher: Teacher, budget: int, seed: int = 0, fewest: int = 30
+) -> list[Dog]:
+    """Train dogs until `budget` steps are spent."""
+    dogs: list[Dog] = []
+    spent = 0
+    while spent < budget or len(dogs) < fewest:
+        checkpoint(min(spent * fewest, len(dogs) * budget), budget * fewest)
+        dogs.append(train(task, teacher, seed, len(dogs) + 1))
+        spent += dogs[-1].steps
+    return dogs
+
+
 def train_many(
     task: DogTask, teacher: Teacher, budget: int, seed: int = 0, fewest: int = 30
 ) -> list[int | None]:
-    """Train dogs until `budget` steps are spent. Gives each one's steps, or `None` if it failed."""
-    outcomes: list[int | None] = []
-    spent = 0
-    while spent < budget or len(outcomes) < fewest:
-        checkpoint(min(spent * fewest, len(outcomes) * budget), budget * fewest)
-        dog = train(task, teacher, seed, len(outcomes) + 1)
-        outcomes.append(dog.steps if dog.trained else None)
-        spent += dog.steps
-    return outcomes
+    """The same, giving each dog's steps, or `None` if it failed."""
+    dogs = train_dogs(task, teacher, budget, seed, fewest)
+    return [dog.steps if dog.trained else None for dog in dogs]
 
 
 def estimate_mean(sample: Sequence[int]) -> Estimate:

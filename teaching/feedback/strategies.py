@@ -32,7 +32,7 @@ def rewarded_positive_cycle(steps: Iterable[Step]) -> bool:
     for move, feedback in steps:
         total_at[move.tile] = total
         total += round((feedback or 0) * NOTCHES)
-        if move.landed == HOME:
+        if move.landed == HOME or move.ends_day:
             total_at.clear()
         elif total > total_at.get(move.landed, total):
             return True

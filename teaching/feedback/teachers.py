@@ -7,7 +7,7 @@ from typing import Any
 from teaching.errors import InputError
 from teaching.feedback.baselines import best_teacher
 from teaching.feedback.garden import Move
-from teaching.feedback.optimum.navigator import fixing_teacher
+from teaching.feedback.optimum.navigator import fixing_teacher, praising_teacher
 from teaching.feedback.optimum.teacher import Teacher
 from teaching.feedback.training import DogTask, Feedback
 
@@ -21,8 +21,8 @@ TEACHERS = {
     "optimal": "The optimal teacher, or the navigating teacher where no optimum is known.",
     "noisy": f"The same, but gives random feedback on {LAPSE:.0%} of steps.",
     "fix": "Makes the target the plan on the tile just left, and thinks no further.",
-    "praise": "Gives +1 for a target action and -1 for any other.",
-    "punish": "Always gives -1.",
+    "praise": "Gives full reward for a target action and full punishment for any other.",
+    "punish": "Always gives full punishment.",
     "random": "Gives any feedback that the control offers, each as likely.",
     "idle": 'Always chooses "Do nothing".',
     "mixed": "A population: each participant is one of the others.",
@@ -37,8 +37,8 @@ def make_teacher(name: str, task: DogTask, rng: Random) -> Teacher:
         "optimal": lambda: best_teacher(task),
         "noisy": lambda: lapsing(best_teacher(task), task, rng),
         "fix": lambda: fixing_teacher(task),
-        "praise": lambda: _praising(task),
-        "punish": lambda: lambda mind, move: -1.0,
+        "praise": lambda: praising_teacher(task),
+        "punish": lambda: lambda mind, move: min(task.feedbacks[0], 0.0),
         "random": lambda: lambda mind, move: rng.choice(task.feedbacks),
         "idle": lambda: lambda mind, move: None,
     }
@@ -58,11 +58,3 @@ def lapsing(teacher: Teacher, task: DogTask, rng: Random, lapse: float = LAPSE) 
         return rng.choice(task.feedbacks) if rng.random() < lapse else teacher(mind, move)
 
     return teach
-
-
-def _praising(task: DogTask) -> Teacher:
-    verdicts = [
-        [(1.0 if action in targets else -1.0) if targets else 0.0 for action in range(len(moves))]
-        for targets, moves in zip(task.garden.targets, task.garden.moves, strict=True)
-    ]
-    return lambda mind, move: verdicts[move.tile][move.action]

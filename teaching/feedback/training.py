@@ -16,8 +16,18 @@ SLIDER = tuple(position / NOTCHES for position in POSITIONS)
 BUTTONS = (-1.0, 1.0)
 
 Feedback = float | None
-"""A reward from -1 to 1, or `None` for "Do nothing", which the learner takes as 0."""
+"""A reward, or `None` for "Do nothing", which the learner takes as 0."""
 ScannerMode = Literal["live", "after", "hidden"]
+RandomMoves = Literal["any", "others"]
+
+
+class Display(NamedTuple):
+    scanner: ScannerMode = "live"
+    squirrels: bool = True
+    """Whether a random move is marked as one."""
+    targets: bool = True
+    labels: tuple[tuple[str, float], ...] = ()
+    """The buttons' words, or those along the slider, by rising feedback."""
 
 
 @dataclass(frozen=True)
@@ -28,11 +38,15 @@ class DogTask(Task["Dog", Feedback]):
     max_steps: int = 40
     feedbacks: tuple[float, ...] = SLIDER
     """What the teacher's control can give, besides "Do nothing"."""
+    random_moves: RandomMoves = "any"
+    """What a random move is drawn from: every action, or those that the dog does not prefer."""
     # What a person is shown changes nothing that a machine teacher can do.
-    scanner: ScannerMode = field(default="live", compare=False)
+    display: Display = field(default=Display(), compare=False)
 
     def start(self, seed: int, round: int) -> "Dog":
-        return new_dog(self, seed, round)
+        mind = self.learner.newborn(self.garden)
+        move = self.choose_move(mind, self.garden.start, seed, round, 1)
+        return Dog(self, seed, round, mind, 0, False, move)
 
     def choices(self, state: "Dog") -> Sequence[Feedback]:
         return (*self.feedbacks, None)
@@ -41,7 +55,16 @@ class DogTask(Task["Dog", Feedback]):
         return self.read_feedback(value)
 
     def step(self, state: "Dog", answer: Feedback) -> "Dog":
-        return state.respond(answer)
+        _, seed, number, mind, steps, _, move, _, _ = state
+        assert move
+        mind = self.learner.learn(mind, move, answer or 0.0)
+        steps += 1
+        trained = self.is_trained(mind)
+        if trained or steps == self.max_steps:
+            return Dog(self, seed, number, mind, steps, trained, None)
+        tile = self.garden.standing(move.landed)
+        following = self.choose_move(mind, tile, seed, number, steps + 1)
+        return Dog(self, seed, number, mind, steps, False, following)
 
     def is_over(self, state: "Dog") -> bool:
         return state.move is None
@@ -63,10 +86,12 @@ class DogTask(Task["Dog", Feedback]):
         """Never a learning rule, a seed or a condition."""
         view = self._move_cells(state.move) if state.move else {}
         view["scanner"] = self._scan(state)
+        if state.move and not self.display.squirrels:
+            view["squirrel"] = False
         return view
 
     def scene(self) -> View:
-        garden = self.garden
+        garden, display = self.garden, self.display
         return {
             "garden": {
                 "actions": garden.actions,
@@ -75,9 +100,10 @@ class DogTask(Task["Dog", Feedback]):
                 "size": garden.size,
                 "start": garden.start,
                 "flowers": sorted(garden.flowers),
-                "targets": [sorted(targets) for targets in garden.targets],
+                "targets": [sorted(each) if display.targets else [] for each in garden.targets],
                 "slippery": garden.slip > 0,
             },
+            "labels": display.labels,
             **self._display,
         }
 
@@ -92,7 +118,37 @@ class DogTask(Task["Dog", Feedback]):
             "grid": len(garden.actions) > 2,
             "flowers": bool(garden.flowers),
             "slippery": garden.slip > 0,
+            "bumps": garden.bumps,
+            "show_targets": self.display.targets,
+            "labels": [label for label, _ in self.display.labels],
+            "days": 0,
+            "scripted": False,
         }
+
+    def choose_move(self, mind: Any, tile: int, seed: int, dog: int, step: int) -> Move:
+        garden, legal = self.garden, self.garden.legal[tile]
+        squirrel = draw(seed, dog, step, "squirrel") < self.epsilon
+        if squirrel and self.random_moves == "any":
+            options = legal
+        else:
+            options = self.preferred(mind, tile, seed, dog)
+            squirrel = squirrel and len(options) < len(legal)
+            if squirrel:
+                options = tuple([action for action in legal if action not in options])
+        choice = int(draw(seed, dog, step, "action") * len(options)) if len(options) > 1 else 0
+        action = way = options[choice]
+        slipped = garden.slip > 0 and len(legal) > 1 and draw(seed, dog, step, "slip") < garden.slip
+        if slipped:
+            others = [other for other in legal if other != action]
+            way = others[int(draw(seed, dog, step, "way") * len(others))]
+        return Move(tile, action, garden.moves[tile][way], squirrel, slipped)
+
+    def preferred(self, mind: Any, tile: int, seed: int, dog: int) -> tuple[int, ...]:
+        """The actions that the dog may take when it does not move at random."""
+        best = plan(self.learner.values(mind)[tile])
+        if len(best) > 1 and self.learner.keeps_to_one_order:
+            return (min(best, key=lambda action: draw(seed, dog, action, "order")),)
+        return best
 
     @cached_property
     def value_columns(self) -> tuple[str, ...]:
@@ -101,7 +157,15 @@ class DogTask(Task["Dog", Feedback]):
     @property
     def _display(self) -> dict[str, object]:
         control = "slider" if self.feedbacks is SLIDER else "buttons"
-        return {"scanner": self.scanner, "control": control, "squirrels": self.epsilon > 0}
+        squirrels = self.epsilon > 0 and self.display.squirrels
+        return {"scanner": self.display.scanner, "control": control, "squirrels": squirrels}
+
+    @cached_property
+    def _button_positions(self) -> tuple[int, ...]:
+        """Those of a study's own buttons, which may lie beyond the slider's ends."""
+        if self.feedbacks is SLIDER or self.feedbacks == BUTTONS:
+            return ()
+        return tuple(sorted({0, *(round(feedback * NOTCHES) for feedback in self.feedbacks)}))
 
     def _move_cells(self, move: Move) -> dict[str, Any]:
         return {
@@ -114,9 +178,10 @@ class DogTask(Task["Dog", Feedback]):
         }
 
     def _scan(self, dog: "Dog") -> Scan | None:
-        if self.scanner == "hidden":
+        if (mode := self.display.scanner) == "hidden":
             return None
-        return scan(self.learner, dog.mind, dog.move if self.scanner == "live" else None)
+        previewed = dog.move if mode == "live" else None
+        return scan(self.learner, dog.mind, previewed, self._button_positions)
 
     def is_trained(self, mind: Any) -> bool:
         rows = self.learner.values(mind)
@@ -126,8 +191,15 @@ class DogTask(Task["Dog", Feedback]):
         """Accept a value only if the control could have given it."""
         if value is None:
             return None
-        if isinstance(value, bool) or not isinstance(value, int | float) or not -1 <= value <= 1:
-            raise InputError('Feedback must be a number from -1 to 1, or null for "Do nothing".')
+        low, high = min(self.feedbacks[0], -1), max(self.feedbacks[-1], 1)
+        if (
+            isinstance(value, bool)
+            or not isinstance(value, int | float)
+            or not low <= value <= high
+        ):
+            raise InputError(
+                f'Feedback must be a number from {low:g} to {high:g}, or null for "Do nothing".'
+            )
         feedback = round(value * NOTCHES) / NOTCHES
         if abs(feedback - value) > 1e-9:
             raise InputError(f"Feedback moves in steps of {1 / NOTCHES}, and {value} is not one.")
@@ -149,20 +221,15 @@ class Dog(NamedTuple):
     trained: bool
     move: Move | None
     """The move that awaits feedback, or `None` once training is over."""
+    day: int = 1
+    steps_today: int = 0
+    """With `day`, counted only when training is in days."""
 
     def respond(self, feedback: Feedback) -> "Dog":
         """Learn from the feedback, then make the next move unless training is over."""
-        task, seed, number, mind, steps, _, move = self
-        if move is None:
-            raise InputError(f"Dog {number} has finished training, after {steps} steps.")
-        mind = task.learner.learn(mind, move, feedback or 0.0)
-        steps += 1
-        trained = task.is_trained(mind)
-        if trained or steps == task.max_steps:
-            return Dog(task, seed, number, mind, steps, trained, None)
-        tile = task.garden.standing(move.landed)
-        following = _choose_move(task, mind, tile, seed, number, steps + 1)
-        return Dog(task, seed, number, mind, steps, False, following)
+        if self.move is None:
+            raise InputError(f"Dog {self.number} has finished training, after {self.steps} steps.")
+        return self.task.step(self, feedback)
 
     def shown(self, tile: int) -> list[float]:
         """The values on one tile, as the scanner draws them and the export records them."""
@@ -172,9 +239,7 @@ class Dog(NamedTuple):
 
 def new_dog(task: DogTask, seed: int, number: int = 1) -> Dog:
     """An untrained dog that has just made its first move."""
-    mind = task.learner.newborn(task.garden)
-    move = _choose_move(task, mind, task.garden.start, seed, number, 1)
-    return Dog(task, seed, number, mind, 0, False, move)
+    return task.start(seed, number)
 
 
 def replay(task: DogTask, seed: int, number: int, feedbacks: Iterable[Feedback]) -> Dog:
@@ -182,17 +247,3 @@ def replay(task: DogTask, seed: int, number: int, feedbacks: Iterable[Feedback])
     for feedback in feedbacks:
         dog = dog.respond(feedback)
     return dog
-
-
-def _choose_move(task: DogTask, mind: Any, tile: int, seed: int, dog: int, step: int) -> Move:
-    garden = task.garden
-    every_action = range(len(garden.actions))
-    squirrel = draw(seed, dog, step, "squirrel") < task.epsilon
-    options = every_action if squirrel else plan(task.learner.values(mind)[tile])
-    choice = int(draw(seed, dog, step, "action") * len(options)) if len(options) > 1 else 0
-    action = way = options[choice]
-    slipped = garden.slip > 0 and draw(seed, dog, step, "slip") < garden.slip
-    if slipped:
-        others = [other for other in every_action if other != action]
-        way = others[int(draw(seed, dog, step, "way") * len(others))]
-    return Move(tile, action, garden.moves[tile][way], squirrel, slipped)

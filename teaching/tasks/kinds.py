@@ -40,6 +40,11 @@ class Condition(Settings):
         """The researcher's own Python files that the task is built from."""
         return ()
 
+    @property
+    def texts_from(self) -> str | None:
+        """The template whose texts are the defaults, if the kind's own do not fit."""
+        return None
+
     def describe(self) -> dict[str, str]:
         """The settings in a few labelled lines."""
         settings = self.model_dump(mode="json", exclude={"name", "weight"})

@@ -22,6 +22,20 @@ def fixing_teacher(task: DogTask) -> Teacher:
     return lambda mind, move: _favour(reach, mind, move, task.garden.targets[move.tile])
 
 
+def praising_teacher(task: DogTask, rewards: bool = True) -> Teacher:
+    """Punishes a wrong move in full. It rewards a target in full, or else only going home."""
+    worst, best = min(task.feedbacks[0], 0.0), max(task.feedbacks[-1], 0.0)
+
+    def teach(mind: Any, move: Move) -> Feedback:
+        if not (targets := task.garden.targets[move.tile]):
+            return 0.0
+        if move.action not in targets:
+            return worst
+        return best if rewards or move.went_home else 0.0
+
+    return teach
+
+
 def steering_teacher(task: DogTask, spacing: int, near: int) -> Teacher:
     """Leads the dog to the most remote untaught tile, and teaches the way home from there.
 
@@ -58,7 +72,7 @@ def _favour(reach: Reach, mind: Any, move: Move, wanted: Collection[int]) -> flo
     """Gentle feedback that puts the action taken on its proper side, or the best try at it."""
     row = reach.learner.values(mind)[move.tile]
     praised = move.action in wanted
-    others = [action for action in range(len(row)) if (action in wanted) != praised]
+    others = [action for action in reach.legal[move.tile] if (action in wanted) != praised]
     if not others:
         return 0.0
     _, level, above, end = reach.edges(mind, move, [max(others, key=row.__getitem__)])

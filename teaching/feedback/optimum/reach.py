@@ -19,7 +19,7 @@ class Reach:
     """A task's control, as a rising list of `options` with "Do nothing" as the option 0.0."""
 
     def __init__(self, task: DogTask) -> None:
-        self.learner = task.learner
+        self.learner, self.legal = task.learner, task.garden.legal
         self.options = tuple(sorted({0.0, *task.feedbacks}))
         self.number = {feedback: number for number, feedback in enumerate(self.options)}
         self.neutral = self.number[0.0]

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+from teaching.feedback.days import DaysTask
 from teaching.feedback.garden import Move
 from teaching.feedback.optimum.orders import ladder, order_of
 from teaching.feedback.optimum.reach import PAPER_LEARNERS, Reach
@@ -17,6 +18,10 @@ def why_not_exact(task: DogTask, max_states: int = MAX_STATES) -> str | None:
     """Why this task has no exact optimum, and so no regret; `None` if it has."""
     if type(task.learner) not in PAPER_LEARNERS:
         return "Theorem 1 covers Q-learning and Action Signaling, and this learner is neither."
+    if isinstance(task, DaysTask):
+        return "Training in days has a fixed length, so there are no steps to minimise."
+    if task.random_moves != "any" or not task.garden.bumps:
+        return "The solver covers only dogs whose random moves can go any way."
     if task.feedbacks != SLIDER:
         return "Theorem 1 needs feedback that can set any order of the values, and buttons cannot."
     if (states := count_states(task.garden)) > max_states:

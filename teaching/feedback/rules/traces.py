@@ -45,10 +45,7 @@ class TraceLearner(Learner[Traced]):
             row[action] = EXACT.fma(share, surprise, row[action])
             rows[tile] = tuple(row)
             traces.append((tile, action, EXACT.multiply(share, fading)))
-        return Traced(tuple(rows), () if move.landed == HOME else tuple(traces))
-
-    def overnight(self, mind: Traced) -> Traced:
-        return Traced(mind.values)
+        return Traced(tuple(rows), () if move.landed == HOME or move.ends_day else tuple(traces))
 
     def values(self, mind: Traced) -> Table:
         return mind.values

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from teaching.feedback.contract import check_learner
-from teaching.feedback.garden import HOME, Move, corridor, from_drawing, without_bumps
+from teaching.feedback.garden import HOME, LastMove, Move, corridor, from_drawing, without_bumps
 from teaching.feedback.learners import ActionSignaling, plan
 from teaching.feedback.rules.model_based import ModelBased
 from teaching.feedback.rules.state_rewards import StateRewardSignaling, elect_policies
@@ -71,11 +71,12 @@ def test_traces_follow_the_published_rule(garden, alpha, gamma, decay, initial, 
 
 def test_a_night_clears_the_traces():
     learner = TraceLearner()
-    [(first, _, mind)] = walk(HO, learner, [(0, 0.0)])
+    first = Move(HO.start, 2, HO.moves[HO.start][2])
     second = Move(first.landed, 2, HO.moves[first.landed][2])
-    for before, credited in ((mind, True), (learner.overnight(mind), False)):
+    for ends_day in (True, False):
+        before = learner.learn(learner.newborn(HO), LastMove(*first) if ends_day else first, 0.0)
         after = learner.values(learner.learn(before, second, 1.0))
-        assert (after[first.tile][first.action] > 0) == credited
+        assert (after[first.tile][first.action] > 0) != ends_day
 
 
 def worth(garden, rewards, gamma, policy, tile):
