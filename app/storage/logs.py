@@ -59,13 +59,15 @@ class _TypedRow(NamedTuple):
     feedback: float
     do_nothing: bool
     q_values: str
+    day: int | None
 
 
 def _typed_row(person: int, round: int, step: int, response_ms: int, cells: Cells) -> _TypedRow:
-    """The cells come in the columns' order, and those beyond them are the values."""
+    """The cells come in the columns' order, and after them the values and any day."""
     given = list(cells.values())
+    day = given.pop() if "day" in cells else None
     typed, values = given[:8], orjson.dumps(given[8:]).decode()
-    return _TypedRow._make([person, round, step, response_ms, *typed, values])
+    return _TypedRow._make([person, round, step, response_ms, *typed, values, day])
 
 
 SHARED = Log(task_trials, _shared_row, lambda row: orjson.loads(row.cells))

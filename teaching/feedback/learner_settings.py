@@ -28,6 +28,10 @@ class QLearning(Settings):
     alpha: Rate = 0.9
     gamma: Chance = 0.9
 
+    @property
+    def label(self) -> str:
+        return f"Q-learning, γ {self.gamma:g}" + _unusual(self, alpha="α")
+
     def build(self, garden: Garden) -> Learner[Any]:
         return QLearner(self.alpha, self.gamma)
 
@@ -36,6 +40,14 @@ class Signaling(Settings):
     kind: Literal["action-signaling"] = "action-signaling"
     kappa: Annotated[float, Field(ge=0.001, le=100)] = 1.0
     prior: Literal["uniform", "state-rewards"] = added("uniform")
+
+    @property
+    def label(self) -> str:
+        return (
+            "Action Signaling"
+            + _unusual(self, kappa="κ")
+            + ", state-reward prior" * (self.prior != "uniform")
+        )
 
     def build(self, garden: Garden) -> Learner[Any]:
         if self.prior == "uniform":
@@ -59,6 +71,12 @@ class Traces(Settings):
     decay: Chance = 0.5
     initial: Initial = 0.0
 
+    @property
+    def label(self) -> str:
+        return "Q-learning with traces" + _unusual(
+            self, gamma="γ", alpha="α", decay="λ", initial="from"
+        )
+
     def build(self, garden: Garden) -> Learner[Any]:
         return TraceLearner(self.alpha, self.gamma, self.decay, self.initial)
 
@@ -69,6 +87,10 @@ class Planning(Settings):
     gamma: Annotated[float, Field(ge=0, lt=1)] = 0.95
     initial: Initial = 0.0
 
+    @property
+    def label(self) -> str:
+        return "Model-based" + _unusual(self, gamma="γ", alpha="α", initial="from")
+
     def build(self, garden: Garden) -> Learner[Any]:
         _require_firm_ground(garden, "The model-based learner")
         return ModelBased(garden, self.alpha, self.gamma, self.initial)
@@ -78,6 +100,10 @@ class Scripted(Settings):
     kind: Literal["scripted"] = "scripted"
     script: Days | None = None
     """Each day's moves. With none, each dog makes one of the garden's moves."""
+
+    @property
+    def label(self) -> str:
+        return "Scripted"
 
     def build(self, garden: Garden) -> Learner[Any]:
         _require_firm_ground(garden, "A scripted dog")
@@ -92,6 +118,10 @@ class OwnLearner(Settings):
     name: str
     settings: dict[str, JsonValue] = Field(default_factory=dict)
 
+    @property
+    def label(self) -> str:
+        return self.name
+
 
 LearnerSettings = Annotated[
     QLearning | Signaling | Traces | Planning | Scripted | OwnLearner, Field(discriminator="kind")
@@ -105,6 +135,11 @@ def load_learner(source: str, file: str, name: str, settings: Mapping[str, Any])
     if not isinstance(learner, Learner):
         raise InputError(f"{name} in {file} must subclass teaching.feedback.learners.Learner.")
     return learner
+
+
+def _unusual(learner: Settings, **symbols: str) -> str:
+    changed = learner.model_dump(exclude_defaults=True)
+    return "".join(f", {symbols[key]} {changed[key]:g}" for key in symbols if key in changed)
 
 
 def _require_firm_ground(garden: Garden, who: str) -> None:

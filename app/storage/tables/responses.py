@@ -23,6 +23,7 @@ trials = Table(
     # The values at `tile` after the update: a JSON array, in the garden's order of actions.
     Column("q_values", Text, nullable=False),
     Column("recorded_at", UtcTime, nullable=False),
+    Column("day", Integer),  # when training is in days
     sqlite_with_rowid=False,
 )
 
