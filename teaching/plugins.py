@@ -27,13 +27,15 @@ def load_class(source: str, file: str, name: str, base: type = object) -> Any:
 
 
 @contextmanager
-def running(what: str, file: str) -> Iterator[None]:
+def running(what: str, file: str = "") -> Iterator[None]:
     """Whatever goes wrong in a researcher's file becomes a message that starts with `what`."""
     try:
         yield
     except InputError:
         raise
     except (Exception, SystemExit) as error:
+        if not file:
+            raise
         raise InputError(f"{what}: {describe(error, file)}") from error
 
 

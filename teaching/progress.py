@@ -32,8 +32,8 @@ def watched(progress: Progress) -> Iterator[None]:
         _watcher.reset(token)
 
 
-class _TooLongError(Exception):
-    pass
+class _TooLongError(BaseException):
+    """Not an `Exception`, so that no handler inside the work takes it for a failure."""
 
 
 def unless_late(work: Callable[[], Result], is_late: Callable[[], bool]) -> Result | None:

@@ -1,11 +1,12 @@
 """`pawlab check`."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
 from app.cli.common import json_option, print_json, progress_bar
-from app.cli.study_summary import Summary, summarise
+from app.cli.study_summary import summarise
 from app.study.loading import load_study
 from teaching.progress import watched
 
@@ -24,16 +25,17 @@ def check(file: Path, full: bool, as_json: bool) -> None:
         _print(summary)
 
 
-def _print(summary: Summary) -> None:
+def _print(summary: dict[str, Any]) -> None:
     click.echo(f"“{summary['name']}” is valid. Version: {summary['version']}\n")
     click.echo(f"  Wave          {summary['wave']}")
     click.echo(f"  Recruiter     {summary['recruiter']}")
     click.echo(f"  Participants  {summary['participants'] or 'no target'}")
     click.echo(f"  Assignment    {summary['assignment']}")
-    click.echo(f"  Dogs          {summary['dogs']} each")
+    for key, line in summary["design"].items():
+        click.echo(f"  {key.capitalize():<12}  {line}")
     for condition in summary["conditions"]:
         click.echo(f"\n{condition['name']} (weight {condition['weight']})")
-        for key in ("learner", "garden", "display", "questions", "baseline"):
+        for key in (key for key in condition if key not in ("name", "weight")):
             click.echo(f"  {key.title():<12}  {condition[key]}")
     if summary["pay"]:
         click.echo("\n" + "\n".join(summary["pay"]))

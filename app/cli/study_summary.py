@@ -3,64 +3,49 @@
 import time
 from collections.abc import Callable
 from functools import partial
-from typing import TypedDict
+from typing import Any
 
 from app.payments.forecast import bonus_forecast, pay_lines, pay_warnings
+from app.study.own_code import client as own_code
 from app.study.rendering import blanks, pages
 from app.study.schema import Study
-from teaching.feedback.baselines import baseline
-from teaching.feedback.settings import Condition, OwnLearner
+from teaching.plugins import running
 from teaching.progress import Result, unless_late
+from teaching.tasks.machines import limit_warning, machines_of
 
 SECONDS = 1.5
 """What baselines and the bonus forecast may take between them."""
+SECONDS_WITH_OWN_CODE = 0.5
+"""Less, since the contract has had its time."""
 LATER = "left for `pawlab check --full`, as it takes a while"
 
 
-class ConditionSummary(TypedDict):
-    name: str
-    weight: int
-    learner: str
-    garden: str
-    display: str
-    questions: str
-    baseline: str
-
-
-class Summary(TypedDict):
-    name: str
-    version: str
-    wave: str
-    recruiter: str
-    participants: int | None
-    assignment: str
-    dogs: int
-    conditions: list[ConditionSummary]
-    pay: list[str]
-    warnings: list[str]
-
-
-def summarise(study: Study, full: bool = False) -> Summary:
+def summarise(study: Study, full: bool = False) -> dict[str, Any]:
     attempt = (lambda work: work()) if full else _rationed(study)
-    found = {name: attempt(partial(baseline, task)) for name, task in study.tasks.items()}
-    warnings = [
-        f"In {name}: {each.warning}" for name, each in found.items() if each and each.warning
-    ]
-    figures = {name: each.summary if each else LATER for name, each in found.items()}
+    conditions, warnings = [], list(own_code.check(study))
+    for condition in study.conditions:
+        asked = pages(study, condition.name)
+        baseline, warning = attempt(partial(_baseline, study, condition.name)) or (LATER, None)
+        conditions.append(
+            {"name": condition.name, "weight": condition.weight, **condition.describe()}
+            | {"questions": f"{len(asked.quiz)} in the quiz, {len(asked.survey)} in the survey"}
+            | {"baseline": baseline}
+        )
+        warnings += [warning] if warning else []
     forecast = attempt(partial(bonus_forecast, study))
     if unfilled := blanks(study):
         warnings.append("Participants would see these blanks:\n  - " + "\n  - ".join(unfilled))
     return {
         "name": study.name,
         "version": study.version,
+        "task": study.kind.id,
         "wave": study.wave,
         "recruiter": study.recruiter,
         "participants": study.participants,
         "assignment": study.assignment.method,
-        "dogs": study.dogs,
-        "conditions": [
-            _summarise_condition(study, each, figures[each.name]) for each in study.conditions
-        ],
+        study.kind.keys.rounds: study.rounds,
+        "design": _describe_design(study),
+        "conditions": conditions,
         "pay": pay_lines(study, [f"Mean bonus: {LATER}."] if forecast is None else forecast),
         "warnings": warnings + pay_warnings(study),
     }
@@ -70,7 +55,7 @@ def _rationed(study: Study) -> Callable[[Callable[[], Result]], Result | None]:
     """Gives each piece of work half of the time left, so that a costly one spares the cheap."""
     # By the processor's time a busy machine gives the same answer, but own code may also sleep.
     clock = time.monotonic if study.code else time.process_time
-    end = clock() + SECONDS
+    end = clock() + (SECONDS_WITH_OWN_CODE if study.code else SECONDS)
 
     def attempt(work: Callable[[], Result]) -> Result | None:
         halfway = (clock() + end) / 2
@@ -79,26 +64,27 @@ def _rationed(study: Study) -> Callable[[Callable[[], Result]], Result | None]:
     return attempt
 
 
-def _summarise_condition(study: Study, condition: Condition, figure: str) -> ConditionSummary:
-    task, asked = study.tasks[condition.name], pages(study, condition.name)
-    garden = task.garden
-    slip = f", slip {garden.slip:g}" if garden.slip else ""
-    return {
-        "name": condition.name,
-        "weight": condition.weight,
-        "learner": f"{_describe_learner(condition)}, epsilon {task.epsilon:g}",
-        "garden": f"{len(garden.tiles)} tiles, {len(garden.actions)} actions{slip}, "
-        f"at most {task.max_steps} steps",
-        "display": f"scanner {condition.scanner}, {condition.control}",
-        "questions": f"{len(asked.quiz)} in the quiz, {len(asked.survey)} in the survey",
-        "baseline": figure,
-    }
+def _baseline(study: Study, name: str) -> tuple[str, str | None]:
+    """The line for a condition, and any warning."""
+    task, rounds = study.build(name), study.kind.nouns.rounds
+    with running(f"In condition {name}", *study.condition(name).files):
+        best = machines_of(study.kind).benchmark(task)
+    if best is None:
+        return "none: this task has no machine teacher", None
+    warning = limit_warning(best.teacher, best.success, rounds, task.max_steps)
+    return best.summary, warning and f"In {name}: {warning}"
 
 
-def _describe_learner(condition: Condition) -> str:
-    learner = condition.learner
-    if isinstance(learner, OwnLearner):
-        name, settings = f"{learner.name} from {learner.file}", learner.settings
-    else:
-        name, settings = learner.kind, learner.model_dump(exclude={"kind"})
-    return ", ".join([name, *(f"{key} {value}" for key, value in settings.items())])
+def _describe_design(study: Study) -> dict[str, str]:
+    blocks = len(next(iter(study.orders.values())))
+    rounds = f"{study.rounds} in each of {blocks} blocks" if blocks > 1 else f"{study.rounds} each"
+    practice = f", after {study.practice_rounds} for practice" if study.practice_rounds else ""
+    lines = {study.kind.nouns.rounds: rounds + practice}
+    if study.factors:
+        lines["factors"] = " × ".join(
+            f"{each.name} ({len(each.levels)}, {'within' if each.within else 'between'})"
+            for each in study.factors
+        )
+        orders = f", each in {len(study.orders)} orders" if blocks > 1 else ""
+        lines["cells"] = f"{len(study.cells)}{orders}"
+    return lines

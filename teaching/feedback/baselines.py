@@ -28,6 +28,7 @@ from teaching.feedback.simulation import (
     train_many,
 )
 from teaching.feedback.training import DogTask
+from teaching.tasks.machines import limit_warning
 
 BUDGET = 12_000
 """The steps that a simulated baseline spends."""
@@ -35,8 +36,6 @@ TRYOUT = 1000
 """The steps that each style of navigating gets to show its worth."""
 PATIENCE = 1000
 """The steps after which a simulated baseline gives up on a dog."""
-OFTEN = 0.1
-"""The share of failed dogs above which a step limit is too tight."""
 SCRIPTED = "The dog ignores feedback, so no teacher can train it."
 
 
@@ -100,17 +99,9 @@ class Baseline:
 
     @property
     def warning(self) -> str | None:
-        if self.success >= 1 - OFTEN or self.reason == SCRIPTED:
+        if self.reason == SCRIPTED:
             return None
-        if self.mean_in_days:
-            return (
-                f"Even the {self.teacher} fails on {1 - self.success:.0%} of dogs. Add days, or "
-                "make the task easier."
-            )
-        return (
-            f"Even the {self.teacher} fails on {1 - self.success:.0%} of dogs within "
-            f"{len(self.trained_by_step)} steps. Raise `max_steps`, or make the task easier."
-        )
+        return limit_warning(self.teacher, self.success, "dogs", len(self.trained_by_step))
 
 
 Result = TypeVar("Result")

@@ -26,4 +26,5 @@ def benchmark(task: DogTask) -> Benchmark | None:
     if isinstance(task, ScriptedTask):
         return None
     best = baseline(task)
-    return Benchmark(best.teacher, best.success, best.limited_steps, best.dogs)
+    figures = best.teacher, best.success, best.limited_steps, best.dogs
+    return Benchmark(*figures, wording=best.summary)

@@ -143,8 +143,8 @@ class Design(Settings):
 
     @model_validator(mode="after")
     def _can_be_run(self) -> Self:
-        require_unique("conditions", [condition.name.lower() for condition in self.conditions])
         require_unique("factors", [factor.name for factor in self.factors])
+        require_unique("conditions", [condition.name.lower() for condition in self.conditions])
         columns = {each.name for each in self.kind.round_columns} | {self.kind.keys.round}
         for name in {factor.name for factor in self.factors} & {*RESERVED, *columns}:
             raise InputError(f"The data already has a column `{name}`. Rename that factor.")

@@ -7,12 +7,15 @@ from statistics import fmean
 from typing import Any, NamedTuple, Protocol, cast
 
 from teaching.errors import InputError
+from teaching.progress import checkpoint
 from teaching.tasks.interface import AnyTask, Task
 from teaching.tasks.kinds import Kind
 from teaching.tasks.play import Teacher, begin, taught
 
 LAPSE = 0.2
-BASELINE_STEPS = 5000
+OFTEN = 0.1
+"""The share of failures above which a step limit is too tight."""
+BASELINE_STEPS = 2000
 
 TEACHERS = {
     "optimal": "Gives the task's best() answer.",
@@ -32,6 +35,13 @@ class Benchmark(NamedTuple):
     simulated_rounds: int | None = None
     """`None` if the figures are exact."""
     score: float | None = None
+    wording: str = ""
+    """The kind's own words for all this, if it has any."""
+
+    @property
+    def summary(self) -> str:
+        method = f"simulated {self.simulated_rounds:,} times" if self.simulated_rounds else "exact"
+        return self.wording or f"{self.teacher} {self.steps:.2f} steps ({method})"
 
 
 class Machines(Protocol):
@@ -49,6 +59,15 @@ class Machines(Protocol):
 
 def machines_of(kind: Kind) -> Machines:
     return cast(Machines, import_module(kind.machines))
+
+
+def limit_warning(teacher: str, success: float, rounds: str, max_steps: int) -> str | None:
+    if success >= 1 - OFTEN:
+        return None
+    return (
+        f"Even the {teacher} fails on {1 - success:.0%} of {rounds} within {max_steps} steps. "
+        "Allow more steps, or make the task easier."
+    )
 
 
 def has_optimum(task: AnyTask) -> bool:
@@ -80,7 +99,8 @@ def benchmark(task: AnyTask) -> Benchmark | None:
         return None
     summaries, steps = [], list[int]()
     while sum(steps) < BASELINE_STEPS:
-        *_, end = taught(begin(task, len(steps)), lambda play: task.best(play.state))
+        for end in taught(begin(task, len(steps)), lambda play: task.best(play.state)):
+            checkpoint(sum(steps) + end.steps, BASELINE_STEPS)
         summaries.append(task.summary(end.state, end.answers))
         steps.append(end.steps)
     scores = [each.score for each in summaries if each.score is not None]

@@ -73,11 +73,12 @@ class TaskSocket:
                 self.refusal = json.loads(frame[2:])
 
     def message(self, value):
-        position = {"dog": self.state["dog"], "step": self.state["step"]}
+        position = {key: self.state[key] for key in ("dog", "round", "step") if key in self.state}
         return position | {"value": value, "response_ms": 800}
 
     def send(self, message):
-        self.websocket.send("421" + json.dumps(["feedback", message]))
+        event = "answer" if "round" in self.state else "feedback"
+        self.websocket.send("421" + json.dumps([event, message]))
 
     def receive(self):
         while not (frame := self.websocket.recv(60)).startswith("431"):

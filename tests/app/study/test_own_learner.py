@@ -4,7 +4,7 @@ import pytest
 from click.testing import CliRunner
 
 from app.cli import main
-from app.study.loading import load_study
+from app.study.loading import build_study, load_study
 from teaching.errors import InputError
 from tests.support.dogs import SARSA_SOURCE, SARSA_STUDY
 from tests.support.visitor import Visitor
@@ -65,3 +65,25 @@ def test_editing_the_source_cannot_change_a_dog_in_training(serve, source):
     with visitor.socket() as resumed, Visitor(server.url).reach_task().socket() as newcomer:
         assert resumed.state == before
         assert newcomer.state["scanner"]["values"][0] == [0.5, 0.5]
+
+
+TIRING = """
+from teaching.feedback.learners import Learner
+
+class Sarsa(Learner):
+    def newborn(self, garden): return 0
+    def learn(self, mind, move, feedback): return mind + 1
+    def values(self, mind): return ((1.0, {late} if mind >= 60 else 0.0),) * 4
+"""
+
+
+@pytest.mark.parametrize(
+    ("late", "fault"), [("1 / 0", r"ZeroDivisionError.*line 7"), ("float('nan')", "finite")]
+)
+def test_a_learner_is_checked_up_to_each_conditions_own_limit(source, late, fault):
+    source.write_text(TIRING.format(late=late))
+    learner = {"kind": "python", "file": "sarsa.py", "name": "Sarsa"}
+    short, long = ({"name": f"n{limit}", "max_steps": limit} for limit in (40, 80))
+    assert build_study({"learner": learner, "conditions": [short]}, source.parent).version
+    with pytest.raises(InputError, match=f"condition n80.*{fault}"):
+        build_study({"learner": learner, "conditions": [short, long]}, source.parent)
