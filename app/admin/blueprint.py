@@ -18,7 +18,7 @@ from app.admin.overview import overview
 from app.admin.people import person, privacy, replay, roster
 from app.admin.wording import FILTERS
 from app.lab import Lab
-from app.study.rendering import blanks
+from app.study.proofs import blanks
 from teaching.errors import InputError
 
 PAGES = [

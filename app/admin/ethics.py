@@ -1,6 +1,6 @@
 """Every participant screen on one page, with a list of the data kept, to print."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from flask import Blueprint, abort, current_app, render_template, request
@@ -17,6 +17,10 @@ from app.recruiters.base import Ending
 from app.storage.identities import Arrival
 from app.storage.people import Participant, Stage
 from app.storage.tables.base import now
+from app.study.asking import lay_out
+from app.study.markdown import to_html
+from app.study.proofs import sample_pauses
+from app.study.questions import Question
 from app.study.rendering import consent_form, pages
 from teaching.feedback.training import new_dog
 
@@ -71,12 +75,16 @@ def screens(lab: Lab, condition: str) -> Iterator[Screen]:
         for number in range(min(3, lab.study.dogs))
     ]
     yield "Consent", "consent", consent
+    if shown.intake:
+        yield "Questions before the task", "survey", _asking("intake", shown.intake)
     yield "Instructions", "instructions", {}
     if shown.quiz:
-        yield "Quiz, with the offer made after two failed attempts", "quiz", {"may_give_up": True}
+        quiz = _asking("quiz", shown.quiz) | {"may_give_up": True}
+        yield "Quiz, with the offer made after two failed attempts", "quiz", quiz
     yield "The task: its first step, and the two ways that a dog ends", "task", {}
+    yield from _pauses(lab, condition)
     if shown.survey:
-        yield "Survey", "survey", {}
+        yield "Survey", "survey", _asking("survey", shown.survey)
     finished = {"debrief": shown.debrief, "dogs": dogs, "exit": leave[Ending.COMPLETE]}
     yield "The last page, with made-up results", "complete", finished
     yield "After declining consent", "declined", {"exit": leave[Ending.NO_CONSENT]}
@@ -89,6 +97,22 @@ def screens(lab: Lab, condition: str) -> Iterator[Screen]:
         if reason is not Refusal.DEVICE or lab.study.desktop_only:
             yield f"Turned away: {reason}", "turned_away", {"reason": reason, "exit": None}
     yield "A faulty link", "bad_link", {"message": "(What is wrong with the link, and what to do.)"}
+
+
+def _asking(page: str, questions: Sequence[Question]) -> dict[str, Any]:
+    return {"page": page, "shown": lay_out(questions, seed=0)}
+
+
+def _pauses(lab: Lab, condition: str) -> Iterator[Screen]:
+    """Each rating as it is first worded, and each text between blocks."""
+    due = [pause for pause in sample_pauses(lab.study) if pause.condition == condition]
+    first: dict[str, Question] = {}
+    for question in (question for pause in due for question in pause.questions(lab.study)):
+        first.setdefault(question.id, question)
+    if ratings := [first[each.id] for each in lab.study.ratings if each.id in first]:
+        yield "Questions during the task", "survey", _asking("ratings", ratings)
+    for text in filter(None, dict.fromkeys(pause.text(lab.study) for pause in due)):
+        yield "Between blocks", "between", {"text": to_html(text, lab.study)}
 
 
 def _render(lab: Lab, condition: str, template: str, context: dict[str, Any]) -> Markup:

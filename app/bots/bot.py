@@ -13,8 +13,7 @@ from websockets.exceptions import WebSocketException
 
 from app.bots.forms import Page
 from app.bots.wire import open_wire
-from app.study.questions import SurveyQuestion
-from app.study.rendering import pages
+from app.study.asking import Form, field_of, simulated_form
 from app.study.schema import Study
 from teaching.errors import InputError
 from teaching.tasks.play import Play, begin, turn_view
@@ -55,49 +54,35 @@ class Bot:
         self.person = SimulatedPerson(self.study, self.teacher, self.rng)
 
     async def take_part(self, client: httpx.AsyncClient, link: str) -> None:
-        response = await _request(client, "GET", link)
+        response, trainer = await _request(client, "GET", link), _Trainer(self)
         while (page := Page(response.text)).kind != "end":
             if page.kind != "consent":
                 self.token = response.url.path.rpartition("/")[2]
-            condition = self._condition(page)
             if page.kind == "task":
-                await self._train(response.url)
+                await self._train(trainer, response.url)
                 response = await _request(client, "GET", response.url)
                 continue
             await self._think()
-            form = page.hidden | self._fill_in(page, condition)
+            form = {**page.hidden, **self._fill_in(page)}
             response = await _request(client, "POST", response.url, form)
-            if page.kind in ("quiz", "survey") and Page(response.text).kind == page.kind:
+            if page.fields and Page(response.text).position == page.position:
                 raise InputError(WRONG_STUDY)
         self.last_page = response.text
         self.finished = self.token is not None and response.is_success
         if response.status_code in (400, 404):
             raise InputError(f"The server refused {link}. Use the test link that it printed.")
 
-    def _condition(self, page: Page) -> str:
-        """Only a test is told its condition. Any other bot takes itself to be in the first."""
-        name = page.test_condition or self.study.conditions[0].name
-        if name not in self.study.levels:
-            raise InputError(WRONG_STUDY)
-        return name
-
-    def _fill_in(self, page: Page, condition: str) -> dict[str, str]:
-        asked = pages(self.study, condition)
+    def _fill_in(self, page: Page) -> Form:
+        if page.kind == "consent":
+            return {"decision": ["agree"], "device": ["desktop"]}
+        listed = getattr(self.study, page.kind) if page.fields else ()
+        asked = [question for question in listed if field_of(question) in page.fields]
         if page.kind == "quiz":
-            return {f"q_{q.id}": str(q.options.index(q.answer)) for q in asked.quiz}
-        if page.kind == "survey":
-            return {f"q_{question.id}": self._opinion(question) for question in asked.survey}
-        return {"decision": "agree", "device": "desktop"} if page.kind == "consent" else {}
+            return {field_of(q): [str(q.values.index(q.answer))] for q in asked}
+        typed = f"A simulated participant (teacher: {self.person.name})."
+        return simulated_form(asked, self.rng, typed)
 
-    def _opinion(self, question: SurveyQuestion) -> str:
-        if question.kind == "choice":
-            return str(self.rng.randrange(len(question.options)))
-        if question.kind == "number":
-            return str(self.rng.randint(question.min, question.max))
-        return f"A simulated participant (teacher: {self.person.name})."
-
-    async def _train(self, url: httpx.URL) -> None:
-        trainer = _Trainer(self)
+    async def _train(self, trainer: "_Trainer", url: httpx.URL) -> None:
         steps, deadline = -1, 0.0
         while True:
             try:
@@ -127,7 +112,7 @@ class _Trainer:
         async with open_wire(base_url, self._keys.event) as wire:
             state = await wire.join(token, teacher=bot.person.name)
             place = Place(**state.pop("test")) if "test" in state else self._look_up(token)
-            while self._unacknowledged or not state["done"]:
+            while self._unacknowledged or not (state["done"] or state.get("pause")):
                 message = self._unacknowledged or await self._answer(state, place)
                 self._unacknowledged = message
                 state = await wire.answer(message)
@@ -166,7 +151,7 @@ def _is_part_of(ours: dict[str, Any], theirs: dict[str, Any]) -> bool:
 
 
 async def _request(
-    client: httpx.AsyncClient, method: str, url: httpx.URL | str, form: dict[str, str] | None = None
+    client: httpx.AsyncClient, method: str, url: httpx.URL | str, form: Form | None = None
 ) -> httpx.Response:
     """Keep trying, as a person would reload: every form is safe to send again."""
     deadline = time.monotonic() + PATIENCE_SECONDS

@@ -14,10 +14,14 @@ class Page(HTMLParser):
 
     @property
     def kind(self) -> str:
-        """consent, instructions, quiz, task or survey; any other page is an end."""
+        """consent, task, or the stage that its form names; any other page is an end."""
         if "task" in self.ids:
             return "task"
         return "consent" if "nonce" in self.hidden else self.hidden.get("stage", "end")
+
+    @property
+    def position(self) -> tuple[str, str | None]:
+        return self.kind, self.hidden.get("place")
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         given = {name: value or "" for name, value in attrs}
@@ -27,5 +31,5 @@ class Page(HTMLParser):
             self.test_condition = given["content"]
         elif tag == "input" and given.get("type") == "hidden":
             self.hidden[name] = given.get("value", "")
-        elif tag in ("input", "textarea", "select"):
+        elif name and tag in ("input", "textarea", "select"):
             self.fields.add(name)

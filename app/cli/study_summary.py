@@ -7,7 +7,8 @@ from typing import Any
 
 from app.payments.forecast import bonus_forecast, pay_lines, pay_warnings
 from app.study.own_code import client as own_code
-from app.study.rendering import blanks, pages
+from app.study.proofs import blanks
+from app.study.rendering import pages
 from app.study.schema import Study
 from teaching.plugins import running
 from teaching.progress import Result, unless_late

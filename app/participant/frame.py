@@ -9,6 +9,7 @@ from sqlalchemy.exc import NoResultFound
 from app import language
 from app.lab import current_lab
 from app.resources import ROOT
+from app.study.pictures import pictures_of
 from app.study.schema import Study
 from app.web.static import FOR_EVER
 from teaching.tasks.design import Round
@@ -17,6 +18,7 @@ from teaching.tasks.own import OwnTask
 
 def init_frame(app: Flask) -> None:
     app.add_url_rule("/task/<version>.js", "own_script", _own_script)
+    app.add_url_rule("/pictures/<version>/<digest>", "picture", _picture)
     app.jinja_env.globals.update(
         t=_t, plural=_plural, spoken=language.spoken.get, task_frame=_frame, task_styles=_styles
     )
@@ -40,11 +42,27 @@ def _frame(study: Study, round: Round | None) -> dict[str, object]:
     }
 
 
-def _own_script(version: str) -> Response:
+def _stored_study(version: str) -> Study:
+    if not (version.isascii() and version.isalnum()):
+        abort(404)
     try:
-        study = current_lab().study_version(version)
+        return current_lab().study_version(version)
     except NoResultFound:
         abort(404)
+
+
+def _picture(version: str, digest: str) -> Response:
+    pictures = {each.digest: each for each in pictures_of(_stored_study(version)).values()}
+    if digest not in pictures:
+        abort(404)
+    # Opened by itself, an SVG file could otherwise run a script as this site.
+    policy = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; sandbox"
+    headers = {"Cache-Control": FOR_EVER, "Content-Security-Policy": policy}
+    return Response(pictures[digest].content, mimetype=pictures[digest].media_type, headers=headers)
+
+
+def _own_script(version: str) -> Response:
+    study = _stored_study(version)
     if not isinstance(study.task, OwnTask):
         abort(404)
     source = study.code[study.task.script]

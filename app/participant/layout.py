@@ -9,7 +9,7 @@ from markupsafe import escape
 from app.lab import current_lab
 from app.recruiters import recruiter_of
 from app.storage.people import BEFORE_THE_TASK, Participant
-from app.study.rendering import mark_blanks
+from app.study.markdown import mark_blanks
 from app.study.schema import Study
 from teaching.tasks.design import Round
 

@@ -1,6 +1,5 @@
 """`/p/<token>`: always the page that a participant is on, and the form that leaves it."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 
@@ -8,20 +7,16 @@ from flask import Blueprint, abort, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
 from app.lab import current_lab
-from app.participant.layout import render_once, render_page
-from app.participant.views import scene
+from app.participant.forms import current_page, current_round, submit_form
+from app.participant.layout import render_page
 from app.recruiters import recruiter_of
 from app.recruiters.base import Ending, Exit
 from app.sockets.server import end_task
-from app.storage import answers, identities, payees, people, steps
-from app.storage.answers import Marked
-from app.storage.people import Participant, Stage
+from app.storage import identities, payees, people, steps
+from app.storage.people import BEFORE_THE_TASK, Participant, Stage
 from app.study.rendering import pages
 from app.study.schema import Study
-from teaching.errors import InputError
-from teaching.tasks.design import Round
 
-ATTEMPTS_BEFORE_GIVING_UP = 2
 SIGNAL_LIMITS = {
     "absences": 1000,
     "absent_ms": 24 * 3600 * 1000,
@@ -42,40 +37,20 @@ blueprint = Blueprint("pages", __name__, url_prefix="/p/<token>")
 @blueprint.get("")
 def show(token: str) -> ResponseReturnValue:
     person, study = _load(token)
-    # The link's parameters, when only a cookie has said that this run is the visitor's.
-    earlier = request.args.get("earlier")
-    if "result" in request.args and person.stage in (Stage.SURVEY, Stage.COMPLETE):
+    if "result" in request.args and person.stage not in BEFORE_THE_TASK:
         # The task page was reloaded while it showed a result, and leads on by itself.
-        person = replace(person, stage=Stage.TASK)
+        person = replace(person, stage=Stage.TASK, pauses=None)
     if person.is_over:
         return _last_page(person, study, _ending(person))
-    if person.stage == Stage.QUIZ and person.quiz_attempts:
-        return _marked_quiz_page(person, study, earlier=earlier)
-    round = _current_round(person, study)
-    if earlier is not None:
-        return _stage_page(person, study, round=round, earlier=earlier)
-    return render_once(study, person, round, partial(_stage_page, study=study, round=round))
+    return current_page(person, study)
 
 
 @blueprint.post("")
 def submit(token: str) -> ResponseReturnValue:
     person, study = _load(token)
-    # A form from any other stage is stale: it came from Back, a second tab or a double click.
-    if request.form.get("stage") == person.stage and not person.has_left:
-        if person.stage == Stage.INSTRUCTIONS:
-            onward = (
-                Stage.QUIZ
-                if pages(study, _current_round(person, study).condition).quiz
-                else Stage.TASK
-            )
-            leave = partial(
-                people.advance, person_id=person.id, stage=Stage.INSTRUCTIONS, to=onward
-            )
-            current_lab().database.write(leave)
-        elif person.stage == Stage.QUIZ:
-            _submit_quiz(person, study)
-        elif person.stage == Stage.SURVEY and (errors := _submit_survey(person, study)):
-            return _stage_page(person, study, given=request.form, errors=errors), 400
+    form = request.form.to_dict(flat=False)
+    if not person.is_over and (errors := submit_form(person, study, form)):
+        return current_page(person, study, form, errors), 400
     return _to_current_page(person)
 
 
@@ -126,83 +101,8 @@ def _load(token: str) -> tuple[Participant, Study]:
     return person, lab.study_version(person.study_version)
 
 
-def _current_round(person: Participant, study: Study) -> Round:
-    """The round whose texts and scene the page shows: outside the task, the first."""
-    schedule = study.schedule(person.condition, person.block_order)
-    if person.stage != Stage.TASK or schedule[0].block == schedule[-1].block:
-        return schedule[0]
-    with current_lab().database.read() as connection:
-        finished = steps.finished_rounds(connection, person.id)
-    return schedule[min(len(finished), len(schedule) - 1)]
-
-
 def _to_current_page(person: Participant) -> ResponseReturnValue:
     return redirect(url_for(".show", token=person.token), 303)
-
-
-def _stage_page(
-    person: Participant,
-    study: Study,
-    given: Mapping[str, str] | None = None,
-    errors: Mapping[str, str] | None = None,
-    round: Round | None = None,
-    **context: object,
-) -> str:
-    round = round or _current_round(person, study)
-    return render_page(
-        person.stage,
-        study,
-        person,
-        pages=pages(study, round.condition),
-        scene=scene(study, round.condition, round.practice and person.stage == Stage.TASK),
-        round=round,
-        given=given or {},
-        errors=errors or {},
-        quiz_attempts=person.quiz_attempts,
-        **context,
-    )
-
-
-def _marked_quiz_page(person: Participant, study: Study, **context: object) -> str:
-    with current_lab().database.read() as connection:
-        marks = answers.last_attempt(connection, person)
-    given, errors = {}, {}
-    for question in pages(study, _current_round(person, study).condition).quiz:
-        if mark := marks.get(question.id):
-            if mark.answer in question.options:
-                given[f"q_{question.id}"] = str(question.options.index(mark.answer))
-            if not mark.correct:
-                errors[question.id] = "Not quite." if mark.answer else "Please choose an answer."
-    may_give_up = person.quiz_attempts >= ATTEMPTS_BEFORE_GIVING_UP
-    return _stage_page(person, study, given, errors, None, may_give_up=may_give_up, **context)
-
-
-def _submit_quiz(person: Participant, study: Study) -> None:
-    database = current_lab().database
-    if "give_up" in request.form:
-        if person.quiz_attempts >= ATTEMPTS_BEFORE_GIVING_UP:
-            database.write(lambda connection: people.depart(connection, person.id, "quiz"))
-        return
-    marks = {}
-    for question in pages(study, _current_round(person, study).condition).quiz:
-        answer = question.chosen(request.form.get(f"q_{question.id}", "")) or ""
-        marks[question.id] = Marked(answer, answer == question.answer)
-    is_fresh = request.form.get("attempts") == str(person.quiz_attempts)
-    database.write(partial(answers.record_quiz, person=person, marks=marks, is_fresh=is_fresh))
-
-
-def _submit_survey(person: Participant, study: Study) -> dict[str, str]:
-    """Record the survey, or return what is wrong with each faulty answer."""
-    given, errors = {}, {}
-    for question in pages(study, _current_round(person, study).condition).survey:
-        try:
-            if answer := question.read(request.form.get(f"q_{question.id}", "")):
-                given[question.id] = answer
-        except InputError as error:
-            errors[question.id] = str(error)
-    if not errors:
-        current_lab().database.write(partial(answers.record_survey, person=person, answers=given))
-    return errors
 
 
 def _ending(person: Participant) -> Ending:
@@ -225,10 +125,10 @@ def _last_page(person: Participant, study: Study, ending: Ending) -> str:
     pays_twice = part_paid and paid_as is Ending.COMPLETE and recruiter.pays_for_code
     way_out = ALREADY_PAID if pays_twice else recruiter.leave(paid_as, arrival, person)
     if ending is Ending.COMPLETE:
-        debrief = pages(study, _current_round(person, study).condition).debrief
+        debrief = pages(study, current_round(person, study).condition).debrief
         if person.departure == "error":
             return render_page("stopped", study, person, debrief=debrief, exit=way_out)
-        limit = study.condition(person.condition).max_steps
+        limit = study.condition(current_round(person, study).condition).max_steps
         saved = [limit - dog.steps for dog in dogs if dog.success]
         bonus = study.bonus and study.bonus.earned(len(saved), sum(saved))
         return render_page(

@@ -9,6 +9,7 @@ from app.storage import logs, people, steps
 from app.storage.logs import Log, Response
 from app.storage.people import Participant, Stage
 from app.storage.steps import Finished, Step, TaskEnd
+from app.study import pauses
 from app.study.own_code.client import served_task
 from app.study.rendering import pages
 from app.study.schema import Study
@@ -45,9 +46,11 @@ class Run(NamedTuple):
     """The round in progress, or `None` when there is nothing more to do."""
     response_ms: tuple[int, ...] = ()
     """Of its steps so far."""
+    is_paused: bool = False
+    """A page comes before the next step."""
 
     def awaits(self, round: int, step: int) -> bool:
-        play = self.play
+        play = None if self.is_paused else self.play
         return play is not None and round == play.round and step == len(play.answers) + 1
 
     def steps_taken(self, round: int) -> int:
@@ -79,7 +82,8 @@ def load_run(lab: Lab, token: str) -> Run:
         given = logs.responses(connection, study.kind, person.id, len(finished) + 1)
     route, times = route_of(person, study), tuple(each.milliseconds for each in given)
     playing = person.stage == Stage.TASK and not person.has_left
-    return Run(route, finished, route.replay(len(finished) + 1, given) if playing else None, times)
+    play = route.replay(len(finished) + 1, given) if playing else None
+    return Run(route, finished, play, times, playing and person.pauses is not None)
 
 
 def load_round(lab: Lab, route: Route, number: int) -> Play:
@@ -90,29 +94,33 @@ def load_round(lab: Lab, route: Route, number: int) -> Play:
 
 def take_step(run: Run, response: Response) -> tuple[Step, Run, Play]:
     """The step to commit, the run once it is committed, and the round as the answer left it."""
-    route, finished, before, times = run
+    route, finished, before, times, _ = run
     if before is None:
         raise InputError("Nothing awaits an answer.")
-    person, _, schedule, log = route
+    person, study, schedule, log = route
     play, times = before.after(response.answer), (*times, response.milliseconds)
     cells = trial_cells(before, play)
     trial = log.row(person.id, play.round, len(times), response.milliseconds, cells)
     if not play.is_over:
-        return Step(log, trial), Run(route, finished, play, times), play
+        due = pauses.dump(pauses.after_step(study, schedule, play, None)) if study.ratings else None
+        return Step(log, trial, None, None, due), Run(route, finished, play, times, bool(due)), play
     finished += (outcome(play, times),)
     round = schedule[play.round - 1]
     condition = None if round.condition == person.condition else round.condition
     ended = Finished(finished[-1], condition, round.practice)
+    due = pauses.dump(pauses.after_step(study, schedule, play, finished[-1].success))
     if play.round < len(schedule):
-        return Step(log, trial, ended), Run(route, finished, route.begin(play.round + 1)), play
-    return Step(log, trial, ended, _end_task(route, finished)), Run(route, finished, None), play
+        onward = Run(route, finished, route.begin(play.round + 1), (), bool(due))
+        return Step(log, trial, ended, None, due), onward, play
+    end = _end_task(route, finished, bool(due))
+    return Step(log, trial, ended, end, due), Run(route, finished, None), play
 
 
-def _end_task(route: Route, finished: tuple[Outcome, ...]) -> TaskEnd:
+def _end_task(route: Route, finished: tuple[Outcome, ...], is_paused: bool) -> TaskEnd:
     counted = finished[route.study.practice_rounds :]
     idle = is_idle(sum(each.idle_steps for each in counted), sum(each.steps for each in counted))
     survey = pages(route.study, route.schedule[0].condition).survey
-    return TaskEnd(Stage.SURVEY if survey else Stage.COMPLETE, idle)
+    return TaskEnd(Stage.SURVEY if survey or is_paused else Stage.COMPLETE, idle)
 
 
 def simulated_steps(

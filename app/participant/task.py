@@ -105,7 +105,7 @@ class TaskSocket:
 
     def _answer_repeat(self, run: Run, number: int, step: int) -> View:
         """A step that is already in the log changes nothing, and gets the current state."""
-        if step > run.steps_taken(number) and not run.route.person.has_left:
+        if step > run.steps_taken(number) and not (run.route.person.has_left or run.is_paused):
             key = run.route.study.kind.keys.round
             due = f"{key} {run.play.round}, step {run.play.steps + 1}" if run.play else "nothing"
             raise InputError(
@@ -138,7 +138,10 @@ class TaskSocket:
 
 
 def _state(run: Run) -> View:
-    return turn_view(run.play, run.route.study.kind.keys.round) if run.play else {"done": True}
+    if run.play is None:
+        return {"done": True}
+    state = turn_view(run.play, run.route.study.kind.keys.round)
+    return state | {"pause": True} if run.is_paused else state
 
 
 def _state_after(run: Run, ended: Play) -> View:

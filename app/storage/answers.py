@@ -1,6 +1,6 @@
-"""Answers to the quiz and the survey."""
+"""Answers to the quiz and to every other page of questions."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from sqlalchemy import Connection, bindparam, select
@@ -10,32 +10,32 @@ from app.storage.people import UPDATE_AT_STAGE, Participant, Stage
 from app.storage.statements import insert_batch
 from app.storage.tables.base import now
 from app.storage.tables.people import participants
-from app.storage.tables.responses import quiz_answers, survey_answers
+from app.storage.tables.responses import quiz_answers, ratings, survey_answers
+from app.study import pauses
+from app.study.asking import Reply
+from app.study.rendering import pages
+from app.study.schema import Study
 
 
 class Marked(NamedTuple):
     answer: str
     correct: bool
+    shown: str | None = None
 
 
-class _QuizRow(NamedTuple):
-    question: str
-    answer: str
-    correct: bool
-
-
-_ATTEMPT = select(quiz_answers.c.question, quiz_answers.c.answer, quiz_answers.c.correct).where(
+_ATTEMPT = select(*quiz_answers.c["question", *Marked._fields]).where(
     quiz_answers.c.participant_id == bindparam("person"),
     quiz_answers.c.attempt == bindparam("attempt"),
 )
 _COUNT_ATTEMPT = UPDATE_AT_STAGE.where(participants.c.quiz_attempts == bindparam("before"))
+_PASS_PAUSE = UPDATE_AT_STAGE.where(participants.c.pauses == bindparam("before"))
 
 
 def last_attempt(connection: Connection, person: Participant) -> dict[str, Marked]:
     if not person.quiz_attempts:
         return {}
     rows = connection.execute(_ATTEMPT, {"person": person.id, "attempt": person.quiz_attempts})
-    return {row.question: Marked(row.answer, row.correct) for row in rows}
+    return {question: Marked(*mark) for question, *mark in rows}
 
 
 def record_quiz(
@@ -52,18 +52,55 @@ def record_quiz(
     counted = {"quiz_attempts": attempt, "last_seen_at": now()}
     if not connection.execute(_COUNT_ATTEMPT, expected | counted).rowcount:
         return
-    rows = [_QuizRow(question, *mark) for question, mark in marks.items()]
+    rows = [Reply(name, each.answer, each.shown, each.correct) for name, each in marks.items()]
     shared = {"participant_id": person.id, "attempt": attempt, "answered_at": now()}
     insert_batch(connection, quiz_answers, rows, **shared)
     if all(mark.correct for mark in marks.values()):
         people.advance(connection, person.id, Stage.QUIZ, Stage.TASK)
 
 
-def record_survey(connection: Connection, person: Participant, answers: Mapping[str, str]) -> None:
+def pass_pause(
+    connection: Connection, study: Study, person: Participant, replies: Sequence[Reply]
+) -> None:
+    """Record the answers at the person's first pause and move them on, once and together."""
+    pause, *rest = pauses.load(person.pauses)
+    expected = {"person": person.id, "at": str(person.stage), "before": person.pauses}
+    onward = {"pauses": pauses.dump(rest), "last_seen_at": now()}
+    if not connection.execute(_PASS_PAUSE, expected | onward).rowcount:
+        return
+    if pause.page == "intake":
+        _record(connection, study, person, replies)
+    elif replies:
+        place = {"round": pause.round, "step": pause.step, "answered_at": now()}
+        insert_batch(connection, ratings, replies, participant_id=person.id, **place)
+        _count_misses(connection, study, person, replies)
+    if person.stage == Stage.SURVEY and not rest:
+        first = study.schedule(person.condition, person.block_order)[0]
+        if not pages(study, first.condition).survey:
+            people.advance(connection, person.id, Stage.SURVEY, Stage.COMPLETE)
+
+
+def record_survey(
+    connection: Connection, study: Study, person: Participant, replies: Sequence[Reply]
+) -> None:
     """Record the answers and complete the study, together or not at all."""
-    if people.advance(connection, person.id, Stage.SURVEY, Stage.COMPLETE) and answers:
-        rows = [
-            {"participant_id": person.id, "question": question, "answer": answer}
-            for question, answer in answers.items()
-        ]
-        connection.execute(survey_answers.insert(), rows)
+    if people.advance(connection, person.id, Stage.SURVEY, Stage.COMPLETE):
+        _record(connection, study, person, replies)
+
+
+def _record(
+    connection: Connection, study: Study, person: Participant, replies: Sequence[Reply]
+) -> None:
+    if replies:
+        insert_batch(connection, survey_answers, replies, participant_id=person.id)
+        _count_misses(connection, study, person, replies)
+
+
+def _count_misses(
+    connection: Connection, study: Study, person: Participant, replies: Sequence[Reply]
+) -> None:
+    if missed := sum(reply.correct is False for reply in replies):
+        total = participants.c.attention_misses + missed
+        theirs = participants.update().where(participants.c.id == person.id)
+        inattentive = total > study.attention_misses
+        connection.execute(theirs.values(attention_misses=total, inattentive=inattentive))

@@ -12,6 +12,7 @@ from app.storage.people import BEFORE_THE_TASK, NOT_EXCLUDED, PRESENT, Stage
 from app.storage.studies import Wave
 from app.storage.tables.base import now
 from app.storage.tables.people import participants
+from app.study import pauses
 from app.study.schema import Study
 from teaching.chance import SEEDS, shuffled
 from teaching.tasks.design import Cell
@@ -116,6 +117,7 @@ def enrol(
         "device": device,
         "consent_version": study.consent_version,
         "stage": Stage.INSTRUCTIONS.value,
+        "pauses": pauses.dump(pauses.before_the_task(study, study.schedule(cell, block_order)[0])),
         "consented_at": moment,
         "last_seen_at": moment,
     }

@@ -29,9 +29,9 @@ PRESENT = and_(participants.c.departure.is_(None), participants.c.erased_at.is_(
 """Has not left the study."""
 NOT_EXCLUDED = or_(
     func.coalesce(participants.c.decision, "") == "include",
-    and_(participants.c.decision.is_(None), ~participants.c.idle),
+    and_(participants.c.decision.is_(None), ~participants.c.idle, ~participants.c.inattentive),
 )
-"""The researcher's decision stands; without one, the paper's rule does."""
+"""The researcher's decision stands; without one, the study's rules do."""
 INCLUDED = and_(participants.c.task_finished_at.is_not(None), PRESENT, NOT_EXCLUDED)
 
 
@@ -52,6 +52,7 @@ class Participant:
     erased_at: datetime | None
     quiz_attempts: int
     block_order: str | None = None
+    pauses: str | None = None
 
     @property
     def has_left(self) -> bool:

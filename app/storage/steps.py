@@ -45,10 +45,11 @@ class Step(NamedTuple):
     """A row of that log."""
     round: Finished | None = None
     end: TaskEnd | None = None
+    pauses: str | None = None
 
 
 class NotInTaskError(Exception):
-    """Someone in the batch has finished, withdrawn or been erased."""
+    """Someone in the batch has finished, withdrawn or been erased, or is at a pause."""
 
 
 class _RoundRow(NamedTuple):
@@ -73,6 +74,7 @@ _ROUNDS = (
 _MARK_SEEN = participants.update().where(
     participants.c.id.in_(bindparam("people", expanding=True)),
     participants.c.stage == Stage.TASK.value,
+    participants.c.pauses.is_(None),
     PRESENT,
 )
 
@@ -99,7 +101,10 @@ def append(connection: Connection, steps: Sequence[Step]) -> None:
         insert_batch(connection, log.table, trials, recorded_at=moment)
     if ended := [_row(step.trial.participant_id, step.round) for step in steps if step.round]:
         insert_batch(connection, dogs, ended, finished_at=moment)
-    for _, trial, _, end in steps:
+    for _, trial, _, end, pauses in steps:
+        if pauses:
+            theirs = participants.update().where(participants.c.id == trial.participant_id)
+            connection.execute(theirs, {"pauses": pauses})
         if end:
             finisher = participants.update().where(participants.c.id == trial.participant_id)
             connection.execute(finisher, {"task_finished_at": moment, "idle": end.idle})

@@ -90,7 +90,7 @@ def _keys_at(location: Location, model: type[BaseModel]) -> list[str]:
         fields = [each.model_fields[part] for each in models if part in each.model_fields]
         models = [each for field in fields for each in models_in(field.annotation)] or models
     keys = {field.alias or key for each in models for key, field in each.model_fields.items()}
-    return sorted(keys - {"code"})
+    return sorted(keys - {"code", "pictures", "option_ids", "row"})
 
 
 def models_in(annotation: Any) -> Iterator[type[BaseModel]]:

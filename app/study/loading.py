@@ -10,7 +10,8 @@ from pydantic import BaseModel, ValidationError
 
 from app.study.faults import explain
 from app.study.own_code import client as own_code
-from app.study.rendering import consent_form, pages
+from app.study.pictures import read_pictures
+from app.study.proofs import picture_names
 from app.study.schema import Study, Texts
 from app.study.templates import default_questions, default_texts
 from app.study.toml_text import parse_toml
@@ -41,6 +42,8 @@ def build_study(settings: dict[str, Any], folder: Path = Path()) -> Study:
     """Complete a file's settings with the defaults, and with the files in `folder` it names."""
     if "code" in settings:
         raise InputError('`code` is not a key. Name your file in `learner`, with kind = "python".')
+    if "pictures" in settings:
+        raise InputError("`pictures` is not a key. Name each in a text: ![A robot](robot.png).")
     if "factors" in settings and "conditions" in settings:
         raise InputError("Use [[factors]] or [[conditions]], not both: factors make conditions.")
     with own_code.workers_closed_after():
@@ -55,9 +58,8 @@ def build_study(settings: dict[str, Any], folder: Path = Path()) -> Study:
             study = model.model_validate(complete | {"code": code}) if code else unloaded
             # Faults in a text or in the researcher's code surface now, not before a participant.
             own_code.check(study)
-            consent_form(study)
-            for condition in study.conditions:
-                pages(study, condition.name)
+            if pictures := read_pictures(picture_names(study), folder):
+                study = model.model_validate(complete | {"code": code, "pictures": pictures})
     return study
 
 

@@ -1,17 +1,14 @@
 """A study's texts and questions as one condition's participants read them."""
 
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any, TypeVar
 
-from markdown_it import MarkdownIt
-from markdown_it.renderer import RendererHTML
-from markdown_it.token import Token
 from markupsafe import Markup
 
 from app.study import sandbox
+from app.study.markdown import to_html
 from app.study.own_code.client import served_task
 from app.study.questions import Question, QuizQuestion, SurveyQuestion
 from app.study.schema import Study
@@ -20,12 +17,10 @@ from teaching.errors import InputError
 AnyQuestion = TypeVar("AnyQuestion", bound=Question)
 Facts = Mapping[str, object]
 
-BLANK = re.compile(r"\[\[(.+?)\]\]", re.DOTALL)
-"""A part of a template that the researcher has yet to fill in."""
-
 
 @dataclass(frozen=True)
 class Pages:
+    intake: tuple[SurveyQuestion, ...]
     instructions: Markup
     quiz: tuple[QuizQuestion, ...]
     survey: tuple[SurveyQuestion, ...]
@@ -40,55 +35,32 @@ def condition_facts(study: Study, name: str) -> dict[str, object]:
 
 @lru_cache(maxsize=256)
 def consent_form(study: Study) -> Markup:
-    return _to_html(_fill(study.texts.consent, study.facts, "the consent form"))
+    return to_html(fill(study.texts.consent, study.facts, "the consent form"), study)
 
 
 @lru_cache(maxsize=256)
 def pages(study: Study, condition: str) -> Pages:
     facts = condition_facts(study, condition)
     return Pages(
-        instructions=_to_html(_fill(study.texts.instructions, facts, "the instructions")),
-        quiz=_ask(study.quiz, facts),
-        survey=_ask(study.survey, facts),
-        debrief=_to_html(_fill(study.texts.debrief, facts, "the debrief")),
+        intake=ask(study.intake, facts),
+        instructions=to_html(fill(study.texts.instructions, facts, "the instructions"), study),
+        quiz=ask(study.quiz, facts),
+        survey=ask(study.survey, facts),
+        debrief=to_html(fill(study.texts.debrief, facts, "the debrief"), study),
     )
 
 
-def blanks(study: Study) -> list[str]:
-    """The blanks that some participant would see. One in a branch that nobody takes is not."""
-    texts = [study.name, study.contact, _fill(study.texts.consent, study.facts, "the consent form")]
-    for name in study.levels:
-        facts, asked = condition_facts(study, name), pages(study, name)
-        texts += [
-            _fill(text, facts, name) for text in (study.texts.instructions, study.texts.debrief)
-        ]
-        texts += [line for q in (*asked.quiz, *asked.survey) for line in (q.prompt, *q.options)]
-    found = (" ".join(blank.split()) for text in texts for blank in BLANK.findall(text))
-    return list(dict.fromkeys(found))
+def ask(questions: Sequence[AnyQuestion], facts: Facts) -> tuple[AnyQuestion, ...]:
+    """The questions that apply, with their wording filled in."""
+    return tuple(_worded(question, facts) for question in questions if applies(question, facts))
 
 
-def mark_blanks(html: str) -> Markup:
-    """Highlight the blanks in text that has already been escaped."""
-    return Markup(BLANK.sub(r"<mark>[\1]</mark>", str(html)))
+def applies(question: Question, facts: Facts) -> bool:
+    test = f"{{% if {question.when} %}}1{{% endif %}}"
+    return not question.when or bool(fill(test, facts, f"question {question.id}"))
 
 
-def _ask(questions: Sequence[AnyQuestion], facts: Facts) -> tuple[AnyQuestion, ...]:
-    asked = []
-    for question in questions:
-        where = f"question {question.id}"
-        if question.when and not _fill(f"{{% if {question.when} %}}1{{% endif %}}", facts, where):
-            continue
-        filled: dict[str, object] = {
-            "prompt": _fill(question.prompt, facts, where),
-            "options": [_fill(option, facts, where) for option in question.options],
-        }
-        if isinstance(question, QuizQuestion):
-            filled["answer"] = _fill(question.answer, facts, where)
-        asked.append(question.model_validate(dict(question) | filled))
-    return tuple(asked)
-
-
-def _fill(text: str, facts: Facts, where: str) -> str:
+def fill(text: str, facts: Facts, where: str) -> str:
     if "{" not in text:
         return text
     try:
@@ -100,17 +72,12 @@ def _fill(text: str, facts: Facts, where: str) -> str:
         raise InputError(f"In {where}{line}: {error}. It may use: {', '.join(facts)}.") from error
 
 
-def _render_image(
-    renderer: RendererHTML, tokens: Sequence[Token], index: int, options: Any, env: Any
-) -> str:
-    source = str(tokens[index].attrs["src"])
-    if not source.startswith("figure:"):
-        return renderer.image(tokens, index, options, env)
-    figure = Markup('<span class="figure" data-figure="{}" role="img" aria-label="{}"></span>')
-    return str(figure.format(source.removeprefix("figure:"), tokens[index].content))
+def _worded(question: AnyQuestion, facts: Facts) -> AnyQuestion:
+    def filled(value: Any) -> Any:
+        if isinstance(value, tuple):
+            return tuple(map(filled, value))
+        return fill(value, facts, f"question {question.id}") if isinstance(value, str) else value
 
-
-def _to_html(text: str) -> Markup:
-    markdown = MarkdownIt("commonmark", {"html": False}).enable("table")
-    markdown.add_render_rule("image", _render_image)
-    return mark_blanks(markdown.render(text))
+    given = dict(question)
+    wording = {key: filled(given[key]) for key in given.keys() - {"when"}}
+    return question if given | wording == given else question.model_validate(given | wording)

@@ -58,7 +58,15 @@ def _compile(text: str) -> Template | set[str]:
 def _is_plain(node: nodes.Node) -> bool:
     if isinstance(node, nodes.Filter):
         return node.name in PLAIN_FILTERS
+    if isinstance(node, nodes.Mul | nodes.Mod):
+        return all(map(_is_fact_or_small, (node.left, node.right)))
     return isinstance(node, PLAIN_NODES)
+
+
+def _is_fact_or_small(node: nodes.Node) -> bool:
+    if isinstance(node, nodes.Const):
+        return isinstance(node.value, int | float) and node.value <= 1000
+    return isinstance(node, nodes.Name)
 
 
 def _render(template: Template, facts: Mapping[str, object]) -> str:

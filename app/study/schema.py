@@ -7,10 +7,10 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from app.study.questions import QuizQuestion, SurveyQuestion
+from app.study.questions import Questions, QuizQuestion
 from app.study.recruiting import RecruitingSettings
 from teaching.errors import InputError
-from teaching.settings import Settings
+from teaching.settings import Settings, added
 from teaching.tasks.design import Design, Text, canonical, content_hash, require_unique
 
 Label = Annotated[str, Field(min_length=1, max_length=200, pattern=r"^[^\x00-\x1f]*$")]
@@ -20,6 +20,8 @@ class Texts(Settings):
     consent: Text
     instructions: Text
     debrief: Text
+    between: Text = added("")
+    """Shown before each block but the first."""
 
 
 class Assignment(Settings):
@@ -47,13 +49,22 @@ class Study(Design, RecruitingSettings):
     blind: bool = False
     assignment: Assignment = Assignment()
     quiz: Annotated[tuple[QuizQuestion, ...], Field(max_length=100)]
-    survey: Annotated[tuple[SurveyQuestion, ...], Field(max_length=100)]
+    intake: Questions = added(())
+    ratings: Questions = added(())
+    survey: Questions
+    attention_misses: Annotated[int, Field(ge=0, le=1000)] = added(0)
+    """How many attention checks someone may fail and still be included."""
     texts: Texts
+    pictures: dict[str, str] = added({})
+    """Each picture in the texts, in base64."""
 
     @model_validator(mode="after")
     def _can_be_served(self) -> Self:
         require_unique("quiz", [question.id for question in self.quiz])
-        require_unique("survey", [question.id for question in self.survey])
+        for key in ("intake", "ratings", "survey"):
+            require_unique(key, [question.id for question in getattr(self, key)])
+        asked = (*self.intake, *self.ratings, *self.survey)
+        require_unique("intake`, `ratings` and `survey", [question.id for question in asked])
         needed = sum(cell.weight for cell in self.cells) * len(self.orders)
         if self.factors and self.participants and self.participants < needed:
             raise InputError(

@@ -88,6 +88,13 @@ class Task(ABC, Generic[State, Answer]):
         """What the study's texts may refer to."""
         return {}
 
+    def pause(self, state: State) -> Cells | None:
+        """Facts for the study's ratings, if they are due after the step that led here.
+
+        They come at a round's end in any case. This adds moments within it, such as a day's end.
+        """
+        return None
+
     def is_idle(self, answer: Answer) -> bool:
         """Whether the answer declines to teach. Someone who nearly always does so is excluded."""
         return False

@@ -12,6 +12,7 @@ from app.participant.run import simulated_steps, start_run
 from app.storage import answers, assignment, people, steps, studies
 from app.storage.people import Stage
 from app.storage.tables.people import participants
+from app.study.asking import Reply
 from app.study.loading import build_study
 from app.study.rendering import pages
 from app.study.simulation import simulate_study
@@ -56,7 +57,8 @@ def play(database, study, teacher="noisy", *, stop_after=None, survey=None, is_t
         people.advance(connection, who, Stage.QUIZ, Stage.TASK)
         if taken := _train(study, person, teacher)[:stop_after]:
             steps.append(connection, taken)
-        answers.record_survey(connection, person, survey or {})
+        replies = [Reply(*each) for each in (survey or {}).items()]
+        answers.record_survey(connection, study, person, replies)
         if row:
             connection.execute(participants.update().where(this).values(**row))
         return connection.execute(participants.select().where(this)).one()

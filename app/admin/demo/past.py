@@ -5,7 +5,9 @@ each part of the dashboard something to show.
 """
 
 import secrets
+from collections.abc import Sequence
 from datetime import datetime, timedelta
+from itertools import pairwise
 from random import Random
 
 from sqlalchemy import Connection, bindparam
@@ -21,6 +23,9 @@ from app.storage.tables.base import now
 from app.storage.tables.people import participants
 from app.storage.tables.responses import dogs, trials
 from app.storage.tables.study import waves
+from app.study import pauses
+from app.study.asking import Reply, read_form, simulated_form
+from app.study.questions import SurveyQuestion
 from app.study.rendering import Pages, pages
 from teaching.chance import SEEDS
 from teaching.tasks.simulated import SimulatedPerson
@@ -67,6 +72,7 @@ def _take_part(
     [stop] = rng.choices(list(STOPPING), list(STOPPING.values()))
     seconds = rng.uniform(20, 90)
     if stop is not Stage.INSTRUCTIONS:
+        _pass_pauses(connection, lab, person, rng)
         onward = Stage.QUIZ if asked.quiz else Stage.TASK
         people.advance(connection, person.id, Stage.INSTRUCTIONS, onward)
     if stop not in (Stage.INSTRUCTIONS, Stage.QUIZ):
@@ -74,17 +80,35 @@ def _take_part(
         taken = _train(lab, person, teacher, rng)
         taken = taken[: len(taken) // 2] if stop is Stage.TASK else taken
         if taken:
-            steps.append(connection, taken)
+            _append(connection, lab, person, taken, rng)
             _backdate_steps(connection, person, taken, ended)
         seconds += rng.uniform(150, 300) + sum(step.trial.response_ms for step in taken) / 1000
     if stop is None:
-        said = (question for question in asked.survey if question.kind != "number")
-        given = {each.id: rng.choice(each.options or ["A simulated answer."]) for each in said}
-        answers.record_survey(connection, person, given)
+        answers.record_survey(connection, lab.study, person, _replies(asked.survey, person, rng))
     for chance, counts in LAPSES:
         if rng.random() < chance:
             people.add_signals(connection, person.id, counts, webdriver=False)
     return timedelta(seconds=seconds)
+
+
+def _append(
+    connection: Connection, lab: Lab, person: Participant, taken: list[Step], rng: Random
+) -> None:
+    stops = [number for number, step in enumerate(taken, 1) if step.pauses]
+    for start, stop in pairwise(sorted({0, *stops, len(taken)})):
+        steps.append(connection, taken[start:stop])
+        _pass_pauses(connection, lab, person, rng)
+
+
+def _pass_pauses(connection: Connection, lab: Lab, person: Participant, rng: Random) -> None:
+    while due := pauses.load((person := _reload(connection, person.id)).pauses):
+        replies = _replies(due[0].questions(lab.study), person, rng)
+        answers.pass_pause(connection, lab.study, person, replies)
+
+
+def _replies(questions: Sequence[SurveyQuestion], person: Participant, rng: Random) -> list[Reply]:
+    form = simulated_form(questions, rng, "A simulated answer.")
+    return read_form(questions, person.seed, form)[0]
 
 
 def _enrol(connection: Connection, lab: Lab, rng: Random, condition: str) -> Participant:
@@ -110,7 +134,7 @@ def _pass_quiz(connection: Connection, person: Participant, asked: Pages, rng: R
         for number, question in enumerate(asked.quiz, 1):
             hardness = (number / len(asked.quiz)) ** 2
             guesses = rng.random() < hardness * (0.1 if person.quiz_attempts else 0.25)
-            answer = rng.choice(question.options) if guesses else question.answer
+            answer = rng.choice(question.values) if guesses else question.answer
             marks[question.id] = Marked(answer, answer == question.answer)
         answers.record_quiz(connection, person, marks)
 

@@ -9,7 +9,7 @@ from app.recruiters.base import Ending
 from app.recruiters.prolific.records import DRAFT, RemoteStudy
 from app.recruiters.prolific.recruiter import CODES, Prolific
 from app.storage import listings, studies
-from app.study.rendering import blanks
+from app.study.proofs import blanks
 from app.study.schema import Study
 from teaching.errors import InputError
 

@@ -10,6 +10,7 @@ from sqlalchemy import (
     Table,
     Text,
     UniqueConstraint,
+    false,
 )
 
 from app.storage.tables.base import UtcTime, metadata, now
@@ -38,8 +39,11 @@ participants = Table(
     Column("completed_at", UtcTime),
     Column("erased_at", UtcTime),
     Column("quiz_attempts", Integer, nullable=False, default=0),
+    Column("pauses", Text),  # the pages that are due before anything else, as JSON
     # Inclusion: the paper's rule, and the researcher's decision, which overrides it
     Column("idle", Boolean, nullable=False, default=False),
+    Column("attention_misses", Integer, nullable=False, server_default="0"),
+    Column("inattentive", Boolean, nullable=False, server_default=false()),
     Column("decision", Text),  # include or exclude
     Column("decision_reason", Text),
     Column("note", Text),

@@ -68,14 +68,30 @@ quiz_answers = Table(
     Column("answer", Text, nullable=False),
     Column("correct", Boolean, nullable=False),
     Column("answered_at", UtcTime, nullable=False, default=now),
+    Column("shown", Text),  # the order of shuffled options
     sqlite_with_rowid=False,
 )
 
-# An optional question that was left blank has no row.
+# Before the task and after it. An optional question that was left blank has no row.
 survey_answers = Table(
     "survey_answers",
     metadata,
     Column("participant_id", ForeignKey("participants.id"), primary_key=True),
     Column("question", Text, primary_key=True),
     Column("answer", Text, nullable=False),
+    Column("shown", Text),
+    Column("correct", Boolean),  # for an attention check
+)
+
+ratings = Table(
+    "ratings",
+    metadata,
+    Column("participant_id", ForeignKey("participants.id"), primary_key=True),
+    Column("round", Integer, primary_key=True, autoincrement=False),
+    Column("step", Integer, primary_key=True, autoincrement=False),
+    Column("question", Text, primary_key=True),
+    Column("answer", Text, nullable=False),
+    Column("shown", Text),
+    Column("correct", Boolean),
+    Column("answered_at", UtcTime, nullable=False),
 )

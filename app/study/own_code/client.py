@@ -80,6 +80,9 @@ class RemoteTask(Task[Moment, Any]):
         view: View = state.told["view"]
         return view
 
+    def pause(self, state: Moment) -> Cells | None:
+        return state.told.get("pause")
+
     def scene(self) -> View:
         return self._fixed[0]
 

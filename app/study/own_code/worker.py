@@ -131,6 +131,8 @@ def _step(design: Design, name: str, practice: bool, seed: int, *rest: Any) -> d
         "cells": orjson.Fragment(plain(cells, "cells()")),
         "view": orjson.Fragment(checked_view(play)),
     }
+    if (facts := play.task.pause(play.state)) is not None:
+        told["pause"] = orjson.Fragment(plain(dict(facts), "pause()"))
     if play.is_over:
         success, score, round_cells = checked_summary(play, kind.round_columns)
         told["summary"] = orjson.Fragment(plain([success, score, dict(round_cells)], "summary()"))

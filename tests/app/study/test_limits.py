@@ -24,7 +24,7 @@ def prompt(text):
             "{% for a in range(100000) %}{% for b in range(100000) %}x{% endfor %}{% endfor %}",
             "400,000 characters",
         ),
-        ("{{ 2 * nobody }}", "'nobody' is undefined"),
+        ("{{ 2 ** nobody }}", "'nobody' is undefined"),
     ],
 )
 def test_a_text_that_would_take_too_much_is_refused_with_the_reason(text, message):

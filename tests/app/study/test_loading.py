@@ -1,7 +1,8 @@
 import pytest
 
 from app.study.loading import load_study
-from app.study.rendering import blanks, consent_form, pages
+from app.study.proofs import blanks
+from app.study.rendering import consent_form, pages
 from app.study.schema import Study
 from teaching.errors import InputError
 from teaching.feedback.learners import ActionSignaling, QLearner

@@ -1,0 +1,83 @@
+"""Everything that some participant would read, to look through before anyone does."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from app.study import pauses
+from app.study.markdown import BLANK, pictures_in
+from app.study.own_code.client import served_task
+from app.study.pauses import Pause
+from app.study.rendering import condition_facts, fill, pages
+from app.study.schema import Study
+from teaching.errors import InputError
+from teaching.tasks.play import begin, taught
+
+
+class Proofs(NamedTuple):
+    texts: list[str]
+    """Markdown, filled in."""
+    lines: list[str]
+    """The questions' wording."""
+
+
+@lru_cache(maxsize=8)
+def proofs(study: Study) -> Proofs:
+    """It raises for a fault in any text or question."""
+    texts = [fill(study.texts.consent, study.facts, "the consent form")]
+    questions: list[Any] = []
+    for name in study.levels:
+        facts, asked = condition_facts(study, name), pages(study, name)
+        texts += [
+            fill(text, facts, name) for text in (study.texts.instructions, study.texts.debrief)
+        ]
+        questions += [*asked.intake, *asked.quiz, *asked.survey]
+    for pause in sample_pauses(study):
+        texts.append(pause.text(study))
+        questions += pause.questions(study)
+    lines = (line for question in questions for line in question.wording)
+    return Proofs(list(dict.fromkeys(texts)), list(dict.fromkeys(lines)))
+
+
+def blanks(study: Study) -> list[str]:
+    """The blanks that some participant would see. One in a branch that nobody takes is not."""
+    texts, lines = proofs(study)
+    everything = [study.name, study.contact, *texts, *lines]
+    found = (" ".join(blank.split()) for text in everything for blank in BLANK.findall(text))
+    return list(dict.fromkeys(found))
+
+
+def picture_names(study: Study) -> list[str]:
+    return sorted({name for text in proofs(study).texts for name in pictures_in(text)})
+
+
+def sample_pauses(study: Study) -> Iterator[Pause]:
+    """Each page between blocks, and the ratings of each round in each condition."""
+    if not (study.ratings or study.texts.between):
+        return
+    schedules = [study.schedule(c.name, order) for c in study.cells for order in study.orders]
+    if study.texts.between and schedules[0][0].block == schedules[0][-1].block:
+        raise InputError("`texts.between` needs blocks: add `practice`, or a factor with `within`.")
+    moments = {name: list(_moments(study, name)) for name in study.levels if study.ratings}
+    met = set()
+    for schedule in schedules:
+        for round in schedule:
+            if study.ratings and not round.practice and round not in met:
+                # Each moment in some round, and each round at some moment.
+                chosen = moments[round.condition]
+                is_first = round.number == study.practice_rounds + 1
+                for moment in chosen if is_first else chosen[-2:]:
+                    yield pauses.rating(study, schedule, round, *moment)
+            met.add(round)
+            yield from pauses.between(study, schedule, round) if study.texts.between else ()
+
+
+def _moments(study: Study, condition: str) -> Iterator[tuple[int, bool | None, Any]]:
+    """The steps, success and facts at each pause of a sample round, which ends both ways."""
+    task = served_task(study, condition)
+    for play in taught(begin(task, seed=0), lambda play: task.choices(play.state)[0]):
+        facts = task.pause(play.state) if play.steps else None
+        if play.is_over:
+            yield from ((play.steps, success, facts or {}) for success in (False, True))
+        elif facts is not None:
+            yield play.steps, None, facts
