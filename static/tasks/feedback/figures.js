@@ -56,12 +56,13 @@ function still(change) {
  * @returns {Figure<Settings>}
  */
 function key(examples) {
-  return (element, { garden, arrows }) => {
+  return (element, settings) => {
+    const { garden } = settings;
     element.classList.add("key");
     for (const [left, right, meaning] of examples) {
       const item = add(element, "span", "key-item");
       const oneTile = { ...garden, cells: [[0, 0]], door: [9, 0], size: [1, 1], targets: [[1]] };
-      const view = new ScannerView(item, /** @type {Garden} */ (oneTile), arrows);
+      const view = new ScannerView(item, { ...settings, garden: /** @type {Garden} */ (oneTile) });
       const others = left === right ? left : 0;
       view.show(scanOf([garden.actions.map((_, action) => [left, right][action] ?? others)]));
       add(item, "span", "", meaning);

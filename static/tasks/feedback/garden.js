@@ -15,8 +15,8 @@ const ROW = 80;
 const MARGIN = { side: 30, top: 56, bottom: 14 };
 const FEET = 20;
 
-/** @type {Record<string, Point>} At the tile's edges, where they cover least of the dog. */
-const SIGN_PLACES = { left: [-35, 23], right: [35, 23], up: [-35, -25], down: [0, 26] };
+/** @type {Record<string, Point>} Along the tile's foot, where they cover least of the dog. */
+const SIGN_PLACES = { left: [-35, 26], up: [-12, 28], down: [12, 28], right: [35, 26] };
 
 /** @type {(cell: Point) => Point} */
 const centre = ([column, row]) => [(column + 0.5) * TILE, (row + 0.5) * ROW];
@@ -159,12 +159,17 @@ export class GardenView {
 }
 
 /**
- * A hedge on every cell that is neither a tile nor the door, and bushes down both sides.
+ * A hedge on every cell that is neither a tile nor the door, and bushes on every side that the
+ * dog can walk into.
  * @param {Garden} garden
  */
-function hedges({ cells, door, size: [columns, rows] }) {
+function hedges({ actions, cells, door, size: [columns, rows] }) {
   const open = new Set([...cells, door].map(String));
+  const edges = actions.includes("up") ? [-12, rows * ROW + 12] : [];
   let markup = "";
+  for (const y of edges) {
+    for (let x = 0; x <= columns * TILE; x += TILE / 4) markup += at([x, y], art.BUSH);
+  }
   for (let row = 0; row < rows; row++) {
     for (const x of [-20, columns * TILE + 20]) {
       for (const y of [12, 38, 64]) markup += at([x, row * ROW + y], art.BUSH);

@@ -1,11 +1,11 @@
 /** The brain scanner: two maps of the garden, one of preferences and one of plans. */
 
-/** @import { Arrows, Garden, Point, Scan } from "./types" */
+/** @import { Point, Scan, Settings } from "./types" */
 
 import { add, at, canvas, group } from "../../participant/dom.js";
 import { t } from "../../participant/language.js";
 import { ANGLES, TILE } from "./geometry.js";
-import { arrowShare, verdict } from "./values.js";
+import { arrowShare, scaleOf, verdict } from "./values.js";
 import { describeReading } from "./words.js";
 
 // Any value but zero draws a head and a stub, so the smallest still shows its sign.
@@ -21,15 +21,15 @@ const TIE = `<text class="tie" y="7">?</text>`;
 export class ScannerView {
   /**
    * @param {Element} parent
-   * @param {Garden} garden
-   * @param {Arrows} arrows
+   * @param {Settings} settings
    */
-  constructor(parent, garden, arrows) {
+  constructor(parent, settings) {
+    const { garden } = settings;
     const flat = garden.actions.length === 2;
     const panel = add(parent, "div", "scanner");
     add(panel, "div", "scanner-name", t("Brain scanner")).setAttribute("aria-hidden", "true");
     this.garden = garden;
-    this.arrows = arrows;
+    this.settings = settings;
     this.planHeight = flat ? 34 : TILE;
     this.preferences = this.#map(panel, "preference", t("Preference"), flat ? 42 : TILE);
     this.plans = this.#map(panel, "plan", t("Action Plan"), this.planHeight);
@@ -52,11 +52,14 @@ export class ScannerView {
 
   /** @param {Scan} scan */
   show(scan) {
+    const scale = scaleOf(scan, this.settings);
     scan.values.forEach((values, tile) => {
       const reading = `${values}|${scan.plans[tile]}`;
       if (reading === this.drawn[tile]) return;
       this.drawn[tile] = reading;
-      for (const [action, value] of values.entries()) this.#drawArrow(tile, action, value);
+      for (const [action, value] of values.entries()) {
+        this.#drawArrow(tile, action, Math.sign(value), arrowShare(value, scale));
+      }
       this.#drawPlan(tile, scan.plans[tile]);
       this.readings[tile].textContent = describeReading(this.garden, scan, tile);
     });
@@ -97,13 +100,14 @@ export class ScannerView {
   /**
    * @param {number} tile
    * @param {number} action
-   * @param {number} value
+   * @param {number} sign
+   * @param {number} share
    */
-  #drawArrow(tile, action, value) {
+  #drawArrow(tile, action, sign, share) {
     const pointer = this.pointers[tile][action];
     const [shaft, tip] = pointer.children;
-    const end = HUB + STUB + SHAFT * arrowShare(value, this.arrows);
-    pointer.dataset.sign = ["negative", "zero", "positive"][Math.sign(value) + 1];
+    const end = HUB + STUB + SHAFT * share;
+    pointer.dataset.sign = ["negative", "zero", "positive"][sign + 1];
     shaft.setAttribute("d", `M${HUB} 0H${end}`);
     tip.setAttribute("transform", `translate(${end})`);
   }

@@ -21,11 +21,12 @@ export class Scene {
 
   /**
    * @param {HTMLElement} element Its content is replaced.
-   * @param {Pick<Settings, "garden" | "arrows" | "scanner">} settings
+   * @param {Settings} settings
    * @param {{signposts?: boolean}} options Signposts show each tile's target. By default they
    *   stand wherever the way home is not simply one direction.
    */
-  constructor(element, { garden, arrows, scanner }, options = {}) {
+  constructor(element, settings, options = {}) {
+    const { garden, scanner } = settings;
     const [columns, rows] = garden.size;
     const { signposts = new Set(garden.targets.map(String)).size > 1 } = options;
     element.replaceChildren();
@@ -36,7 +37,7 @@ export class Scene {
     frame.classList.toggle("scanned", scanner !== "hidden");
     add(element, "p", "visually-hidden", describeGarden(garden));
     this.#element = element;
-    this.#scanner = scanner === "hidden" ? null : new ScannerView(frame, garden, arrows);
+    this.#scanner = scanner === "hidden" ? null : new ScannerView(frame, settings);
     this.#garden = new GardenView(frame, garden, signposts);
     this.setDog(1);
     new ResizeObserver(() => this.#keepDogInView()).observe(element);

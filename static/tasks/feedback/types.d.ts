@@ -26,6 +26,8 @@ export interface Settings {
   control: "slider" | "buttons";
   squirrels: boolean;
   arrows: Arrows;
+  /** Left out where probabilities share the scale of `arrows`. */
+  probability_scale?: "linear";
 }
 
 export interface Move {
@@ -42,6 +44,7 @@ export type Knot = [position: number, values: number[], plan: number[]];
 export interface Scan {
   values: number[][];
   plans: number[][];
+  probabilities?: boolean;
   preview?: { tile: number; knots: Knot[] }[];
 }
 

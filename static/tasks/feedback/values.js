@@ -1,6 +1,18 @@
 /** From the server's numbers to what the scanner draws. No learning rule lives in the browser. */
 
-/** @import { Arrows, Garden, Scan } from "./types" */
+/** @import { Arrows, Garden, Scan, Settings } from "./types" */
+
+/** @type {Arrows} */
+const PROBABILITIES = { scale: "linear", full: 1, knee: 0 };
+
+/**
+ * On a scale made for values up to 10, a probability would hardly move.
+ * @param {Scan} scan
+ * @param {Pick<Settings, "arrows" | "probability_scale">} settings
+ */
+export function scaleOf(scan, { arrows, probability_scale }) {
+  return scan.probabilities && probability_scale === "linear" ? PROBABILITIES : arrows;
+}
 
 /**
  * How much of the longest shaft this value draws, from 0 to 1.
@@ -30,7 +42,7 @@ export function previewed(scan, position) {
     values[tile] = low.map((value, action) => value + along * (high[action] - value));
     plans[tile] = plan;
   }
-  return { values, plans };
+  return { ...scan, values, plans };
 }
 
 /**
