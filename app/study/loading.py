@@ -58,8 +58,11 @@ def build_study(settings: dict[str, Any], folder: Path = Path()) -> Study:
             study = model.model_validate(complete | {"code": code}) if code else unloaded
             # Faults in a text or in the researcher's code surface now, not before a participant.
             own_code.check(study)
+            found = _file_defaults(study)
             if pictures := read_pictures(picture_names(study), folder):
-                study = model.model_validate(complete | {"code": code, "pictures": pictures})
+                found["pictures"] = pictures
+            if found:
+                study = model.model_validate(found | complete | {"code": code})
     return study
 
 
@@ -99,6 +102,13 @@ def _read_texts(kind: Kind, settings: dict[str, Any], folder: Path) -> Any:
         is_text = name in Texts.model_fields and isinstance(file, str)
         texts[name] = read_text(folder / file) if is_text else file
     return texts
+
+
+def _file_defaults(study: Study) -> dict[str, object]:
+    defaults: dict[str, object] = {}
+    for key in study.task_keys:
+        defaults |= study.kind.file_defaults(own_code.served_task(study, *key).facts())
+    return defaults
 
 
 def _files(study: Study) -> set[str]:

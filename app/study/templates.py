@@ -35,8 +35,12 @@ def write_template(template: str, folder: Path) -> list[Path]:
     parts = (_read("study.toml", own), texts_table, _read("questions.toml", *sources))
     contents = {"study.toml": "\n".join(parts).encode()}
     contents |= {f"{name}.md": _read(f"{name}.md", *sources).encode() for name in TEXTS}
+    for old, new in tomllib.loads(_read("rewording.toml", own)).items():
+        contents = {
+            name: text.replace(old.encode(), new.encode()) for name, text in contents.items()
+        }
     for file in sorted((BUILT_IN / own).glob("*.*")):
-        if file.name not in (*contents, "questions.toml"):
+        if file.name not in (*contents, "questions.toml", "rewording.toml"):
             contents[file.name] = file.read_bytes()
     files = {folder / name: content for name, content in contents.items()}
     for file in files:

@@ -1,5 +1,7 @@
 """Training a dog by reward and punishment, as a kind of task."""
 
+from collections.abc import Mapping
+
 from teaching.errors import InputError
 from teaching.feedback.settings import PAPER_CONDITIONS, STRONGEST, Condition, StudyWide
 from teaching.feedback.training import Feedback
@@ -31,6 +33,10 @@ def _feedback_in(cells: Cells) -> Feedback:
     return feedback
 
 
+def _file_defaults(facts: Mapping[str, object]) -> dict[str, object]:
+    return {"probability_scale": "linear"} if facts["probabilities"] else {}
+
+
 KIND = Kind(
     id="feedback-v1",
     title="Train a dog",
@@ -43,5 +49,6 @@ KIND = Kind(
     keys=Keys("dog", "dogs", "feedback"),
     fastest_step_ms=250,
     answer_in=_feedback_in,
+    file_defaults=_file_defaults,
     machines="teaching.feedback.machines",
 )

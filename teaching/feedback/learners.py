@@ -67,6 +67,8 @@ class Learner(ABC, Generic[Mind]):
 
     keeps_to_one_order: ClassVar[bool] = False
     """Whether ties follow an order of the actions that is drawn once a dog, and not afresh."""
+    shows_probabilities: ClassVar[bool] = False
+    """Whether `shown` gives probabilities, which the scanner draws on a scale of their own."""
 
     @abstractmethod
     def newborn(self, garden: Garden) -> Mind:
@@ -196,6 +198,7 @@ class ActionSignaling(TableLearner):
     """Keeps each action's total feedback, which is its log-odds over kappa and never saturates."""
 
     kappa: float = 1.0
+    shows_probabilities = True
 
     def revise(self, mind: Table, move: Move, feedback: Decimal) -> Decimal:
         return EXACT.add(mind[move.tile][move.action], feedback)

@@ -1,7 +1,7 @@
 """What the brain scanner shows: now, and for any feedback that the teacher might give."""
 
 from collections.abc import Sequence
-from typing import Any, TypedDict
+from typing import Any, NotRequired, TypedDict
 
 from teaching.feedback.garden import Move
 from teaching.feedback.learners import Learner, plan
@@ -21,6 +21,7 @@ class Scan(TypedDict):
     values: list[Sequence[float]]
     plans: list[tuple[int, ...]]
     preview: list[TilePreview]
+    probabilities: NotRequired[bool]
 
 
 def scan(
@@ -31,11 +32,14 @@ def scan(
     It previews the whole slider, or else only the `positions` of some buttons.
     """
     rows = learner.values(mind)
-    return {
+    reading: Scan = {
         "values": list(map(learner.shown, rows)),
         "plans": list(map(plan, rows)),
         "preview": _preview(learner, mind, move, positions) if move else [],
     }
+    if learner.shows_probabilities:
+        reading["probabilities"] = True
+    return reading
 
 
 def _preview(

@@ -244,6 +244,8 @@ class Arrows(Settings):
 
 class StudyWide(Settings):
     arrows: Arrows = Arrows()
+    probability_scale: Literal["linear", "shared"] = added("shared")
+    """A study stored without it drew probabilities as `arrows` says. A file gets "linear"."""
 
 
 def _value_column(action: str) -> Column:

@@ -123,6 +123,7 @@ class DogTask(Task["Dog", Feedback]):
             "labels": [label for label, _ in self.display.labels],
             "days": 0,
             "scripted": False,
+            "probabilities": self.learner.shows_probabilities and self.display.scanner != "hidden",
         }
 
     def choose_move(self, mind: Any, tile: int, seed: int, dog: int, step: int) -> Move:

@@ -90,6 +90,8 @@ class Kind:
     """No person keeps up a shorter time for each step."""
     answer_in: Callable[[Cells], Any] = _action_in
     """The value that the browser sent, from a trial's cells."""
+    file_defaults: Callable[[Mapping[str, object]], dict[str, object]] = lambda facts: {}
+    """Defaults that a task with these facts gives a study file, and not a study already stored."""
     machines: str = "teaching.tasks.machines"
     """The module with its simulated teachers and its baseline, imported only when asked for."""
 

@@ -4,8 +4,8 @@ import time
 
 from playwright.sync_api import expect
 
-from tests.support.browser import PHONE
-from tests.support.walkthrough import Keyboard, Touch
+from tests.support.browser import PHONE, accessibility_violations
+from tests.support.walkthrough import Keyboard, Mouse, Touch
 
 
 def given(walk):
@@ -28,16 +28,40 @@ def test_an_untouched_slider_is_no_answer(start):
     assert given(walk) == []
 
 
-def test_a_reminder_that_wraps_leaves_the_slider_in_sight(start, open_page):
-    walk = start(hands=Touch, page=open_page(**PHONE))
-    walk.page.locator("#reminder").evaluate("(it) => { it.style.maxWidth = '8rem'; }")
+@pytest.mark.parametrize("size", [(320, 568), (640, 360)])
+def test_a_reminder_covers_neither_the_caption_nor_the_controls(start, size):
+    walk = start(viewport=dict(zip(("width", "height"), size, strict=True)))
     ready_for_step(walk, 1)
-    walk.page.locator("#give").tap(force=True)
-    expect(walk.page.locator("#reminder")).to_contain_text("Move the slider first")
-    reminder = walk.page.locator("#reminder").bounding_box()
-    slider = walk.page.get_by_role("slider").bounding_box()
-    assert reminder["y"] + reminder["height"] <= slider["y"] + 1
-    assert given(walk) == []
+    walk.page.get_by_role("slider").press("Enter")
+    reminder, button = walk.page.locator("#reminder"), walk.page.locator("#give").bounding_box()
+    expect(reminder).to_contain_text("Move the slider first")
+    expect(reminder).to_be_in_viewport(ratio=0.99)
+    assert reminder.bounding_box()["y"] >= button["y"] + button["height"]
+
+
+@pytest.mark.parametrize("hands", [Mouse, Keyboard])
+def test_the_arrow_keys_and_enter_give_feedback_after_doing_nothing(start, hands):
+    walk = start(hands=hands)
+    walk.answer(None)
+    ready_for_step(walk, 2)
+    walk.page.keyboard.press("Shift+ArrowRight")
+    walk.page.keyboard.press("Enter")
+    ready_for_step(walk, 3)
+    assert given(walk) == [None, 0.1]
+
+
+def test_the_instructions_are_one_press_away_and_the_choice_waits(start):
+    walk = start(hands=Keyboard)
+    walk.choose(0.3)
+    walk.page.get_by_role("button", name="Instructions").click()
+    expect(walk.page.get_by_role("dialog")).to_contain_text("Giving feedback")
+    expect(walk.page.locator("dialog .figure:empty")).to_have_count(0)
+    assert accessibility_violations(walk.page) == []
+    walk.page.keyboard.press("Escape")
+    expect(walk.page.get_by_role("slider")).to_be_focused()
+    walk.page.keyboard.press("Enter")
+    ready_for_step(walk, 2)
+    assert given(walk) == [0.3]
 
 
 def test_a_slider_set_to_zero_is_recorded_apart_from_doing_nothing(start):

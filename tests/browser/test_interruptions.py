@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from playwright.sync_api import expect
+from playwright.sync_api import Error, expect
 
 from tests.support.walkthrough import Keyboard, Walkthrough
 
@@ -13,6 +13,13 @@ ELSEWHERE = "another tab or window"
 @pytest.fixture
 def page(open_page):
     return open_page(reduced_motion="reduce")
+
+
+@pytest.fixture
+def careless_page(browser):
+    """A page whose scripts may fail."""
+    with browser.new_context(reduced_motion="reduce") as context:
+        yield context.new_page()
 
 
 def screen(page):
@@ -30,6 +37,7 @@ class Line:
 
     def __init__(self, page):
         self.cut_at = None
+        self.is_dead = False
         self.ends = ()
         page.route_web_socket(re.compile("socket.io"), self.splice)
 
@@ -41,6 +49,8 @@ class Line:
         server.on_message(lambda message: self.relay(message, browser, "43", "acknowledgement"))
 
     def relay(self, message, onward, prefix, kind):
+        if self.is_dead and message.startswith(prefix):
+            return
         if self.cut_at == kind and message.startswith(prefix):
             self.cut_at = None
             self.cut()
@@ -118,6 +128,74 @@ def test_a_half_made_choice_survives_a_reconnection_which_is_counted(start, page
     page.keyboard.press("Enter")
     expect(page.locator("#step-count")).to_contain_text("Step 2 ")
     assert (feedbacks(walk), walk.person.reconnects) == ([0.7], 1)
+
+
+def test_an_answer_on_a_silently_dead_line_is_called_unsaved_and_survives_a_reload(start, page):
+    line = Line(page)
+    walk = start(hands=Keyboard, page=page)
+    line.is_dead = True
+    walk.choose(0.4)
+    page.keyboard.press("Enter")
+    expect(page.locator("#banner")).to_contain_text("not saved yet")
+    line.is_dead = False
+    page.reload()
+    expect(page.locator("#step-count")).to_contain_text("Step 2 ")
+    assert feedbacks(walk) == [0.4]
+
+
+def test_an_answer_given_offline_survives_a_reload_that_fails(start, page):
+    walk = start(hands=Keyboard, page=page)
+    page.context.set_offline(True)
+    expect(page.locator("#banner")).to_contain_text("Reconnecting")
+    walk.choose(0.4)
+    page.keyboard.press("Enter")
+    expect(page.locator("#banner")).to_contain_text("not saved yet")
+    with pytest.raises(Error, match="DISCONNECTED"):
+        page.reload()
+    page.wait_for_function("location.protocol === 'chrome-error:'")
+    page.context.set_offline(False)
+    page.reload()
+    expect(page.locator("#step-count")).to_contain_text("Step 2 ")
+    assert feedbacks(walk) == [0.4]
+
+
+def test_a_reload_skips_no_result_and_repeats_none(start):
+    walk = start("brief", Keyboard)
+    for name in ("Biscuit", "Pepper"):
+        walk.train_dog("praise")
+        walk.page.reload()
+        expect(walk.page.locator("#caption")).to_have_text(f"{name} is out of steps.")
+        walk.leave_outcome()
+        walk.page.reload()
+        expect(walk.page.locator("#give, [name=q_strategy]")).to_be_visible()
+
+
+@pytest.mark.parametrize("file", ["participant/banner.js", "feedback/garden.js", "socket.io.esm"])
+def test_a_script_that_fails_to_load_says_so(start, careless_page, file):
+    page = careless_page
+    start(page=page)
+    page.route(re.compile(file), lambda route: route.abort())
+    page.reload()
+    expect(page.get_by_text("did not load")).to_be_visible()
+
+
+def test_a_browser_that_cannot_run_the_task_is_told_before_consent(gallery, careless_page):
+    page = careless_page
+    agree = page.get_by_role("button", name="I agree")
+    page.goto(gallery.link)
+    expect(page.locator(".welcome svg")).to_be_visible()
+    assert page.get_by_role("alert").inner_text() == ""
+    page.route(
+        re.compile("feedback/control.js"),
+        lambda route: route.fulfill(content_type="text/javascript", body="syntax of the future"),
+    )
+    page.reload()
+    expect(page.get_by_text("did not load")).to_be_visible()
+    expect(agree).to_be_hidden()
+    page.add_init_script("CSS.supports = () => false")
+    page.reload()
+    expect(page.get_by_text("too old")).to_be_visible()
+    expect(agree).to_be_hidden()
 
 
 def test_the_task_works_where_websockets_are_blocked(start, page):

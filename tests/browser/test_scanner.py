@@ -42,6 +42,8 @@ def assert_shows(scanner, task, mind, pixels_a_unit):
     for tile, (cell, row) in enumerate(zip(scanner, rows, strict=True)):
         values = task.learner.shown(row)
         shares = [math.log1p(abs(value) / 0.05) / math.log1p(10 / 0.05) for value in values]
+        if task.learner.shows_probabilities:
+            shares = values
         assert cell == {
             "plan": [garden.actions[action] for action in plan(row)],
             "ticked": bool(garden.targets[tile]) and garden.is_taught(tile, plan(row)),
@@ -69,6 +71,29 @@ def test_the_preview_is_the_scanner_that_the_feedback_commits(start, condition):
         assert_shows(scanner, dog.task, dog.respond((notch - 100) / 100).mind, scale)
 
 
+@pytest.mark.parametrize("condition", ["q0.9", "as"])
+def test_a_full_reward_moves_an_arrow_by_a_fifth_of_the_longest(start, condition):
+    walk = start(condition, Keyboard)
+    page, move = walk.page, walk.dog().move
+    before = page.evaluate(READ_SCANNER)[move.tile]["pixels"][move.action]
+    walk.choose(1)
+    after = page.evaluate(READ_SCANNER)[move.tile]["pixels"][move.action]
+    assert after - before >= 33 * unit(page) / 5
+
+
+def test_pointing_at_do_nothing_previews_it(start):
+    walk = start("q0", Keyboard)
+    # Only a move that has a value already has one to lose.
+    while not (dog := walk.dog()).mind[dog.move.tile][dog.move.action]:
+        walk.answer(-1)
+    walk.page.locator("#nothing").hover()
+    assert_shows(
+        walk.page.evaluate(READ_SCANNER), dog.task, dog.respond(None).mind, unit(walk.page)
+    )
+    walk.page.locator("#caption").hover()
+    assert_shows(walk.page.evaluate(READ_SCANNER), dog.task, dog.mind, unit(walk.page))
+
+
 @pytest.mark.parametrize("condition", ["after", "buttons-after", "buttons"])
 def test_only_a_live_scanner_moves_before_the_feedback_is_given(start, condition):
     walk = start(condition)
@@ -90,12 +115,12 @@ def test_a_hidden_scanner_is_neither_drawn_nor_read_out(start, condition):
     assert "preference" not in walk.page.content().lower()
 
 
-DRAW = """async ([values, arrows]) => {
+DRAW = """async ([values, arrows, probabilities]) => {
     const { script } = JSON.parse(document.querySelector("#frame").textContent);
     const { Scene } = await import(script.replace("task.js", "scene.js"));
     const settings = JSON.parse(document.querySelector("#scene-settings").textContent);
     const scene = new Scene(document.querySelector("#scene"), { ...settings, ...arrows });
-    scene.showScanner({ values, plans: values.map(() => [0]) });
+    scene.showScanner({ values, plans: values.map(() => [0]), probabilities });
 }"""
 
 
@@ -112,6 +137,15 @@ def test_values_of_a_hundredth_and_of_nine_are_both_legible_on_a_phone(start):
     expect(arrows.nth(1).locator(".tip")).not_to_have_css("fill", "rgb(255, 255, 255)")
     expect(arrows.nth(2).locator(".shaft")).not_to_have_css("stroke-dasharray", "none")
     expect(arrows.nth(3).locator(".shaft")).to_have_css("stroke-dasharray", "none")
+
+
+def test_a_study_stored_without_a_scale_for_probabilities_keeps_its_display(start):
+    page = start().page
+    page.evaluate(DRAW, [[[0.5, 0.5]] * 4, {"probability_scale": None}, True])
+    share = math.log1p(0.5 / 0.05) / math.log1p(10 / 0.05)
+    assert page.evaluate(READ_SCANNER)[0]["pixels"][0] == pytest.approx(
+        (3 + 30 * share) * unit(page), abs=0.01
+    )
 
 
 def test_arrows_follow_the_studys_scale(start):
