@@ -13,13 +13,13 @@ import { count } from "./signals.js";
 /**
  * What a reload must not lose. The history entry holds it, since a recruiter's frame may be denied
  * web storage.
- * @typedef {{turn: Turn | null, unsaved?: Answer, outcome?: Outcome}} Kept
+ * @typedef {{scene: unknown, lastRound: number, turn: Turn | null, outcome: Outcome | null}} Kept
  */
 
 const ELSEWHERE = t("You answered in another tab or window. This one has caught up.");
 const FOCUSABLE = ":is(button, input, select, textarea, [tabindex='0']):not(:disabled)";
 
-/** @type {Kept & {scene: unknown, lastRound: number} | null} */
+/** @type {Kept | null} */
 const kept = history.state;
 const root = find("#task");
 const token = root.dataset.token ?? "";
@@ -36,11 +36,11 @@ const connection = new Connection(token, {
   onState: receive,
   onStatus(status) {
     banner.report(status);
-    if (status === "unsaved" && sent) keep({ turn, unsaved: sent });
+    if (status === "unsaved" && sent) keep(null, sent);
   },
   onRejected() {
     banner.note(t("That answer could not be used. Please answer again."));
-    keep(null);
+    forget();
     if (turn) showTurn(turn);
   },
   onReconnect: () => count({ reconnects: 1 }),
@@ -52,6 +52,8 @@ let turn = null;
 let sent = null;
 /** @type {State | null} The server's last word, which an outcome on screen holds back. */
 let latest = null;
+/** @type {Answer | null} What a reload interrupted. */
+let unsaved = JSON.parse(new URLSearchParams(location.hash.slice(1)).get("unsaved") ?? "null");
 let shownAt = 0;
 
 /** @param {"answering" | "saving" | "outcome" | "leaving"} phase */
@@ -63,16 +65,19 @@ function enter(phase) {
 }
 
 /**
- * The query has the server send this page again, even if the person's next one is due.
- * @param {Kept | null} what
+ * The query has the server send this page again, even if the person's next one is due. An unsaved
+ * answer goes in the address, which is all that outlasts a reload with no connection.
+ * @param {Outcome | null} outcome
+ * @param {Answer} [answer]
  */
-function keep(what) {
-  if (!what && !history.state && !location.search) return;
-  history.replaceState(
-    what && { ...what, scene, lastRound },
-    "",
-    location.pathname + (what ? "?result" : ""),
-  );
+function keep(outcome, answer) {
+  const fragment = answer ? `#${new URLSearchParams({ unsaved: JSON.stringify(answer) })}` : "";
+  const address = `${location.pathname}?result${fragment}`;
+  history.replaceState({ scene, lastRound, turn, outcome }, "", address);
+}
+
+function forget() {
+  if (location.search) history.replaceState(null, "", location.pathname);
 }
 
 /**
@@ -89,17 +94,18 @@ function receive(state, answered) {
   latest = state;
   if (root.dataset.phase === "outcome") return;
   if (state.outcome) return showOutcome(state.outcome);
-  keep(null);
-  if (leadsAway(state)) leave();
+  if (leadsAway(state)) return leave();
   // After a reconnection the step is the same, and a half-made choice should survive.
-  else if (root.dataset.phase !== "answering" || !isOnScreen(state)) showTurn(state);
+  if (root.dataset.phase !== "answering" || !isOnScreen(state)) showTurn(state);
+  forget();
+  resend();
 }
 
 /** @type {(state: State) => boolean} */
 const leadsAway = (state) => state.done || Boolean(state.pause) || state.round > lastRound;
 
-/** @type {(state: State) => boolean} */
-const isOnScreen = (state) => state.round === turn?.round && state.step === turn.step;
+/** @type {(place: Turn) => boolean} */
+const isOnScreen = ({ round, step }) => round === turn?.round && step === turn.step;
 
 /** @param {Turn} next */
 function showTurn(next) {
@@ -143,10 +149,16 @@ function send(given) {
   connection.send(given);
 }
 
+function resend() {
+  if (!turn) return;
+  if (unsaved && isOnScreen(unsaved)) send(unsaved);
+  unsaved = null;
+}
+
 /** @param {Outcome} outcome */
 function showOutcome(outcome) {
   const { caption, verdict } = view.end(outcome);
-  keep({ turn, outcome });
+  keep(outcome);
   find("#caption").textContent = caption;
   find("#verdict").textContent = verdict;
   find("#announcement").textContent = caption;
@@ -159,17 +171,17 @@ function showOutcome(outcome) {
 }
 
 function moveOn() {
-  keep(null);
-  if (latest && !leadsAway(latest)) return showTurn(latest);
   enter("leaving");
   // While the server is away, a reload would end on the browser's error page. The state that
   // comes with the next connection leads on instead.
-  if (latest && connection.connected) leave();
+  if (latest && (connection.connected || !leadsAway(latest))) {
+    receive({ ...latest, outcome: undefined }, null);
+  }
 }
 
 function leave() {
   connection.close();
-  location.reload();
+  location.replace(location.pathname);
 }
 
 find("#show-instructions").addEventListener("click", () => {
@@ -187,4 +199,4 @@ otherTabs.addEventListener("message", (/** @type {MessageEvent<State>} */ { data
 
 if (kept?.turn) showTurn(kept.turn);
 if (kept?.outcome) showOutcome(kept.outcome);
-if (kept?.unsaved) send(kept.unsaved);
+resend();

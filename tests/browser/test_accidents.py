@@ -2,6 +2,7 @@
 
 import time
 
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.browser import PHONE, accessibility_violations
@@ -33,10 +34,10 @@ def test_a_reminder_covers_neither_the_caption_nor_the_controls(start, size):
     walk = start(viewport=dict(zip(("width", "height"), size, strict=True)))
     ready_for_step(walk, 1)
     walk.page.get_by_role("slider").press("Enter")
-    reminder, button = walk.page.locator("#reminder"), walk.page.locator("#give").bounding_box()
+    reminder, panel = walk.page.locator("#reminder"), walk.page.locator(".panel").bounding_box()
     expect(reminder).to_contain_text("Move the slider first")
     expect(reminder).to_be_in_viewport(ratio=0.99)
-    assert reminder.bounding_box()["y"] >= button["y"] + button["height"]
+    assert reminder.bounding_box()["y"] + reminder.bounding_box()["height"] <= panel["y"]
 
 
 @pytest.mark.parametrize("hands", [Mouse, Keyboard])
