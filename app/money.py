@@ -1,15 +1,28 @@
 """Money is counted in whole cents, and is a decimal only where it is read or written."""
 
 import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from decimal import Decimal
-from typing import Literal
+from typing import Literal, Protocol
 
+from analysis.wording import counted
 from teaching.errors import InputError
 
 Currency = Literal["USD", "GBP", "EUR", "CAD", "AUD", "CHF"]
 SYMBOLS = {"USD": "$", "GBP": "£", "EUR": "€", "CAD": "CA$", "AUD": "A$", "CHF": "CHF "}
+HIDDEN = "hidden"
 
 _TYPED = re.compile(r"[0-9]{1,7}([.,][0-9]{1,2})?|[.,][0-9]{1,2}")
+
+
+class Priced(Protocol):
+    @property
+    def amount(self) -> int: ...
+    @property
+    def currency(self) -> str: ...
+    @property
+    def hidden(self) -> bool: ...
 
 
 def cents(amount: Decimal | int) -> int:
@@ -32,6 +45,21 @@ def money(amount: int, currency: str) -> str:
     '£1,234.56'
     """
     return f"{SYMBOLS.get(currency, currency + ' ')}{Decimal(amount) / 100:,.2f}"
+
+
+def total(payments: Iterable[Priced], currency: str = "USD") -> str:
+    """Their sum in each currency, unless any is hidden. `currency` is that of an empty sum."""
+    amounts: Counter[str] = Counter()
+    for payment in payments:
+        if payment.hidden:
+            return HIDDEN
+        amounts[payment.currency] += payment.amount
+    return " + ".join(money(amount, each) for each, amount in amounts.items()) or money(0, currency)
+
+
+def summary(payments: Sequence[Priced]) -> str:
+    amount = total(payments)
+    return f"{counted(len(payments), 'payment')} ({'sum hidden' if amount == HIDDEN else amount})"
 
 
 def read_amount(typed: str, currency: str) -> int:

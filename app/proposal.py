@@ -17,8 +17,8 @@ class Proposal:
     title: str
     lines: Sequence[str] = ()
     tables: Sequence[Table] = ()
-    figures: Mapping[str, int | str] = field(default_factory=dict)
-    """The same facts for scripts, with money in cents."""
+    figures: Mapping[str, int | str | None] = field(default_factory=dict)
+    """The same facts for scripts, with money in cents, or `None` where a blind wave hides it."""
     button: str = ""
     carry_out: Callable[[str], str] | None = None
     """Takes who confirmed, and says what was done. It is `None` if there is nothing to do."""

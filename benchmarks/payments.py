@@ -10,13 +10,13 @@ from app.config import Config
 from app.lab import start_lab
 from app.payments import reconciling
 from app.payments.prolific import submissions
-from app.recruiters import id_lists
+from app.recruiters import id_lists, keep_out
 from app.storage import assignment, identities, studies
 from app.storage.identities import Arrival
 from app.storage.tables.people import participants
 from app.study.loading import build_study
 from tests.support.prolific import FakeProlific
-from tests.support.recruiting import PUBLIC_URL, SHORT_STUDY, Office
+from tests.support.recruiting import PUBLIC_URL, SHORT_STUDY, Office, confirm
 
 LISTED_IDS = 100_000
 
@@ -70,7 +70,7 @@ def run(people, delay, folder):
         measure(
             f"Keep out {LISTED_IDS:,} IDs",
             prolific,
-            lambda: id_lists.keep_out(lab, id_lists.read_ids(listed, "prolific"), "benchmark"),
+            lambda: confirm(keep_out.propose_adding(lab, id_lists.read_ids(listed, "prolific"))),
         )
     lab.database.close()
 

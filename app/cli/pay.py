@@ -6,11 +6,10 @@ from typing import TextIO
 
 import click
 
-from analysis.wording import counted
 from app.cli.common import progress_bar
 from app.cli.proposals import Desk, with_desk
-from app.payments import accrual, budget, paying, reconciling, sheets
-from app.payments.settlement import total
+from app.money import summary, total
+from app.payments import accrual, adjusting, budget, paying, reconciling, sheets, tables
 from app.proposal import Proposal, Table
 from app.storage import ledger
 from app.storage.ledger import KINDS, State
@@ -41,17 +40,13 @@ def show_ledger(desk: Desk) -> None:
         payments = ledger.in_wave(connection, desk.study.wave)
         funds = budget.load_budget(connection, desk.study)
     by_state = {state: [each for each in payments if each.state == state] for state in State}
-    lines = [
-        f"{state.capitalize()}: {counted(len(some), 'payment')}, {total(some)}."
-        for state, some in by_state.items()
-        if some
-    ]
-    money = desk.study.money
-    lines.append(f"Spent, with places and fees: {money(funds.spent)} of {money(funds.cap)}.")
+    lines = [f"{state.capitalize()}: {summary(some)}." for state, some in by_state.items() if some]
+    lines.append(f"Spent, with places and fees: {funds.so_far} of {desk.study.money(funds.cap)}.")
     rows = [(each.pseudonym, each.title, total([each]), each.state, each.note) for each in payments]
     table = Table("Ledger", ("Participant", "For", "Amount", "State", "Note"), rows)
-    sums = {state.name.lower(): sum(p.amount for p in some) for state, some in by_state.items()}
-    desk.offer(Proposal("Ledger", lines, [table], sums | {"spent": funds.spent, "cap": funds.cap}))
+    sums = {state.name.lower(): tables.figures(some)["amount"] for state, some in by_state.items()}
+    spent = None if funds.hidden else funds.spent
+    desk.offer(Proposal("Ledger", lines, [table], sums | {"spent": spent, "cap": funds.cap}))
 
 
 @pay.command()
@@ -60,16 +55,25 @@ def show_ledger(desk: Desk) -> None:
 @with_desk
 def part(desk: Desk, who: str, amount: str) -> None:
     """Add a part payment of AMOUNT, such as 0.75, for WHO: a pseudonym or recruiter ID."""
-    desk.offer(paying.propose_part_payment(desk.lab, desk.study, who, amount))
+    desk.offer(adjusting.propose_part_payment(desk.lab, desk.study, who, amount))
 
 
 @pay.command()
-@click.argument("who")
+@click.argument("who", nargs=-1, required=True)
 @only_option
 @with_desk
-def cancel(desk: Desk, who: str, only: str | None) -> None:
+def cancel(desk: Desk, who: tuple[str, ...], only: str | None) -> None:
     """Write off what WHO is owed."""
-    desk.offer(paying.propose_cancelling(desk.lab, desk.study, who, only))
+    desk.offer(adjusting.propose_cancelling(desk.lab, desk.study, who, only))
+
+
+@pay.command()
+@click.argument("who", nargs=-1)
+@only_option
+@with_desk
+def undo(desk: Desk, who: tuple[str, ...], only: str | None) -> None:
+    """Reopen what was last marked paid or cancelled, or what was for WHO."""
+    desk.offer(adjusting.propose_undo(desk.lab, desk.study, who, only))
 
 
 @pay.command()
@@ -88,10 +92,11 @@ def reconcile(desk: Desk) -> None:
 @with_desk
 def decide(desk: Desk, verdict: str, who: tuple[str, ...], only: str | None) -> None:
     """Say whether unknown payments were made: those of WHO, or all of them."""
-    with progress_bar(CHECKING) as progress:
-        proposal = reconciling.propose_decision(
-            desk.lab, desk.study, who, verdict == "paid", only, progress
-        )
+    if verdict == "paid":
+        proposal = reconciling.propose_paid(desk.lab, desk.study, who, only)
+    else:
+        with progress_bar(CHECKING) as progress:
+            proposal = reconciling.propose_unpaid(desk.lab, desk.study, who, only, progress)
     desk.offer(proposal)
 
 
@@ -108,9 +113,7 @@ def sheet(desk: Desk, file: Path, again: bool) -> None:
         except BaseException:
             file.unlink()
             raise
-    desk.offer(
-        Proposal("Sheet", [f"{handed.summary} is in {file}.", handed.recruiter.sheet_advice])
-    )
+    desk.offer(Proposal("Sheet", [f"{handed.summary} is in {file}.", handed.advice]))
 
 
 @pay.command()

@@ -6,13 +6,15 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NoReturn
 
 import click
 from click.core import ParameterSource
 
-from app.cli.common import data_option, json_option, print_json
+from app.cli.common import data_option, json_option, print_json, progress_bar
+from app.outcomes import Result
 from app.proposal import Proposal, Table
+from teaching.errors import InputError
 
 if TYPE_CHECKING:
     from app.lab import Lab
@@ -58,7 +60,16 @@ class Desk:
 
     def carry_out(self, proposal: Proposal) -> str | None:
         """What was done, if there was something to do and it was confirmed."""
-        return proposal.carry_out(self.actor) if proposal.carry_out and self.confirm else None
+        if not (proposal.carry_out and self.confirm):
+            return None
+        with progress_bar(proposal.title):
+            return proposal.carry_out(self.actor)
+
+    def fail(self, result: Result) -> NoReturn:
+        if self.as_json:
+            print_json({"done": False, "outcome": result.outcome, "result": result.detail})
+        click.echo(str(result), err=True)
+        raise click.exceptions.Exit(1)
 
     def show(self, proposal: Proposal, result: str | None) -> None:
         if self.as_json:
@@ -66,7 +77,8 @@ class Desk:
                 table.caption: [dict(zip(table.columns, row, strict=True)) for row in table.rows]
                 for table in proposal.tables
             }
-            outcome = {"done": result is not None, "result": result}
+            done = result is not None
+            outcome = {"done": done, "outcome": "done" if done else "not done", "result": result}
             print_json({**proposal.figures, **outcome, "lines": proposal.lines, "tables": tables})
             return
         for table in proposal.tables:
@@ -74,7 +86,8 @@ class Desk:
                 click.echo("\n".join(_lay_out(table)) + "\n")
         click.echo("\n".join(proposal.lines))
         if proposal.carry_out:
-            click.echo(f"\n{result or 'This was a dry run. Add --confirm to do it.'}")
+            dry_run = "This was a dry run. Add --confirm to do it."
+            click.echo(f"\n{Result('done', result) if result else dry_run}")
 
 
 def with_desk(command: Callable[..., None]) -> Callable[..., None]:
@@ -95,7 +108,10 @@ def with_desk(command: Callable[..., None]) -> Callable[..., None]:
         }
         context.obj = replace(context.obj, **typed) if context.obj else Desk(**shared)
         if context.invoked_subcommand is None:
-            command(context.obj, **given)
+            try:
+                command(context.obj, **given)
+            except InputError as error:
+                context.obj.fail(Result.of_failure(error))
 
     return run
 

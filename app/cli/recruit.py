@@ -8,11 +8,11 @@ from analysis.wording import counted
 from app.cli.common import progress_bar
 from app.cli.proposals import Desk, with_desk
 from app.payments import sona_credit
-from app.payments.prolific import listing, submissions
+from app.payments.prolific import drafting, listing, publishing, submissions
 from app.proposal import Proposal, Table
-from app.recruiters import id_lists, recruiter_of
+from app.recruiters import id_lists, keep_out, recruiter_of
 from app.recruiters.prolific.api import has_token, open_api
-from app.storage import listings, payees
+from app.storage import identities, listings
 
 
 @click.group(invoke_without_command=True)
@@ -23,10 +23,14 @@ def recruit(desk: Desk) -> None:
     recruiter = recruiter_of(lab, study)
     with lab.database.read() as connection:
         listed = listings.find(connection, study.wave)
-        blocked = payees.count_blocked(connection)
+        blocked = identities.count_blocked(connection)
     link = recruiter.entry_link(f"{lab.config.public_url or 'https://YOUR-SERVER'}/join")
     lines = [f"Wave {study.wave} recruits by: {recruiter.title}."]
-    figures: dict[str, int | str] = {"recruiter": study.recruiter, "link": link, "blocked": blocked}
+    figures: dict[str, int | str | None] = {
+        "recruiter": study.recruiter,
+        "link": link,
+        "blocked": blocked,
+    }
     if listed and has_token(lab):
         with open_api(lab) as api:
             listed, _ = listing.refresh(lab, study, api)
@@ -43,7 +47,7 @@ def recruit(desk: Desk) -> None:
 @with_desk
 def create(desk: Desk) -> None:
     """Create or update the draft on Prolific, and show its cost."""
-    desk.offer(listing.propose_draft(desk.lab, desk.study))
+    desk.offer(drafting.propose_draft(desk.lab, desk.study))
 
 
 @recruit.command()
@@ -51,35 +55,35 @@ def create(desk: Desk) -> None:
 @with_desk
 def attach(desk: Desk, study: str) -> None:
     """Manage a STUDY (its ID or address) that was made on Prolific's site."""
-    desk.offer(listing.propose_attach(desk.lab, desk.study, study))
+    desk.offer(drafting.propose_attach(desk.lab, desk.study, study))
 
 
 @recruit.command()
 @with_desk
 def publish(desk: Desk) -> None:
     """Publish the draft. This spends money."""
-    desk.offer(listing.propose_publish(desk.lab, desk.study))
+    desk.offer(publishing.propose_publish(desk.lab, desk.study))
 
 
 @recruit.command()
 @with_desk
 def pause(desk: Desk) -> None:
     """Pause the study on Prolific."""
-    desk.offer(listing.propose_move(desk.lab, desk.study, "pause"))
+    desk.offer(publishing.propose_move(desk.lab, desk.study, "pause"))
 
 
 @recruit.command()
 @with_desk
 def resume(desk: Desk) -> None:
     """Resume the study on Prolific."""
-    desk.offer(listing.propose_move(desk.lab, desk.study, "resume"))
+    desk.offer(publishing.propose_move(desk.lab, desk.study, "resume"))
 
 
 @recruit.command()
 @with_desk
 def stop(desk: Desk) -> None:
     """Stop the study on Prolific."""
-    desk.offer(listing.propose_move(desk.lab, desk.study, "stop"))
+    desk.offer(publishing.propose_move(desk.lab, desk.study, "stop"))
 
 
 @recruit.command()
@@ -105,16 +109,17 @@ def approve(desk: Desk) -> None:
 
 
 @recruit.command()
+@click.argument("who", nargs=-1)
 @click.option("--by-hand", is_flag=True, help="Record that you settled it on SONA's site.")
 @with_desk
-def credit(desk: Desk, by_hand: bool) -> None:
-    """Grant the SONA credit that is still outstanding."""
+def credit(desk: Desk, who: tuple[str, ...], by_hand: bool) -> None:
+    """Grant the SONA credit that is outstanding: for WHO, or for everyone."""
     if by_hand:
-        desk.offer(sona_credit.propose_marking(desk.lab, desk.study))
+        desk.offer(sona_credit.propose_marking(desk.lab, desk.study, who))
         return
     with progress_bar("Asking SONA") as progress:
-        proposal = sona_credit.propose_credit(desk.lab, desk.study, progress)
-        result = desk.carry_out(proposal)
+        proposal = sona_credit.propose_credit(desk.lab, desk.study, who, progress)
+        result = proposal.carry_out(desk.actor) if proposal.carry_out and desk.confirm else None
     desk.show(proposal, result)
 
 
@@ -124,19 +129,13 @@ def credit(desk: Desk, by_hand: bool) -> None:
 def block(desk: Desk, file: BinaryIO) -> None:
     """Keep out the IDs in FILE: a service's export or a bare list (- for standard input)."""
     listed = id_lists.read_ids(file.read(id_lists.MAX_BYTES + 1), desk.study.recruiter)
-    desk.offer(
-        Proposal(
-            "Keep out",
-            [f"The list holds {listed.summary}."],
-            [Table("To keep out", ("ID",), [(each,) for each in sorted(listed.ids)])],
-            {"ids": len(listed.ids)},
-            carry_out=lambda actor: id_lists.keep_out(desk.lab, listed, actor),
-        )
-    )
+    desk.offer(keep_out.propose_adding(desk.lab, listed))
 
 
 @recruit.command()
+@click.argument("ids", nargs=-1)
 @with_desk
-def unblock(desk: Desk) -> None:
-    """Empty the list of IDs that are kept out."""
-    desk.offer(id_lists.propose_clearing(desk.lab))
+def unblock(desk: Desk, ids: tuple[str, ...]) -> None:
+    """Take IDS off the list of those who are kept out. With none, empty it."""
+    lab = desk.lab
+    desk.offer(keep_out.propose_removing(lab, ids) if ids else keep_out.propose_clearing(lab))

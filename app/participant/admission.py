@@ -7,9 +7,10 @@ from enum import StrEnum
 from sqlalchemy import Connection
 
 from app.lab import Lab
-from app.storage import assignment, identities, listings, payees, people, studies
+from app.recruiters import recruiter_of
+from app.storage import assignment, identities, payees, people, studies
 from app.storage.identities import Arrival
-from app.storage.people import Participant, Stage
+from app.storage.people import Participant
 from app.storage.studies import Wave
 
 
@@ -99,7 +100,7 @@ def recognise(connection: Connection, lab: Lab, visitor: Visitor) -> Participant
     if same_secret(arrival.session_id, session):
         return owner
     # A new assignment must not lead back to an old run's completion code, and a second reward.
-    is_over = owner.stage == Stage.COMPLETE or owner.wave != lab.study.wave
+    is_over = payees.has_finished(connection, owner.id) or owner.wave != lab.study.wave
     if arrival.session_id and is_over:
         return Refusal.REPEATER
     if arrival.verified or same_secret(visitor.cookie, owner.token):
@@ -108,10 +109,9 @@ def recognise(connection: Connection, lab: Lab, visitor: Visitor) -> Participant
 
 
 def _replaces_a_dropout(connection: Connection, lab: Lab, wave: Wave) -> bool:
-    """Prolific gives away a returned place at once, while we hold it until its owner is idle."""
+    """A service gives away a returned place at once, while we hold it until its owner is idle."""
     return (
-        listings.find(connection, wave.name) is not None
-        and lab.study.assignment.method == "least-filled"
+        recruiter_of(lab).refills_places
         and bool(assignment.open_conditions(lab.study, wave))
         and payees.count_included(connection, wave.name) < (wave.target or 0)
     )

@@ -189,6 +189,9 @@ def _go_to_run(person: Participant) -> ResponseReturnValue:
 
 
 def _turn_away(lab: Lab, visitor: Visitor, refusal: Refusal) -> ResponseReturnValue:
+    if refusal is Refusal.STARTED and visitor.arrival.external_id and visitor.arrival.session_id:
+        id_hash, retaken = lab.id_hash(visitor.arrival.external_id), visitor.arrival.session_id
+        lab.database.write(lambda connection: identities.note_retake(connection, id_hash, retaken))
     if refusal.is_about_a_run:
         return render_page("turned_away", lab.study, reason=refusal, exit=None), 409
     count_once(lab, visitor, "turned_away")

@@ -9,10 +9,10 @@ from flask.typing import ResponseReturnValue
 from app.lab import current_lab
 from app.participant.forms import current_page, current_round, submit_form
 from app.participant.layout import render_page
-from app.recruiters import recruiter_of
-from app.recruiters.base import Ending, Exit
+from app.recruiters import exits
+from app.recruiters.base import Ending
 from app.sockets.server import end_task
-from app.storage import identities, payees, people, steps
+from app.storage import earnings, people, steps
 from app.storage.people import BEFORE_THE_TASK, Participant, Stage
 from app.study.rendering import pages
 from app.study.schema import Study
@@ -25,11 +25,6 @@ SIGNAL_LIMITS = {
     "scripted_events": 1000,
 }
 """The most that one report may add to each count."""
-ALREADY_PAID = Exit(
-    "A payment for your time has already been arranged, so there is no code to hand in. "
-    "If you are owed more, please write to the contact below."
-)
-"""With a code, the service would pay the whole reward on top of a part payment."""
 
 blueprint = Blueprint("pages", __name__, url_prefix="/p/<token>")
 
@@ -116,21 +111,13 @@ def _ending(person: Participant) -> Ending:
 def _last_page(person: Participant, study: Study, ending: Ending) -> str:
     lab = current_lab()
     with lab.database.read() as connection:
-        arrival = identities.arrival_of(connection, person.id)
         dogs = steps.finished_dogs(connection, person.id)
-        part_paid = payees.has_part_payment(connection, person.id)
-    # Withdrawing after the end takes back the data, and not the pay.
-    paid_as = Ending.COMPLETE if person.stage == Stage.COMPLETE else ending
-    recruiter = recruiter_of(lab, study, is_test=person.is_test)
-    pays_twice = part_paid and paid_as is Ending.COMPLETE and recruiter.pays_for_code
-    way_out = ALREADY_PAID if pays_twice else recruiter.leave(paid_as, arrival, person)
+        bonus = earnings.bonus_of(connection, study, person.id)
+    way_out = exits.way_out(lab, study, person, ending)
     if ending is Ending.COMPLETE:
         debrief = pages(study, current_round(person, study).condition).debrief
         if person.departure == "error":
-            return render_page("stopped", study, person, debrief=debrief, exit=way_out)
-        limit = study.condition(current_round(person, study).condition).max_steps
-        saved = [limit - dog.steps for dog in dogs if dog.success]
-        bonus = study.bonus and study.bonus.earned(len(saved), sum(saved))
+            return render_page("stopped", study, person, debrief=debrief, bonus=bonus, exit=way_out)
         return render_page(
             "complete", study, person, debrief=debrief, dogs=dogs, bonus=bonus, exit=way_out
         )

@@ -1,25 +1,32 @@
-"""How payments enter the ledger, and how they come into doubt."""
+"""How debts enter the ledger, and how time and restores put them in doubt."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
 from functools import lru_cache
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import ColumnElement, Connection, exists, func, select
 
 from app.lab import Lab
-from app.storage import audit, ledger, studies
-from app.storage.ledger import State
+from app.money import cents
+from app.recruiters import RECRUITERS
+from app.recruiters.network import CALL_SECONDS
+from app.storage import audit, earnings, ledger, payees, studies
+from app.storage.blinding import blind_waves
+from app.storage.ledger import Payment, State
 from app.storage.tables.base import now
+from app.storage.tables.payments import payments
 from app.storage.tables.people import participants
 from app.storage.tables.study import study_versions
 from app.study.schema import Study
 
-CALL_LASTS = timedelta(minutes=3)
-"""A payment that is still being sent after this long was cut off."""
-CUT_OFF = "Pawlab stopped while it was sending this."
+SENDING_LASTS = timedelta(seconds=4 * CALL_SECONDS)
+"""Sending is two calls. A payment that is still being sent after twice their time was cut off."""
+SENT_LASTS = timedelta(days=1)
+NEVER_SHOWN = "Prolific took this over a day ago, and has not shown it as paid."
 RESTORED = "It may have been paid after the copy that this database came from was made."
+BY_HAND = "Pawlab 0.1.0 asked for this to be paid by hand, so it may have been."
 
 _read_study = lru_cache(maxsize=64)(Study.from_document)
 
@@ -29,54 +36,81 @@ class Entry(NamedTuple):
     kind: str
     amount: int
     currency: str
+    note: str = ""
+    state: State = State.OWED
+    hidden: bool = False
+
+
+class Backlog(NamedTuple):
+    """What has happened that the ledger does not yet say."""
+
+    earned: list[Entry]
+    overtaken: list[Payment]
+    """Part payments that had not left when their owner finished, and so got the whole reward."""
+    cut_off: list[Payment]
+    never_shown: list[Payment]
+    empty: list[Payment]
+    """Bonuses of nothing, which a wave no longer needs once it is unblinded."""
 
 
 def bring_up_to_date(lab: Lab) -> None:
-    """Enter the bonuses that have been earned, and give up on calls that were cut off."""
-    long_ago = now() - CALL_LASTS
     with lab.database.read() as connection:
-        earned = new_bonuses(connection)
-        cut_off = ledger.is_any(connection, State.SENDING, long_ago)
-
-    def record(connection: Connection) -> None:
-        enter(connection, earned)
-        ledger.doubt(connection, [State.SENDING], CUT_OFF, long_ago)
-
-    if earned or cut_off:
-        lab.database.write(record)
+        behind = any(backlog(connection))
+    if behind:
+        lab.database.write(catch_up)
 
 
-def new_bonuses(connection: Connection, person_id: int | None = None) -> list[Entry]:
-    """What finishers have earned, each under their own study version, and is not yet entered."""
+def catch_up(connection: Connection) -> None:
+    """Call this before a part payment is owed again: its owner may have been refused their code."""
+    news = backlog(connection)
+    enter(connection, news.earned)
+    whole = "They finished, and get the whole reward."
+    ledger.move_unchanged(connection, news.overtaken, State.CANCELLED, note=whole, batch=None)
+    ledger.move_unchanged(connection, news.cut_off, State.UNKNOWN, note=ledger.CUT_OFF)
+    ledger.move_unchanged(connection, news.never_shown, State.UNKNOWN, note=NEVER_SHOWN)
+    ledger.remove(connection, news.empty)
+
+
+def backlog(connection: Connection) -> Backlog:
     if studies.get_fact(connection, "simulated") == "1":
-        return []
+        return Backlog([], [], [], [], [])
     stored = connection.execute(select(study_versions.c.version, study_versions.c.document))
     versions = {version: _read_study(document) for version, document in stored}
-    rules = {version: study.bonus for version, study in versions.items() if study.bonus}
-    limits = {
-        (version, condition.name): condition.max_steps
-        for version in rules
-        for condition in versions[version].conditions
-    }
-    earned = []
-    for person in ledger.finishers_without_bonus(connection, rules, person_id) if rules else ():
-        limit = limits[person.study_version, person.condition]
-        saved = person.dogs_trained * limit - person.steps_to_train
-        if amount := rules[person.study_version].earned(person.dogs_trained, saved):
-            currency = versions[person.study_version].pay.currency
-            earned.append(Entry(person.id, "bonus", amount, currency))
-    return earned
+    parts = (payments.c.kind == "part", payees.FINISHED, ~_has("rest"))
+    rests = [
+        _rest(part, versions[part.study_version])
+        for part in ledger.load(connection, *parts, payees.MAY_HAVE_LEFT)
+        if RECRUITERS[versions[part.study_version].recruiter].pays_for_code
+    ]
+    unsent = (payments.c.state.in_((State.OWED, State.ON_SHEET)), ~payees.MAY_HAVE_LEFT)
+    nothing = ledger.load(connection, payments.c.kind == "bonus", payments.c.amount == 0)
+    return Backlog(
+        _new_bonuses(connection, versions) + rests,
+        ledger.load(connection, *parts, *unsent),
+        ledger.older_than(connection, State.SENDING, now() - SENDING_LASTS),
+        ledger.older_than(connection, State.SENT, now() - SENT_LASTS),
+        [payment for payment in nothing if not payment.hidden],
+    )
 
 
 def enter(connection: Connection, entries: Sequence[Entry]) -> None:
-    """Anyone who was here before a restore may have been paid in the time that was lost."""
+    """Whatever may have been paid without this database knowing starts in doubt."""
+    if not entries:
+        return
     restore = last_restore(connection)
-    owed = {"state": State.OWED.value, "note": "", "changed_at": now()}
-    rows = [entry._asdict() | owed for entry in entries]
-    for row in rows:
-        if row["participant_id"] <= restore.get("last_participant", 0):
+    by_hand = int(studies.get_fact(connection, "rests by hand until") or 0)
+    rows = []
+    for entry in entries:
+        row = entry._asdict() | {"state": entry.state.value, "changed_at": now()}
+        del row["hidden"]
+        if entry.state is not State.OWED:
+            pass
+        elif entry.participant_id <= restore.get("last_participant", 0):
             since = datetime.fromisoformat(restore["at"])
             row.update(state=State.UNKNOWN.value, note=RESTORED, changed_at=since)
+        elif entry.kind == "rest" and entry.participant_id <= by_hand:
+            row.update(state=State.UNKNOWN.value, note=BY_HAND)
+        rows.append(row)
     ledger.enter(connection, rows)
 
 
@@ -90,9 +124,41 @@ def mark_restored(connection: Connection) -> int:
     last = connection.scalar(select(func.max(participants.c.id))) or 0
     restore = {"at": now().isoformat(), "last_participant": last}
     studies.set_fact(connection, "last restore", json.dumps(restore))
-    enter(connection, new_bonuses(connection))
-    ledger.doubt(connection, ledger.UNSETTLED, RESTORED)
-    unknown = sum(each.payments for each in ledger.sums(connection) if each.state == State.UNKNOWN)
+    catch_up(connection)
+    unpaid = (State.OWED, State.SENDING, State.ON_SHEET, State.UNKNOWN)
+    unknown = ledger.load(connection, payments.c.state.in_(unpaid))
+    ledger.move_unchanged(connection, unknown, State.UNKNOWN, note=RESTORED)
     if unknown:
-        audit.record(connection, "restore", "payment", "doubt", detail=f"{unknown} now unknown")
-    return unknown
+        detail = f"{len(unknown):,} now unknown"
+        audit.record(connection, "restore", "payment", "doubt", detail=detail)
+    return len(unknown)
+
+
+def _has(kind: str) -> ColumnElement[bool]:
+    other = payments.alias()
+    return exists().where(other.c.participant_id == participants.c.id, other.c.kind == kind)
+
+
+def _new_bonuses(connection: Connection, versions: Mapping[str, Study]) -> list[Entry]:
+    due = (payees.FINISHED, participants.c.erased_at.is_(None), ~participants.c.is_test)
+    in_blind_wave = participants.c.wave.in_(blind_waves(connection))
+    return [
+        Entry(person, "bonus", amount, currency, hidden=hidden)
+        for hidden, waves in ((False, ~in_blind_wave), (True, in_blind_wave))
+        for person, (amount, currency) in earnings.bonuses(
+            connection, versions, *due, waves, ~_has("bonus")
+        ).items()
+        # In a blind wave everyone has a row, since a missing one would give an outcome away.
+        if amount or hidden
+    ]
+
+
+def _rest(part: Payment, study: Study) -> Entry:
+    """Someone who finishes after a part payment gets no code, and so nothing from the service."""
+    amount = max(0, cents(study.pay.reward or 0) - part.amount)
+    rest = Entry(part.participant_id, "rest", amount, part.currency)
+    if not study.pay.reward:
+        return rest._replace(note="The study states no reward, so the amount is not known.")
+    if not amount:
+        return rest._replace(note="The part payment was the whole reward.", state=State.PAID)
+    return rest._replace(note="They finished after a part payment.")

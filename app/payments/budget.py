@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from sqlalchemy import Connection, select
 
 from app.lab import Lab
-from app.money import cents, read_amount
+from app.money import HIDDEN, cents, read_amount
 from app.proposal import Proposal
-from app.recruiters.prolific.records import DRAFT
 from app.storage import audit, ledger, listings, studies
+from app.storage.blinding import blind_waves
+from app.storage.listings import DRAFT
 from app.storage.tables.study import waves
 from app.study.schema import Study
 from teaching.errors import InputError
@@ -21,20 +22,27 @@ class Budget:
     cap: int
     spent: int
     """Places bought on Prolific, payments that have left or may have, and the fees on both."""
+    hidden: bool
+    """What a blind wave has spent on bonuses is an outcome."""
+
+    @property
+    def so_far(self) -> str:
+        return HIDDEN if self.hidden else self.study.money(self.spent)
 
     def require(self, more: int) -> None:
         if self.spent + more > self.cap:
-            money = self.study.money
             raise InputError(
-                f"This would bring the wave's spending to {money(self.spent + more)}, over its cap "
-                f"of {money(self.cap)}. If that is right, raise the cap on the Payments page or "
-                "with `pawlab pay cap`."
+                f"This would bring the wave's spending {self._standing(more)}. If that is right, "
+                "raise the cap on the Payments page or with `pawlab pay cap`."
             )
 
     def outlook(self, more: int) -> str:
-        total, cap = self.study.money(self.spent + more), self.study.money(self.cap)
+        return f"This brings the wave's spending {self._standing(more)}."
+
+    def _standing(self, more: int) -> str:
+        total = "a hidden sum" if self.hidden else self.study.money(self.spent + more)
         side = "over" if self.spent + more > self.cap else "within"
-        return f"In all the wave will have spent {total}, {side} its cap of {cap}."
+        return f"to {total}, {side} its cap of {self.study.money(self.cap)}"
 
 
 def wave_study(lab: Lab, wave: str | None) -> Study:
@@ -56,7 +64,11 @@ def load_budget(connection: Connection, study: Study) -> Budget:
     cap = chosen["cap"] if chosen.get("in_file") == in_file else in_file
     listing = listings.find(connection, study.wave)
     places = listing.cost if listing and listing.status != DRAFT else 0
-    return Budget(study, cap, places + ledger.spent(connection, study.wave))
+    has_bonuses = study.bonus is not None or any(
+        each.hidden and each.wave == study.wave for each in ledger.sums(connection)
+    )
+    hidden = has_bonuses and study.wave in blind_waves(connection)
+    return Budget(study, cap, places + ledger.spent(connection, study.wave), hidden)
 
 
 def read_budget(lab: Lab, study: Study) -> Budget:
@@ -77,9 +89,9 @@ def propose_cap(lab: Lab, study: Study, typed: str) -> Proposal:
         "Change the spending cap",
         [
             f"The cap goes from {study.money(before.cap)} to {study.money(cap)}. "
-            f"So far the wave has spent {study.money(before.spent)}."
+            f"Spent so far: {before.so_far}."
         ],
-        figures={"cap": cap, "spent": before.spent},
+        figures={"cap": cap, "spent": None if before.hidden else before.spent},
         button=f"Allow up to {study.money(cap)}",
         carry_out=lambda actor: lab.database.write(lambda connection: record(connection, actor)),
     )

@@ -7,10 +7,11 @@ from sqlalchemy import Connection
 
 from analysis.wording import counted
 from app.lab import Lab
-from app.payments import accrual
-from app.payments.paying import find_payee, payment_table, uses_api
-from app.payments.prolific.evidence import describe_others, is_on_prolific, review
-from app.payments.settlement import total
+from app.money import summary
+from app.payments import accrual, tables
+from app.payments.adjusting import chosen, subject
+from app.payments.paying import uses_api
+from app.payments.prolific.evidence import AWAITED, describe_others, is_on_prolific, review
 from app.proposal import Proposal, Table
 from app.recruiters.prolific.api import open_api
 from app.storage import audit, ledger
@@ -23,111 +24,116 @@ from teaching.progress import Progress, quietly
 LAG = timedelta(hours=1)
 """Prolific shows a bonus “in the following minutes”. Before this long, no sign proves nothing."""
 
+Others = dict[int, list[int]]
+"""By payment, the bonuses that Prolific shows for its owner and the ledger does not."""
+
 
 def reconcile(lab: Lab, study: Study, progress: Progress = quietly) -> Proposal:
     """Record what Prolific shows as paid, and list what is still in doubt."""
-    unknown, others = _unknown(lab, study, progress)
+    others = _check(lab, study, progress)
+    unknown = chosen(lab, study, [], None, State.UNKNOWN)
     lines = [
         f"{counted(len(unknown), 'payment')} may or may not have been paid. Look in the "
         "service's own records, and then say which."
         if unknown
         else "No payment is in doubt."
     ]
-    return Proposal(
-        "Reconcile payments", lines, [_table(unknown, others)], {"unknown": len(unknown)}
-    )
+    if sent := chosen(lab, study, [], None, State.SENT):
+        lines.append(f"Prolific took {summary(sent)} that it does not show yet.")
+    figures = {"unknown": len(unknown)}
+    return Proposal("Reconcile payments", lines, [_table(unknown, others, "In doubt")], figures)
 
 
-def propose_decision(
-    lab: Lab,
-    study: Study,
-    who: Sequence[str],
-    paid: bool,
-    kind: str | None = None,
-    progress: Progress = quietly,
-) -> Proposal:
-    """Say whether unknown payments were made: these people's, or with nobody named, all."""
-    named = {find_payee(lab, study, each).id for each in who}
-    if paid:
-        accrual.bring_up_to_date(lab)
-    unknown, others = (_load_unknown(lab, study), {}) if paid else _unknown(lab, study, progress)
-    chosen = [payment for payment in unknown if not named or payment.participant_id in named]
-    chosen = [payment for payment in chosen if kind in (None, payment.kind)]
-    title = "Mark as paid" if paid else "Mark as not paid"
-    # Another amount may be this very payment, as it stood in the time that a restore lost.
-    suspect = [payment for payment in chosen if not named and others.get(payment.id)]
-    left_out = _table(suspect, others, "Left out: decide these one by one")
-    if not (chosen := [payment for payment in chosen if named or not others.get(payment.id)]):
-        return Proposal(title, ["No such payment is in doubt."] * (not suspect), [left_out])
-    if not paid and uses_api(lab, study):
-        _require_lag_over([each for each in chosen if is_on_prolific(lab, each)], others)
-    content = f"{counted(len(chosen), 'payment')} ({total(chosen)})"
+def propose_paid(lab: Lab, study: Study, who: Sequence[str], kind: str | None = None) -> Proposal:
+    """Close what is in doubt. For someone who is named, also what was paid in another way."""
+    title = "Mark as paid"
+    states = (State.UNKNOWN, State.OWED) if who else (State.UNKNOWN,)
+    found = chosen(lab, study, who, kind, *states)
+    # So that a word on one payment in doubt does not write off the same person's other debts.
+    doubted = {each.participant_id for each in found if each.state == State.UNKNOWN}
+    found = [p for p in found if p.state == State.UNKNOWN or p.participant_id not in doubted]
+    if not found:
+        return Proposal(title, ["No such payment is open." if who else "No payment is in doubt."])
 
     def decide(connection: Connection, actor: str) -> str:
-        state, note = (State.PAID, f"So said {actor}.") if paid else (State.OWED, "")
-        ledger.move(connection, [p for p in chosen if not others.get(p.id)], state, note=note)
-        for payment in (each for each in chosen if others.get(each.id)):
-            unrelated = payment.unrelated + others[payment.id]
-            ledger.move(connection, [payment], state, note=note, unrelated=unrelated)
-        subject = chosen[0].pseudonym if len(chosen) == 1 else study.wave
-        audit.record(connection, actor, "payment", title.lower(), subject, content)
-        return f"Marked {content} as {'paid' if paid else 'owed'}."
+        unsent = [each for each in found if each.state == State.OWED]
+        closing = {"decided_by": actor, "changed_at": now()}
+        ledger.move(connection, unsent, State.PAID, **closing, batch=None)
+        ledger.move(connection, [p for p in found if p not in unsent], State.PAID, **closing)
+        audit.record(connection, actor, "payment", title.lower(), subject(found), summary(found))
+        return f"Marked {summary(found)} as paid."
 
-    effect = (
-        f"Pawlab will never pay {content}."
-        if paid
-        else f"Pawlab will count {content} as owed. Any that did go out will be paid twice."
-    )
     return Proposal(
         title,
-        [effect],
-        [_table(chosen, others), left_out],
-        {"payments": len(chosen), "amount": sum(payment.amount for payment in chosen)},
+        [f"Pawlab will count {summary(found)} as made, and will not send them."],
+        [tables.with_notes(found, "To mark")],
+        tables.figures(found),
         title,
         lambda actor: lab.database.write(lambda connection: decide(connection, actor)),
     )
 
 
-def _table(
-    payments: Sequence[Payment], others: dict[int, list[int]], caption: str = "In doubt"
-) -> Table:
+def propose_unpaid(
+    lab: Lab,
+    study: Study,
+    who: Sequence[str],
+    kind: str | None = None,
+    progress: Progress = quietly,
+) -> Proposal:
+    """Say that payments in doubt were not made: these people's, or with nobody named, all."""
+    title = "Mark as not paid"
+    others = _check(lab, study, progress)
+    found = chosen(lab, study, who, kind, State.UNKNOWN)
+    # Another amount may be this very payment, as it stood in the time that a restore lost.
+    suspect = [payment for payment in found if not who and others.get(payment.id)]
+    left_out = _table(suspect, others, "Left out: decide these one by one")
+    if not (found := [payment for payment in found if who or not others.get(payment.id)]):
+        return Proposal(title, ["No such payment is in doubt."] * (not suspect), [left_out])
+    if uses_api(lab, study):
+        _require_lag_over([each for each in found if is_on_prolific(lab, each)], others)
+
+    def decide(connection: Connection, actor: str) -> str:
+        accrual.catch_up(connection)
+        ledger.move(connection, [each for each in found if not others.get(each.id)], State.OWED)
+        for each in (each for each in found if others.get(each.id)):
+            ledger.move(connection, [each], State.OWED, unrelated=each.unrelated + others[each.id])
+        audit.record(connection, actor, "payment", title.lower(), subject(found), summary(found))
+        return f"Marked {summary(found)} as owed."
+
+    return Proposal(
+        title,
+        [f"Pawlab will count {summary(found)} as owed. Any that did go out will be paid twice."],
+        [_table(found, others, "In doubt"), left_out],
+        tables.figures(found),
+        title,
+        lambda actor: lab.database.write(lambda connection: decide(connection, actor)),
+    )
+
+
+def _table(payments: Sequence[Payment], others: Others, caption: str) -> Table:
     noted = [
         each._replace(note=describe_others(each, amounts))
         if (amounts := others.get(each.id))
         else each
         for each in payments
     ]
-    return payment_table(noted, caption)
+    return tables.with_notes(noted, caption)
 
 
-def _unknown(
-    lab: Lab, study: Study, progress: Progress
-) -> tuple[list[Payment], dict[int, list[int]]]:
-    """The unknown payments, and the other bonuses that Prolific shows for each one's owner."""
-    accrual.bring_up_to_date(lab)
+def _check(lab: Lab, study: Study, progress: Progress) -> Others:
     if not uses_api(lab, study):
-        return _load_unknown(lab, study), {}
+        return {}
     with open_api(lab) as api:
-        _, checked = review(lab, study, api, progress)
-    others = {
-        each.payment.id: each.other_bonuses
-        for each in checked
-        if each.payment.state == State.UNKNOWN
-    }
-    return _load_unknown(lab, study), others
+        _, checked = review(lab, study, api, progress, (*AWAITED, State.OWED))
+    return {c.payment.id: c.other_bonuses for c in checked if c.payment.state == State.UNKNOWN}
 
 
-def _load_unknown(lab: Lab, study: Study) -> list[Payment]:
-    with lab.database.read() as connection:
-        return ledger.in_wave(connection, study.wave, State.UNKNOWN)
-
-
-def _require_lag_over(payments: Sequence[Payment], checked: dict[int, list[int]]) -> None:
+def _require_lag_over(payments: Sequence[Payment], checked: Others) -> None:
     if not payments:
         return
     ready = max(payment.changed_at for payment in payments) + LAG
     if ready > now() or any(payment.id not in checked for payment in payments):
         raise InputError(
             "Prolific's records lag, so it is too soon to be sure that this was not paid. "
-            f"Reconcile again after {ready + timedelta(minutes=1):%H:%M} UTC."
+            f"Try again after {ready + timedelta(minutes=1):%H:%M} UTC."
         )

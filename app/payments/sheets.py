@@ -3,25 +3,27 @@
 import csv
 import io
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from sqlalchemy import Connection
 
-from analysis.wording import counted
 from app.lab import Lab
+from app.money import summary
+from app.payments import accrual, tables
 from app.payments.budget import load_budget, read_budget
-from app.payments.settlement import total
-from app.proposal import Proposal, Table
+from app.proposal import Proposal
 from app.recruiters import recruiter_of
 from app.recruiters.base import Recruiter
-from app.storage import audit, ledger, studies
-from app.storage.ledger import Batch, ChangedError, Payment, State
-from app.storage.people import Stage
+from app.storage import audit, batches, ledger, studies
+from app.storage.batches import Batch
+from app.storage.ledger import ChangedError, Payment, State
 from app.study.schema import Study
 from teaching.errors import InputError
 
 TITLE = "Make a payment sheet"
+NO_AMOUNT = "The study states no reward. Give the amount by adding a part payment for them."
+SHOWS_OUTCOMES = "The file shows each bonus, so give it unopened to someone who need not be blind."
 
 
 class Closing(NamedTuple):
@@ -60,82 +62,70 @@ class Sheet:
 
     @property
     def summary(self) -> str:
-        number = counted(len(self.payments), "payment")
-        return f"Sheet {self.batch.reference} ({number}, {total(self.payments)})"
+        return f"Sheet {self.batch.reference}: {summary(self.payments)}"
+
+    @property
+    def advice(self) -> str:
+        return _advice(self.recruiter, self.payments)
 
     @property
     def text(self) -> str:
-        rows = filter(None, map(self.recruiter.sheet_row, self.payments))
+        rows = [self.recruiter.sheet_row(payment) for payment in self.payments if payment.amount]
         file = io.StringIO()
         writer = csv.writer(file, lineterminator="\n")
-        writer.writerows(filter(None, [self.recruiter.sheet_header]))
-        writer.writerows(rows)
+        writer.writerows(filter(None, [self.recruiter.sheet_header, *rows]))
         return file.getvalue()
 
 
 def find_open(lab: Lab, study: Study) -> Sheet | None:
     with lab.database.read() as connection:
         payments = ledger.in_wave(connection, study.wave, State.ON_SHEET)
-        batch = ledger.find_batch(connection, payments[0].batch or "") if payments else None
+        batch = batches.find(connection, payments[0].batch) if payments else None
     return Sheet(batch, payments, _recruiter(lab, payments[0])) if batch else None
 
 
 def why_held(lab: Lab, payment: Payment) -> str | None:
+    if not (payment.amount or payment.hidden):
+        return NO_AMOUNT
     if _recruiter(lab, payment).sheet_row(payment) is None:
-        return "Their ID has been removed."
-    if is_overtaken(payment):
-        return "They have finished since. If they saw no completion code, send their resume link."
+        return "Their ID has been removed. Pay them when they send it, and mark this as paid."
     return None
-
-
-def is_overtaken(payment: Payment) -> bool:
-    return payment.kind == "part" and payment.stage == Stage.COMPLETE
 
 
 def propose(lab: Lab, study: Study, owed: Sequence[Payment]) -> Proposal:
     if sheet := find_open(lab, study):
-        return Proposal(
-            TITLE, [f"{sheet.summary} is still open. Close it before you make another."]
-        )
+        return Proposal(TITLE, [f"{sheet.summary} is still open. Close it to make another."])
     reasons = [(payment, why_held(lab, payment)) for payment in owed]
     free = [payment for payment, reason in reasons if reason is None]
     # One sheet goes to one service, in one currency.
     due = [each for each in free if _destination(lab, each) == _destination(lab, free[0])]
-    amount = sum(payment.amount for payment in due)
-    held = [(each.pseudonym, total([each]), reason) for each, reason in reasons if reason]
-    listed = [(each.pseudonym, each.title, total([each])) for each in due]
-    tables = [
-        Table("Held back", ("Participant", "Amount", "Why"), held),
-        Table("To pay", ("Participant", "For", "Amount"), listed),
-    ]
-    figures = {"payments": len(due), "amount": amount, "held": len(held)}
+    review = tables.review_of(lab, study.wave, TITLE, due, [(p, why) for p, why in reasons if why])
     if not due:
-        return Proposal(TITLE, ["Nothing is due."], tables, figures)
-    content = f"{counted(len(due), 'payment')}, {total(due)}"
+        return review
 
     def issue(connection: Connection, actor: str) -> str:
         studies.load_wave(connection, study.wave, lock=True)
         if ledger.in_wave(connection, study.wave, State.ON_SHEET):
             raise ChangedError
-        load_budget(connection, study).require(amount)
-        reference = ledger.new_batch(connection, study.wave, "sheet", actor)
+        load_budget(connection, study).require(tables.sum_of(due))
+        reference = batches.start(connection, study.wave, "sheet", actor)
         ledger.move(connection, due, State.ON_SHEET, batch=reference)
-        audit.record(connection, actor, "payment", "sheet", study.wave, f"{reference}: {content}")
-        return f"Sheet {reference} is ready: {content}. Close it once you have paid it."
+        detail = f"{reference}: {summary(due)}"
+        audit.record(connection, actor, "payment", "sheet", study.wave, detail)
+        return f"Sheet {reference} is ready, with {summary(due)}. Close it once you have paid it."
 
     lines = [
-        f"The sheet holds {content}. {_recruiter(lab, due[0]).sheet_advice}",
-        read_budget(lab, study).outlook(amount),
+        f"The sheet holds {summary(due)}. {_advice(_recruiter(lab, due[0]), due)}",
+        read_budget(lab, study).outlook(tables.sum_of(due)),
+        *review.lines,
     ]
     if len(due) < len(free):
         lines.append("Payments for another service or currency go on the next sheet.")
-    return Proposal(
-        TITLE,
-        lines,
-        tables,
-        figures,
-        f"Make the sheet for {total(due)}",
-        lambda actor: lab.database.write(lambda connection: issue(connection, actor)),
+    return replace(
+        review,
+        lines=lines,
+        button="Make the sheet",
+        carry_out=lambda actor: lab.database.write(lambda connection: issue(connection, actor)),
     )
 
 
@@ -147,17 +137,15 @@ def hand_out(lab: Lab, study: Study, actor: str, *, again: bool) -> Sheet:
             f"{sheet.summary} has been downloaded already, and whoever has it may have paid it. "
             "Ask for another copy only if you know that nobody has."
         )
-    if not sheet.batch.downloads and (done := next(filter(is_overtaken, sheet.payments), None)):
-        raise InputError(
-            f"{done.pseudonym} has finished since this sheet gave them a part payment. "
-            "Close it as not paid, and make another."
-        )
 
     def record(connection: Connection) -> None:
-        ledger.count_download(connection, sheet.batch)
-        if ledger.in_wave(connection, study.wave, State.ON_SHEET) != sheet.payments:
+        accrual.catch_up(connection)
+        is_as_read = ledger.in_wave(connection, study.wave, State.ON_SHEET) == sheet.payments
+        if not (is_as_read and batches.count_download(connection, sheet.batch)):
             raise ChangedError
-        audit.record(connection, actor, "payment", "download", study.wave, sheet.batch.reference)
+        blind = ", with the bonuses of a blind wave" * any(each.hidden for each in sheet.payments)
+        detail = sheet.batch.reference + blind
+        audit.record(connection, actor, "payment", "download", study.wave, detail)
 
     lab.database.write(record)
     return sheet
@@ -165,9 +153,17 @@ def hand_out(lab: Lab, study: Study, actor: str, *, again: bool) -> Sheet:
 
 def propose_closing(lab: Lab, study: Study, verdict: str) -> Proposal:
     sheet, closing = _require_open(lab, study), CLOSINGS[verdict]
+    if closing.state is not State.OWED and not sheet.batch.downloads:
+        raise InputError("Nobody has downloaded this sheet, so nobody can have paid it.")
 
     def close(connection: Connection, actor: str) -> str:
-        ledger.move(connection, sheet.payments, closing.state, note=closing.note)
+        accrual.catch_up(connection)
+        if batches.find(connection, sheet.batch.reference) != sheet.batch:
+            raise ChangedError
+        decided_by = actor if closing.state is State.PAID else None
+        ledger.move(
+            connection, sheet.payments, closing.state, note=closing.note, decided_by=decided_by
+        )
         audit.record(connection, actor, "payment", f"sheet {verdict}", study.wave, sheet.summary)
         return f"{sheet.summary} is closed. Its payments are now {closing.state}."
 
@@ -180,9 +176,15 @@ def propose_closing(lab: Lab, study: Study, verdict: str) -> Proposal:
 
 
 def _require_open(lab: Lab, study: Study) -> Sheet:
+    accrual.bring_up_to_date(lab)
     if not (sheet := find_open(lab, study)):
         raise InputError(f"Wave {study.wave} has no open sheet.")
     return sheet
+
+
+def _advice(recruiter: Recruiter, payments: Sequence[Payment]) -> str:
+    is_blind = any(payment.hidden for payment in payments)
+    return f"{recruiter.sheet_advice} {SHOWS_OUTCOMES}" if is_blind else recruiter.sheet_advice
 
 
 def _recruiter(lab: Lab, payment: Payment) -> Recruiter:

@@ -1,12 +1,15 @@
 """Grant the SONA credit that could not be granted when someone finished."""
 
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from sqlalchemy import Connection
 
 from analysis.wording import counted
 from app.lab import Lab
+from app.outcomes import NotKnownError, Outcome, Result
+from app.payments.adjusting import find_payee
 from app.proposal import Proposal, Table
 from app.recruiters.sona import Sona, credit_address
 from app.storage import audit, credit
@@ -15,52 +18,71 @@ from app.study.schema import Study
 from teaching.errors import InputError
 from teaching.progress import Progress, quietly
 
-FAILURES_IN_A_ROW = 10
-"""After this many, SONA is taken to be down."""
+SILENCES_IN_A_ROW = 3
+"""After this many calls with no answer, SONA is taken to be down. A refusal is an answer."""
 
 
-def propose_credit(lab: Lab, study: Study, progress: Progress = quietly) -> Proposal:
+def propose_credit(
+    lab: Lab, study: Study, who: Sequence[str] = (), progress: Progress = quietly
+) -> Proposal:
     def ask_again(waiting: list[Waiting], actor: str) -> str:
         credit_address()
-        lab.database.write(partial(_audit, actor=actor, action="grant credit", study=study))
-        granted = failures = 0
-        for done, person in enumerate(waiting, 1):
-            succeeded = Sona(lab, study).grant(person.person_id, person.survey_code)
-            granted, failures = granted + succeeded, 0 if succeeded else failures + 1
-            progress(done, len(waiting))
-            if failures == FAILURES_IN_A_ROW:
-                break
-        number = counted(len(waiting), "participant")
-        if granted < len(waiting):
-            raise InputError(f"SONA credited {granted:,} of {number}. Look again to see why.")
-        return f"SONA credited {number}."
+        entry = lab.database.write(
+            lambda connection: _audit(connection, actor, "grant credit", waiting, "not known")
+        )
+        result = _ask_for_each(Sona(lab, study), waiting, progress)
+        lab.database.write(lambda connection: audit.conclude(connection, entry, *result))
+        if result.outcome != "done":
+            raise (NotKnownError if result.outcome == "not known" else InputError)(result.detail)
+        return result.detail
 
-    return _propose(lab, study, "Ask SONA again", ask_again)
+    return _propose(lab, study, who, "Ask SONA again", ask_again)
 
 
-def propose_marking(lab: Lab, study: Study) -> Proposal:
-    """The researcher has settled the credit on SONA's own site."""
+def propose_marking(lab: Lab, study: Study, who: Sequence[str] = ()) -> Proposal:
+    """The researcher has granted the credit on SONA's own site, or found that none is due."""
 
     def mark(waiting: list[Waiting], actor: str) -> str:
         def record(connection: Connection) -> None:
             for person in waiting:
                 credit.record(connection, person.person_id, None)
-            _audit(connection, actor, "mark credited", study)
+            _audit(connection, actor, "mark credited", waiting, "done")
 
         lab.database.write(record)
-        return f"Marked {counted(len(waiting), 'participant')} as credited."
+        return f"Marked {counted(len(waiting), 'participant')} as settled."
 
-    return _propose(lab, study, "Mark as credited", mark)
+    return _propose(lab, study, who, "Mark as settled", mark)
+
+
+def _ask_for_each(sona: Sona, waiting: Sequence[Waiting], progress: Progress) -> Result:
+    outcomes: Counter[Outcome] = Counter()
+    silences = 0
+    for done, person in enumerate(waiting, 1):
+        outcome = sona.grant(person.person_id, person.survey_code)
+        outcomes[outcome] += 1
+        silences = silences + 1 if outcome == "not known" else 0
+        progress(done, len(waiting))
+        if silences == SILENCES_IN_A_ROW:
+            break
+    number = counted(len(waiting), "participant")
+    if outcomes["done"] == len(waiting):
+        return Result("done", f"SONA credited {number}.")
+    some = f"SONA credited {outcomes['done']:,} of {number}"
+    if outcomes["not known"]:
+        return Result("not known", f"{some}, and did not answer. Asking again later is safe.")
+    return Result("not done", f"{some}. Settle the others on its site, and mark them here.")
 
 
 def _propose(
-    lab: Lab, study: Study, title: str, act: Callable[[list[Waiting], str], str]
+    lab: Lab, study: Study, who: Sequence[str], title: str, act: Callable[[list[Waiting], str], str]
 ) -> Proposal:
+    named = {find_payee(lab, study, each).id for each in who}
     with lab.database.read() as connection:
         waiting = [] if lab.simulated else credit.waiting(connection, study.wave)
-    if not waiting:
-        return Proposal(title, ["Nobody is waiting for credit."], figures={"waiting": 0})
-    rows = [(each.pseudonym, each.survey_code, each.problem or "") for each in waiting]
+    if not (waiting := [each for each in waiting if not named or each.person_id in named]):
+        nobody = "They are not waiting" if named else "Nobody is waiting"
+        return Proposal(title, [f"{nobody} for credit."], figures={"waiting": 0})
+    rows = [(each.pseudonym, each.survey_code or "removed", each.problem or "") for each in waiting]
     return Proposal(
         title,
         [f"SONA has not confirmed credit for {counted(len(waiting), 'participant')} who finished."],
@@ -71,5 +93,9 @@ def _propose(
     )
 
 
-def _audit(connection: Connection, actor: str, action: str, study: Study) -> None:
-    audit.record(connection, actor, "payment", action, study.wave)
+def _audit(
+    connection: Connection, actor: str, action: str, waiting: Sequence[Waiting], outcome: Outcome
+) -> int:
+    subject = waiting[0].pseudonym if len(waiting) == 1 else waiting[0].wave
+    number = counted(len(waiting), "participant")
+    return audit.record(connection, actor, "payment", action, subject, number, outcome=outcome)

@@ -7,7 +7,7 @@ from enum import StrEnum
 from hashlib import sha256
 from typing import ClassVar
 
-from analysis.dataset.text import protect
+from analysis.dataset.text import without_formulas
 from app.lab import Lab
 from app.money import decimal
 from app.storage.identities import Arrival
@@ -55,7 +55,12 @@ class Recruiter(ABC):
     """The least that the service lets a study pay, in cents of each currency that it takes."""
     pays_for_code: ClassVar[bool] = True
     """Whether handing in the last page's code or link earns money."""
-    sheet_header: ClassVar[tuple[str, ...]] = ("participant", "completion_code", "amount")
+    sheet_header: ClassVar[tuple[str, ...]] = (
+        "participant",
+        "completion_code",
+        "amount",
+        "pseudonym",
+    )
     sheet_advice: ClassVar[str] = "Pay each row in your usual way."
 
     @abstractmethod
@@ -65,6 +70,11 @@ class Recruiter(ABC):
     @abstractmethod
     def arrive(self, parameters: Mapping[str, str]) -> Arrival:
         """Read a link's parameters, or raise `BadLinkError`. It has no side effect."""
+
+    @property
+    def refills_places(self) -> bool:
+        """A service counts its own places, and sends a dropout's replacement at once."""
+        return self.name != "link"
 
     def verify(self, arrival: Arrival) -> Arrival:
         """Ask the service about someone who is consenting. It may raise `BadLinkError`."""
@@ -77,6 +87,10 @@ class Recruiter(ABC):
         This runs each time the last page is shown, and only after the data is committed.
         """
 
+    def code_for(self, personal_code: str) -> str | None:
+        """The code that a finisher's last page shows, if it shows one."""
+        return personal_code
+
     def setup(self) -> dict[str, str]:
         """What else a researcher types into the service, by label."""
         return {}
@@ -88,8 +102,8 @@ class Recruiter(ABC):
     def sheet_row(self, payment: Payment) -> tuple[str, ...] | None:
         """A payment as the service takes it, or `None` if the ID that it needs is gone."""
         # Anyone can type any ID into a plain link, and this sheet opens in a spreadsheet.
-        typed = protect(payment.external_id or "")
-        return typed, payment.completion_code, decimal(payment.amount)
+        typed = without_formulas(payment.external_id or "")
+        return typed, payment.completion_code, decimal(payment.amount), payment.pseudonym
 
     def shared_code(self, ending: Ending) -> str:
         """The code that a whole wave gets. Made from the secret, it is in no file or export."""

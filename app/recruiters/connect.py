@@ -49,6 +49,10 @@ class Connect(Recruiter):
                 return Exit("Go back to Connect to be paid.", None, "Return to Connect", str(url))
         return Exit("Enter this code on Connect to be paid.", self.shared_code(ending))
 
+    def code_for(self, personal_code: str) -> str | None:
+        is_redirected = self.study.wave == self.lab.study.wave and not self.setup()
+        return None if is_redirected else self.shared_code(Ending.COMPLETE)
+
     def setup(self) -> dict[str, str]:
         with suppress(InputError):
             if address_in(COMPLETION_URL):

@@ -6,7 +6,7 @@ from typing import ClassVar
 from app.money import decimal
 from app.recruiters.base import BadLinkError, Ending, Exit, Recruiter
 from app.recruiters.parameters import Parameters
-from app.storage.identities import Arrival
+from app.storage.identities import RETAKEN, Arrival
 from app.storage.ledger import Payment
 from app.storage.people import Participant
 
@@ -47,8 +47,9 @@ class MTurk(Recruiter):
         if arrival.session_id is None:
             return Exit("Keep this code: it shows that you finished.", code)
         site = SANDBOX if arrival.details.get("site") == SANDBOX else LIVE
+        assignment = arrival.details.get(RETAKEN, arrival.session_id)
         # MTurk refuses a form that holds nothing but the assignment.
-        fields = {"assignmentId": arrival.session_id, "completion_code": code}
+        fields = {"assignmentId": assignment, "completion_code": code}
         message = "Submit the HIT to be paid. If that fails, send the researcher this code."
         return Exit(message, code, "Submit the HIT", f"{site}/mturk/externalSubmit", fields)
 
@@ -58,4 +59,5 @@ class MTurk(Recruiter):
     def sheet_row(self, payment: Payment) -> tuple[str, ...] | None:
         if not (payment.external_id and payment.session_id):
             return None
-        return payment.external_id, payment.session_id, decimal(payment.amount), payment.title
+        assignment = (payment.details or {}).get(RETAKEN, payment.session_id)
+        return payment.external_id, assignment, decimal(payment.amount), payment.title

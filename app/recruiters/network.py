@@ -4,12 +4,15 @@ import logging
 import os
 from functools import cache
 from ssl import SSLContext
+from urllib import request
 
 import httpx
 
 from teaching.errors import InputError
 
 LOOPBACK = ("127.0.0.1", "::1", "localhost")
+CALL_SECONDS = 15
+"""When a researcher's call is given up, with all its tries. Other time limits follow from it."""
 PARTICIPANT_WAIT_SECONDS = 4
 """How long a participant's page waits for a service."""
 
@@ -33,7 +36,16 @@ def open_client(url: httpx.URL, seconds: float) -> httpx.Client:
     # These would log each address, with SONA's token or a submission's ID in it.
     for library in ("httpx", "httpcore"):
         logging.getLogger(library).setLevel(logging.WARNING)
-    return httpx.Client(verify=_certificates(), timeout=seconds, trust_env=url.host not in LOOPBACK)
+    return httpx.Client(verify=_certificates(), timeout=seconds, proxy=proxy(url), trust_env=False)
+
+
+def proxy(url: httpx.URL) -> str | None:
+    """From the environment alone: asking macOS for its settings can kill a forked process."""
+    proxies = request.getproxies_environment()
+    if url.host in LOOPBACK or request.proxy_bypass_environment(url.host, proxies):  # type: ignore[attr-defined]
+        return None
+    address = proxies.get(url.scheme) or proxies.get("all")
+    return address if not address or "://" in address else f"http://{address}"
 
 
 @cache

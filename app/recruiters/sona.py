@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 
 import httpx
 
+from app.outcomes import Outcome, Result
 from app.recruiters.base import BadLinkError, Ending, Exit, Recruiter
 from app.recruiters.network import PARTICIPANT_WAIT_SECONDS, address_in, open_client
 from app.recruiters.parameters import Parameters
@@ -46,7 +47,7 @@ class Sona(Recruiter):
             return Exit("You can cancel your sign-up on SONA.")
         with self.lab.database.read() as connection:
             granted = credit.is_granted(connection, person.id)
-        if granted or (arrival.external_id and self.grant(person.id, arrival.external_id)):
+        if granted or self.grant(person.id, arrival.external_id) == "done":
             return Exit("Your credit has been granted on SONA.", person.completion_code)
         if not arrival.external_id:
             return Exit(
@@ -58,14 +59,17 @@ class Sona(Recruiter):
             person.completion_code,
         )
 
-    def grant(self, person_id: int, survey_code: str) -> bool:
+    def grant(self, person_id: int, survey_code: str | None) -> Outcome:
         """Ask for someone's credit, and record the answer. SONA credits a sign-up only once."""
         if self.lab.simulated:
-            return False
-        if problem := _ask_for_credit(survey_code):
+            return "not done"
+        outcome, problem = _ask_for_credit(survey_code)
+        if problem:
             log.warning("SONA granted no credit: %s", problem)
-        self.lab.database.write(lambda connection: credit.record(connection, person_id, problem))
-        return problem is None
+        self.lab.database.write(
+            lambda connection: credit.record(connection, person_id, problem or None)
+        )
+        return outcome
 
     def warnings(self) -> list[str]:
         try:
@@ -86,22 +90,23 @@ def credit_address() -> httpx.URL:
     return url.copy_with(path=CREDIT_PATH)
 
 
-def _ask_for_credit(survey_code: str) -> str | None:
-    """Why there is no credit, or `None` if there is."""
+def _ask_for_credit(survey_code: str | None) -> Result:
+    if not survey_code:
+        return Result("not done", "Their survey code has been removed.")
     try:
         url = credit_address().copy_set_param("survey_code", survey_code)
         with open_client(url, PARTICIPANT_WAIT_SECONDS) as client:
             response = client.get(url)
         if not response.is_success:
-            return f"SONA answered with status {response.status_code}."
+            return Result("not known", f"SONA answered with status {response.status_code}.")
         answer = ElementTree.fromstring(response.content)
     except InputError as error:
-        return str(error)
+        return Result("not done", str(error))
     except (httpx.HTTPError, ElementTree.ParseError) as error:
-        return f"SONA gave no usable answer ({type(error).__name__})."
+        return Result("not known", f"SONA gave no usable answer ({type(error).__name__}).")
     errors = " ".join(" ".join(each.itertext()) for each in answer.iterfind(".//{*}Errors"))
     if answer.findtext(".//{*}credit_status") == "G" or _ALREADY_GRANTED.search(errors):
-        return None
+        return Result("done", "")
     for private in (url.params["credit_token"], survey_code):
         errors = errors.replace(private, "…")
-    return f"SONA said: {' '.join(errors.split())[:200] or 'nothing'}"
+    return Result("not done", f"SONA said: {' '.join(errors.split())[:200] or 'nothing'}")

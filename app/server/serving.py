@@ -21,6 +21,7 @@ from gevent.pywsgi import WSGIHandler, WSGIServer
 
 from app.factory import create_app
 from app.lab import Lab
+from app.payments.prolific.watching import start_watching
 from app.server.logs import start_logging
 from app.sockets.websocket import SOCKET
 from teaching.errors import InputError
@@ -137,6 +138,7 @@ def run_on_gevent(lab: Lab, listener: socket.socket) -> None:
 
 def _load(lab: Lab) -> Flask:
     app = create_app(lab)
+    start_watching(lab)
     # What is loaded now lives for ever, and the collector need not walk it between steps.
     gc.freeze()
     # With thousands of sockets a full collection stalls everyone, and steps leave it no cycles.

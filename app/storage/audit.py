@@ -4,13 +4,12 @@ from typing import Literal
 
 from sqlalchemy import Connection, func, select
 
+from app.outcomes import Outcome
 from app.storage.tables.people import participants
 from app.storage.tables.study import audit_log
 
 Kind = Literal["change", "access", "payment"]
 """Changes are exported with the study, and `analysis.dataset.changes` says what each concerns."""
-
-Outcome = Literal["done", "not done", "not known"]
 
 
 def record(

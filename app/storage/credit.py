@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection, func, select
 
-from app.storage.people import Stage
+from app.storage.payees import FINISHED
 from app.storage.statements import insert_new
 from app.storage.tables.base import now
 from app.storage.tables.payments import credits
@@ -14,7 +14,9 @@ from app.storage.tables.people import identities, participants
 class Waiting(NamedTuple):
     person_id: int
     pseudonym: str
-    survey_code: str
+    wave: str
+    survey_code: str | None
+    """It is gone if they finished after a purge."""
     problem: str | None
 
 
@@ -41,17 +43,17 @@ def waiting(connection: Connection, wave: str | None = None) -> list[Waiting]:
     """Who finished, and has no credit that we know of."""
     query = (
         select(
-            participants.c.id, participants.c.pseudonym, identities.c.external_id, credits.c.problem
+            *participants.c["id", "pseudonym", "wave"], identities.c.external_id, credits.c.problem
         )
         .select_from(participants.join(identities).outerjoin(credits))
         .where(
             identities.c.recruiter == "sona",
-            identities.c.external_id.is_not(None),
-            participants.c.stage == Stage.COMPLETE.value,
+            participants.c.erased_at.is_(None),
+            FINISHED,
             credits.c.granted_at.is_(None),
         )
         .order_by(participants.c.id)
     )
     if wave is not None:
         query = query.where(participants.c.wave == wave)
-    return [Waiting(*row) for row in connection.execute(query)]
+    return list(map(Waiting._make, connection.execute(query)))

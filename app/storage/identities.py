@@ -3,10 +3,13 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, func, select
 
 from app.storage.people import PARTICIPANTS, Participant
+from app.storage.statements import insert_new
 from app.storage.tables.people import blocked_ids, identities, participants
+
+RETAKEN = "retaken"
 
 
 @dataclass(frozen=True)
@@ -35,6 +38,26 @@ def is_blocked(connection: Connection, id_hash: str) -> bool:
     return connection.scalar(query) is not None
 
 
+def count_blocked(connection: Connection) -> int:
+    return connection.execute(select(func.count()).select_from(blocked_ids)).scalar_one()
+
+
+def block(connection: Connection, id_hashes: set[str]) -> int:
+    """Keep these people out, and return how many of them were not kept out already."""
+    known = select(func.count()).where(blocked_ids.c.id_hash.in_(id_hashes))
+    already = connection.execute(known).scalar_one()
+    insert_new(connection, blocked_ids, *({"id_hash": id_hash} for id_hash in id_hashes))
+    return len(id_hashes) - already
+
+
+def unblock_all(connection: Connection) -> None:
+    connection.execute(blocked_ids.delete())
+
+
+def unblock(connection: Connection, id_hashes: set[str]) -> None:
+    connection.execute(blocked_ids.delete().where(blocked_ids.c.id_hash.in_(id_hashes)))
+
+
 def arrival_of(connection: Connection, person_id: int) -> Arrival:
     """How someone arrived. It is empty if they had no ID, or if that has been removed."""
     query = select(identities.c.external_id, identities.c.session_id, identities.c.details)
@@ -54,6 +77,14 @@ def renew(connection: Connection, person_id: int, arrival: Arrival) -> None:
     unpurged = identities.c.external_id.is_not(None)
     theirs = identities.update().where(identities.c.participant_id == person_id, unpurged)
     connection.execute(theirs, _columns(arrival))
+
+
+def note_retake(connection: Connection, id_hash: str, session_id: str) -> None:
+    """Keep a new assignment to hand the work in under. Unproven, it does not resume the run."""
+    theirs = (identities.c.id_hash == id_hash, identities.c.external_id.is_not(None))
+    if (details := connection.scalar(select(identities.c.details).where(*theirs))) is not None:
+        renewed = {"details": details | {RETAKEN: session_id}}
+        connection.execute(identities.update().where(*theirs), renewed)
 
 
 def _columns(arrival: Arrival) -> dict[str, object]:

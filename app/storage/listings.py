@@ -7,6 +7,9 @@ from sqlalchemy import Connection, select
 
 from app.storage.statements import insert_new
 from app.storage.tables.payments import listings
+from app.storage.tables.study import waves
+
+DRAFT = "UNPUBLISHED"
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,12 @@ def wave_of(connection: Connection, study_id: str) -> str | None:
     query = select(listings.c.wave).where(listings.c.study_id == study_id)
     wave: str | None = connection.scalar(query)
     return wave
+
+
+def published_waves(connection: Connection) -> dict[str, str]:
+    """Each one's study version."""
+    query = select(waves.c.name, waves.c.study_version).join_from(listings, waves)
+    return dict(connection.execute(query.where(listings.c.status != DRAFT)).all())
 
 
 def save(connection: Connection, listing: Listing) -> None:

@@ -3,13 +3,27 @@
 from datetime import datetime
 from typing import NamedTuple
 
-from sqlalchemy import Connection, func, or_, select
+from sqlalchemy import Connection, and_, exists, func, or_, select
 
+from app.storage import flags
 from app.storage.ledger import SPENT, State
 from app.storage.people import INCLUDED, Stage
-from app.storage.statements import insert_new
 from app.storage.tables.payments import batches, payments
-from app.storage.tables.people import blocked_ids, identities, participants
+from app.storage.tables.people import identities, participants
+
+FINISHED = or_(
+    participants.c.stage == Stage.COMPLETE.value,
+    func.coalesce(participants.c.departure, "") == "error",
+)
+"""Is paid in full. So is someone whose task ended in an error of the experiment's."""
+MAY_HAVE_LEFT = and_(
+    payments.c.state.in_(SPENT),
+    # Nobody can have paid a sheet that nobody has.
+    or_(
+        payments.c.state != State.ON_SHEET,
+        exists().where(batches.c.reference == payments.c.batch, batches.c.downloads > 0),
+    ),
+)
 
 
 class Payee(NamedTuple):
@@ -20,29 +34,23 @@ class Payee(NamedTuple):
     stage: str
     is_test: bool
     erased_at: datetime | None
+    finished: bool
     included: bool
     id_hash: str | None
 
     @property
-    def finished(self) -> bool:
-        return self.stage == Stage.COMPLETE
+    def earned_reward(self) -> bool:
+        """Someone who stopped at the survey has not finished, but is in the results."""
+        return self.finished or self.included
 
 
 _PAYEES = select(
     *participants.c["id", "pseudonym", "wave", "study_version", "stage", "is_test", "erased_at"],
+    FINISHED,
     INCLUDED,
     identities.c.id_hash,
 ).outerjoin_from(participants, identities)
-_PART_PAID = (
-    select(payments.c.participant_id, payments.c.amount)
-    .outerjoin(batches)
-    .where(
-        payments.c.kind == "part",
-        payments.c.state.in_(SPENT),
-        # Nobody can have paid a sheet that nobody has.
-        or_(payments.c.state != State.ON_SHEET, batches.c.downloads > 0),
-    )
-)
+_TOWARDS_REWARD = payments.c.kind != "bonus"
 
 
 def in_wave(connection: Connection, wave: str) -> list[Payee]:
@@ -59,31 +67,44 @@ def find(connection: Connection, pseudonym: str, id_hash: str) -> Payee | None:
     return Payee._make(row) if row else None
 
 
-def part_payments(connection: Connection) -> dict[int, int]:
-    """The amount of each person who has had a part payment, or may have."""
-    return dict(connection.execute(_PART_PAID).all())
+def has_finished(connection: Connection, person_id: int) -> bool:
+    return bool(connection.scalar(select(FINISHED).where(participants.c.id == person_id)))
 
 
-def has_part_payment(connection: Connection, person_id: int) -> bool:
-    return connection.scalar(_PART_PAID.where(payments.c.participant_id == person_id)) is not None
+def last_finish(connection: Connection, wave: str) -> datetime | None:
+    real = (participants.c.wave == wave, ~participants.c.is_test, or_(FINISHED, INCLUDED))
+    last: datetime | None = connection.scalar(
+        select(func.max(participants.c.last_seen_at)).where(*real)
+    )
+    return last
+
+
+def paid_towards_reward(connection: Connection) -> dict[int, int]:
+    """How much of the reward each person has had from the ledger, or may have."""
+    query = select(payments.c.participant_id, func.sum(payments.c.amount))
+    query = query.where(_TOWARDS_REWARD, MAY_HAVE_LEFT).group_by(payments.c.participant_id)
+    return dict(connection.execute(query).all())
+
+
+def is_paid_directly(connection: Connection, person_id: int) -> bool:
+    """Whether the ledger has taken their reward over: some has left, or both parts are in it."""
+    query = select(MAY_HAVE_LEFT).where(
+        payments.c.participant_id == person_id, _TOWARDS_REWARD, payments.c.state != State.CANCELLED
+    )
+    left = connection.scalars(query).all()
+    return any(left) or len(left) > 1
+
+
+def flagged(connection: Connection, wave: str) -> list[tuple[int, str, list[str]]]:
+    """The number, pseudonym and flags of everyone in the wave who has any."""
+    query = select(*participants.c["id", "pseudonym"], *flags.FLAG_COLUMNS)
+    query = query.select_from(flags.WITH_TOTALS).where(participants.c.wave == wave, flags.ANY_FLAG)
+    return [
+        (row.id, row.pseudonym, [flag.label for flag in flags.raised_flags(row)])
+        for row in connection.execute(query.order_by(participants.c.id))
+    ]
 
 
 def count_included(connection: Connection, wave: str) -> int:
     query = select(func.count()).where(participants.c.wave == wave, ~participants.c.is_test)
     return connection.execute(query.where(INCLUDED)).scalar_one()
-
-
-def count_blocked(connection: Connection) -> int:
-    return connection.execute(select(func.count()).select_from(blocked_ids)).scalar_one()
-
-
-def block(connection: Connection, id_hashes: set[str]) -> int:
-    """Keep these people out, and return how many of them were not kept out already."""
-    known = select(func.count()).where(blocked_ids.c.id_hash.in_(id_hashes))
-    already = connection.execute(known).scalar_one()
-    insert_new(connection, blocked_ids, *({"id_hash": id_hash} for id_hash in id_hashes))
-    return len(id_hashes) - already
-
-
-def unblock_all(connection: Connection) -> None:
-    connection.execute(blocked_ids.delete())

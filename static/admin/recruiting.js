@@ -9,7 +9,7 @@ function showWaiting(form) {
   status.role = "status";
   const bar = document.createElement("progress");
   bar.ariaLabel = "Working";
-  status.append(bar, "Waiting for the service. A large study can take a minute.");
+  status.append(bar, "Waiting for the service. A call that it does not answer is soon given up.");
   form.append(status);
 }
 
@@ -20,5 +20,10 @@ for (const form of document.querySelectorAll("form")) {
     if (sent) return event.preventDefault();
     sent = true;
     setTimeout(showWaiting, NOTICEABLE_MS, form);
+  });
+  // Back can bring the page to life as it was left.
+  addEventListener("pageshow", () => {
+    sent = false;
+    form.querySelector(".waiting")?.remove();
   });
 }

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
+from functools import partial
 from itertools import count
 from urllib.parse import parse_qs, urlsplit
 
@@ -32,6 +33,7 @@ class RefusalError(Exception):
 
 
 def require(condition, detail, status=400):
+    """The specification gives 400 for every error, also for what does not exist."""
     if not condition:
         raise RefusalError(status, detail)
 
@@ -56,6 +58,9 @@ class FakeProlific(Fake):
         """How many of them the records show."""
         self.rewards = Counter()
         self.quote_factor = 1
+        self.losing = False
+        """Whether it takes pay calls and then pays nothing."""
+        self.workspaces = {"w1": "Lab"}
 
     @property
     def environment(self):
@@ -133,12 +138,12 @@ class FakeProlific(Fake):
         return json.dumps({"error": error}) if (status or 500) < 500 else "<html>Oops</html>"
 
     def _routes(self):
-        workspace = {"id": "w1", "title": "Lab"}
-        projects = [{"id": id, "title": title} for id, title in self.projects.items()]
         funds = {"currency_code": self.currency, "available_balance": self.balance}
         return {
-            "GET workspaces/": (200, lambda **_: {"results": [workspace]}),
-            "GET workspaces/w1/projects/": (200, lambda **_: {"results": projects}),
+            "GET users/me/": (200, lambda: {"id": "me"}),
+            "GET workspaces/": (200, partial(self._slice, self.workspaces)),
+            "GET workspaces/w1/projects/": (200, partial(self._slice, self.projects)),
+            r"GET workspaces/\w+/projects/": (200, partial(self._slice, {})),
             "GET workspaces/w1/balance/": (200, lambda: funds),
             r"GET projects/(\w+)/": (200, lambda id: {"id": id, "workspace": "w1"}),
             r"GET projects/(\w+)/studies/": (200, self._list_studies),
@@ -161,11 +166,17 @@ class FakeProlific(Fake):
         results = rows[(page - 1) * size : page * size]
         return {"results": results, "_links": {"next": {"href": following}}}
 
+    def _slice(self, titles, limit="20", offset="0", **ignored):
+        """As Prolific's own command-line client reads these lists."""
+        rows = [{"id": id, "title": title} for id, title in titles.items()]
+        return {"results": rows[int(offset) :][: int(limit)], "meta": {"count": len(rows)}}
+
     def _list_studies(self, project, **paging):
         return self._page([s for s in self.studies.values() if s["project"] == project], **paging)
 
     def _cost(self, reward, total_available_places):
-        return {"total_cost": float(with_fees(reward) * total_available_places)}
+        """At the account's fees, which are not those of this workspace."""
+        return {"total_cost": reward * 1.2 * total_available_places}
 
     def create_study(self, **study):
         require(all(key in study for key in REQUIRED), "A required field is missing.")
@@ -176,11 +187,13 @@ class FakeProlific(Fake):
             require(action["action"] != "REQUEST_RETURN" or action["return_reason"], "No reason.")
         study |= {"id": self.new_id(), "status": "UNPUBLISHED"}
         self.studies[study["id"]] = study
-        return study
+        return self._study(study["id"])
 
     def _study(self, id):
-        require(id in self.studies, "Not found.", 404)
-        return self.studies[id]
+        require(id in self.studies, "Not found.")
+        study = self.studies[id]
+        study["total_cost"] = float(with_fees(study["reward"]) * study["total_available_places"])
+        return study
 
     def _change(self, id, **changes):
         study = self._study(id)
@@ -191,7 +204,7 @@ class FakeProlific(Fake):
             require(more >= 0, "Places can only be increased.")
             self._charge(with_fees(study["reward"]) * more)
         study |= changes
-        return study
+        return self._study(id)
 
     def _transition(self, id, action):
         study = self._study(id)
@@ -215,7 +228,7 @@ class FakeProlific(Fake):
         return self._page(rows, **paging)
 
     def _submission(self, id):
-        require(id in self.submissions, "Not found.", 404)
+        require(id in self.submissions, "Not found.")
         shown = self.bonuses[: min(self.shown, len(self.bonuses))]
         paid = [float(cents) for submission, cents in shown if submission == id]
         return self.submissions[id] | {"bonus_payments": paid}
@@ -239,6 +252,7 @@ class FakeProlific(Fake):
         return {"id": id, "study": study_id} | {key: float(value) for key, value in money.items()}
 
     def _pay(self, id):
-        self._charge(with_fees(sum(cents for _, cents in self.bulks[id])))
-        self.bonuses += self.bulks[id]
+        if not self.losing:
+            self._charge(with_fees(sum(cents for _, cents in self.bulks[id])))
+            self.bonuses += self.bulks[id]
         return "Bonus payment request accepted"

@@ -16,7 +16,7 @@ from app.config import Config
 from app.factory import create_app
 from app.participant.run import load_run, simulated_steps
 from app.payments import accrual, paying
-from app.payments.prolific import listing, submissions
+from app.payments.prolific import drafting, publishing, submissions
 from app.recruiters.prolific import api
 from app.storage import ledger, people, steps
 from app.storage.database import open_database
@@ -92,8 +92,8 @@ class Office:
         return self.train(self.visitor().reach_task(link), teacher)
 
     def publish(self):
-        self.do(listing.propose_draft)
-        self.do(listing.propose_publish)
+        self.do(drafting.propose_draft)
+        self.do(publishing.propose_publish)
         return self
 
     def starter(self, participant=None):

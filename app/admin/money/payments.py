@@ -1,52 +1,54 @@
 """The Payments page: what is owed, what is in doubt, and the ledger."""
 
+from collections.abc import Callable
 from functools import partial
 
 from flask import Blueprint, Response, render_template
-from flask.typing import ResponseReturnValue
 from sqlalchemy import Connection
 
 from app.admin.access.guard import actor
-from app.admin.money.proposals import Propose, chosen_study, field, offer, wave_names
+from app.admin.money.proposals import Propose, chosen_study, field, named, offer_tasks, wave_names
 from app.admin.paging import PAGE_SIZE, Paging, wanted_page
 from app.admin.threads import read_aside
 from app.lab import Lab, current_lab
-from app.payments import accrual, budget, paying, reconciling, sheets
-from app.payments.settlement import total
+from app.money import total
+from app.payments import accrual, adjusting, budget, paying, reconciling, sheets
 from app.proposal import Proposal
 from app.storage import ledger
 from app.storage.ledger import UNSETTLED, State
 from app.study.schema import Study
 
 GROUPS = {
-    "owed": (State.OWED,),
-    "leaving": (State.SENDING, State.ON_SHEET),
-    "unknown": (State.UNKNOWN,),
-    "paid": (State.SENT, State.PAID),
+    "Owed": (State.OWED,),
+    "On a sheet": (State.ON_SHEET,),
+    "On its way": (State.SENDING, State.SENT),
+    "In doubt": (State.UNKNOWN,),
+    "Paid": (State.PAID,),
 }
 
 blueprint = Blueprint("payments", __name__, url_prefix="/payments")
 
 
-def _decide(lab: Lab, study: Study, paid: bool) -> Proposal:
-    who = [field("who")] if field("who") else []
-    return reconciling.propose_decision(lab, study, who, paid, field("kind") or None)
+def _for_named(propose: Callable[[Lab, Study, list[str], str | None], Proposal]) -> Propose:
+    return lambda lab, study: propose(lab, study, named(), field("kind") or None)
 
 
 TASKS: dict[str, Propose] = {
     "pay": paying.propose_payment,
     "reconcile": reconciling.reconcile,
-    "paid": partial(_decide, paid=True),
-    "unpaid": partial(_decide, paid=False),
+    "paid": _for_named(reconciling.propose_paid),
+    "unpaid": _for_named(reconciling.propose_unpaid),
     **{f"sheet {each}": partial(sheets.propose_closing, verdict=each) for each in sheets.CLOSINGS},
-    "part": lambda lab, study: paying.propose_part_payment(
+    "part": lambda lab, study: adjusting.propose_part_payment(
         lab, study, field("who"), field("amount")
     ),
-    "cancel": lambda lab, study: paying.propose_cancelling(
-        lab, study, field("who"), field("kind") or None
+    "cancel": lambda lab, study: adjusting.propose_cancelling(
+        lab, study, [field("who")], field("kind") or None
     ),
+    "undo": _for_named(adjusting.propose_undo),
     "cap": lambda lab, study: budget.propose_cap(lab, study, field("amount")),
 }
+offer_tasks(blueprint, TASKS)
 
 
 @blueprint.get("")
@@ -65,6 +67,7 @@ def show() -> str:
             },
             "unsettled_waves": {each.wave for each in everywhere if each.state in UNSETTLED},
             "budget": budget.load_budget(connection, study),
+            "can_undo": ledger.has_decisions(connection, study.wave),
             "paging": paging,
             "payments": ledger.one_page(connection, study.wave, paging.offset, PAGE_SIZE),
         }
@@ -78,11 +81,6 @@ def show() -> str:
         sheet=sheets.find_open(lab, study),
         **read_aside(lab.database, gather),
     )
-
-
-@blueprint.post("")
-def act() -> ResponseReturnValue:
-    return offer(TASKS)
 
 
 @blueprint.post("/sheet")

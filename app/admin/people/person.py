@@ -12,6 +12,7 @@ from app.admin.access.guard import actor
 from app.admin.conditions import traits
 from app.admin.threads import read_aside
 from app.lab import current_lab
+from app.recruiters.exits import code_given
 from app.storage import audit, controls, identities, roster, steps
 from app.storage.blinding import blind_waves
 from app.storage.controls import Decision
@@ -106,7 +107,7 @@ def _page(person: Participant, blind: bool, link: str | None = None) -> str:
             **({} if blind else _responses(connection, study, person)),
         }
 
-    found = read_aside(lab.database, gather)
+    found = read_aside(lab.database, gather) | {"code": code_given(lab, study, person)}
     return render_template("admin/person.html", blind=blind, link=link, study=study, **found)
 
 

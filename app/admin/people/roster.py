@@ -7,15 +7,19 @@ from typing import Any
 
 from flask import Blueprint, abort, flash, redirect, render_template, request, session, url_for
 from flask.typing import ResponseReturnValue
-from sqlalchemy import Connection, Row, select
+from sqlalchemy import Connection, Row, and_, select
 
 from app.admin import forms
+from app.admin.money.proposals import wave_names
 from app.admin.paging import Paging, wanted_page
 from app.admin.threads import read_aside
 from app.lab import current_lab
+from app.payments.budget import wave_study
+from app.recruiters import recruiter_of
 from app.storage import roster
 from app.storage.blinding import blind_waves
 from app.storage.flags import FLAGS, raised_flags
+from app.storage.payees import FINISHED
 from app.storage.roster import INCLUSION, PROGRESS, SORTS, Filters
 from app.storage.tables.people import participants
 
@@ -67,6 +71,9 @@ def show() -> str:
         **{key: value for key, value in request.args.items() if value in choices.get(key, ())}
     )
     among = roster.known_as(searched, lab.id_hash(searched)) if searched else pool.members
+    if searched and (wave := _wave_with_code(searched)):
+        among = and_(roster.Pool(wave).members, FINISHED, participants.c.erased_at.is_(None))
+        flash(f"Everyone who finishes wave {wave} gets this code. Ask for their ID too.", "info")
     tests, page = [among, *roster.matching(lab.study, filters)], wanted_page()
 
     def load(connection: Connection) -> tuple[Paging, list[Row[Any]]]:
@@ -90,6 +97,13 @@ def show() -> str:
         blind=is_blind,
         flags=FLAGS,
     )
+
+
+def _wave_with_code(typed: str) -> str | None:
+    lab = current_lab()
+    studies = (wave_study(lab, wave) for wave in wave_names())
+    shared = {recruiter_of(lab, study).code_for(""): study.wave for study in studies}
+    return shared.get(typed.upper())
 
 
 def _remember(typed: str) -> str:

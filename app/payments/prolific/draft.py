@@ -2,13 +2,15 @@
 
 from sqlalchemy import Connection
 
+from analysis.wording import counted
 from app.lab import Lab
 from app.money import cents, money
 from app.payments.forecast import low_pay
 from app.recruiters.base import Ending
-from app.recruiters.prolific.records import DRAFT, RemoteStudy
+from app.recruiters.prolific.records import RemoteStudy
 from app.recruiters.prolific.recruiter import CODES, Prolific
 from app.storage import listings, studies
+from app.storage.listings import DRAFT
 from app.study.proofs import blanks
 from app.study.schema import Study
 from teaching.errors import InputError
@@ -53,6 +55,12 @@ def description(study: Study) -> str:
     )
     parts = [opening, quiz if study.quiz else None, study.pay_facts()["bonus"]]
     return " ".join(str(part) for part in parts if part)
+
+
+def price(study: Study, places: int, cost: str) -> str:
+    reward = money(cents(study.pay.reward or 0), study.pay.currency)
+    bonuses = " Bonuses come on top." if study.bonus else ""
+    return f"{counted(places, 'place')} at {reward}: {cost} with fees.{bonuses}"
 
 
 def gaps(lab: Lab, study: Study, places: int | None) -> list[str]:

@@ -2,31 +2,29 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from datetime import timedelta
 from functools import partial
 
 from sqlalchemy import Connection
 
 from app.lab import Lab
-from app.money import money
+from app.money import money, summary
 from app.payments import accrual
+from app.payments.prolific import rewards
 from app.payments.prolific.listing import refresh
-from app.payments.prolific.submissions import by_person
 from app.recruiters.prolific.api import Api, UncertainError
 from app.recruiters.prolific.records import RemoteStudy, Submission
-from app.storage import audit, ledger, studies
+from app.storage import audit, batches, ledger, studies
 from app.storage.ledger import Payment, State
 from app.storage.listings import Listing
-from app.storage.tables.base import now
 from app.study.schema import Study
-from teaching.progress import Progress
+from teaching.progress import Progress, quietly
 
 READS_AT_ONCE = 6
-OVERDUE = timedelta(days=1)
-"""A bonus that Prolific took, and still does not show after this long, may have failed."""
+AWAITED = (State.SENDING, State.SENT, State.UNKNOWN)
+"""The states in which Prolific may come to show a payment."""
 STAMP = re.compile(r" ?\[last paid (\w+)\]")
 """The last batch, written into the study's internal name. Unlike the bonuses, it does not lag."""
 _FIRST_CLAIM = (State.PAID, State.SENT, State.ON_SHEET, State.SENDING, State.UNKNOWN, State.OWED)
@@ -46,20 +44,26 @@ class Checked:
     """What it shows for this person that the ledger does not account for."""
 
 
-def review(lab: Lab, study: Study, api: Api, progress: Progress) -> tuple[Listing, list[Checked]]:
-    """Record what Prolific shows, and return the payments that it leaves as they were."""
+def review(
+    lab: Lab,
+    study: Study,
+    api: Api,
+    progress: Progress = quietly,
+    states: Collection[State] = ledger.UNSETTLED,
+) -> tuple[Listing, list[Checked]]:
+    """Record what Prolific shows for everyone with a payment in `states`, and return the rest."""
     listing, remote = refresh(lab, study, api)
     notice_other_copies(lab, study, remote)
-    accrual.bring_up_to_date(lab)
-    # The ledger is read first: a payment made from here on changes its row, and stops our claim.
+    listed = rewards.read_submissions(lab, api, listing)
+    rewards.follow(lab, listing, listed)
+    # The ledger is read before the bonuses: a later payment changes its row, and stops our claim.
     with lab.database.read() as connection:
         payments = ledger.in_wave(connection, study.wave, *_FIRST_CLAIM)
     people: dict[str, list[Payment]] = {}
     for payment in payments:
         if is_on_prolific(lab, payment):
             people.setdefault(payment.id_hash or "", []).append(payment)
-    people = {key: own for key, own in people.items() if any(p.state != State.PAID for p in own)}
-    listed = by_person(lab, api.submissions(listing.study_id)) if people else {}
+    people = {key: own for key, own in people.items() if any(p.state in states for p in own)}
     shown = _bonuses(api, [each.id for key in people for each in listed.get(key, ())], progress)
 
     checked = []
@@ -86,9 +90,9 @@ def notice_other_copies(lab: Lab, study: Study, remote: RemoteStudy) -> bool:
 
     def record(connection: Connection) -> bool:
         studies.load_wave(connection, study.wave, lock=True)
-        if stamp is None or ledger.find_batch(connection, stamp[1]):
+        if stamp is None or batches.find(connection, stamp[1]):
             return False
-        ledger.new_batch(connection, study.wave, "elsewhere", "another copy", reference=stamp[1])
+        batches.start(connection, study.wave, "elsewhere", "another copy", reference=stamp[1])
         accrual.mark_restored(connection)
         return True
 
@@ -100,6 +104,8 @@ def is_on_prolific(lab: Lab, payment: Payment) -> bool:
 
 
 def describe_others(payment: Payment, others: Sequence[int]) -> str:
+    if payment.hidden:
+        return "Prolific shows a bonus for them that the ledger does not."
     amounts = " and ".join(money(amount, payment.currency) for amount in others)
     return f"Prolific shows {amounts} for them, which the ledger does not."
 
@@ -110,11 +116,11 @@ def _bonuses(api: Api, submission_ids: Sequence[str], progress: Progress) -> dic
     try:
         for submission in readers.map(api.submission, submission_ids):
             if "bonus_payments" not in submission.model_fields_set:
-                raise UncertainError("Prolific does not say what it has paid, so nothing is sent.")
+                raise UncertainError("Prolific does not say what it has paid.")
             shown[submission.id] = submission.bonus_payments or []
             progress(len(shown), len(submission_ids))
     finally:
-        readers.shutdown(cancel_futures=True)
+        readers.shutdown(wait=False, cancel_futures=True)
     return shown
 
 
@@ -125,7 +131,9 @@ def _account_for(payments: Sequence[Payment], shown: Sequence[int]) -> tuple[set
         unrelated |= Counter(payment.unrelated)
     left, found = Counter(shown) - unrelated, set()
     for payment in sorted(payments, key=lambda each: _FIRST_CLAIM.index(State(each.state))):
-        if left[payment.amount]:
+        if not payment.amount and payment.state == State.SENT:
+            found.add(payment.id)
+        elif left[payment.amount]:
             left[payment.amount] -= 1
             found.add(payment.id)
     return found, sorted(left.elements())
@@ -136,12 +144,13 @@ def _conclude(payment: Payment, found: bool, others: list[int]) -> tuple[State, 
         return State.PAID, "Prolific already showed it." if payment.state == State.OWED else ""
     if others and payment.state == State.OWED:
         return State.UNKNOWN, describe_others(payment, others)
-    if payment.state == State.SENT and now() - payment.changed_at > OVERDUE:
-        return State.UNKNOWN, "Prolific took this over a day ago, and does not show it."
     return None
 
 
 def _record(connection: Connection, wave: str, news: News) -> None:
     for (state, note), payments in news.items():
-        if moved := ledger.move_unchanged(connection, payments, state, note=note):
-            audit.record(connection, "Prolific", "payment", "reconcile", wave, f"{moved} {state}")
+        moved = ledger.move_unchanged(connection, payments, state, note=note)
+        # One that this database sent has its batch's entry, which now says that it was done.
+        if moved := [each for each in moved if state is State.UNKNOWN or not each.batch]:
+            action = "found paid" if state is State.PAID else "doubt"
+            audit.record(connection, "Prolific", "payment", action, wave, summary(moved))

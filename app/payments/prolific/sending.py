@@ -5,21 +5,23 @@ the claim leaves it unknown, and nothing leaves that state without evidence or a
 """
 
 from collections.abc import Iterator, Sequence
-from datetime import timedelta
+from dataclasses import replace
 
 from sqlalchemy import Connection
 
 from analysis.wording import counted
 from app.lab import Lab
-from app.money import money
+from app.money import money, summary, total
+from app.outcomes import NotKnownError
+from app.payments import accrual, tables
 from app.payments.budget import load_budget, read_budget
 from app.payments.prolific.evidence import STAMP, Checked, notice_other_copies, review
-from app.payments.settlement import total
-from app.proposal import Proposal, Table
+from app.payments.sheets import NO_AMOUNT
+from app.proposal import Proposal
 from app.recruiters.prolific import records
 from app.recruiters.prolific.api import Api, RefusedError, UnreachableError, open_api
-from app.storage import audit, ledger, studies
-from app.storage.ledger import KINDS, ChangedError, State
+from app.storage import audit, batches, ledger, studies
+from app.storage.ledger import KINDS, ChangedError, Payment, State
 from app.storage.listings import Listing
 from app.storage.tables.base import now
 from app.study.schema import Study
@@ -27,54 +29,52 @@ from teaching.errors import InputError
 from teaching.progress import Progress
 
 BATCH_SIZE = 200
-CLAIM_LASTS = timedelta(minutes=1)
+CLAIM_LASTS = accrual.SENDING_LASTS / 2
 """A sender that has stalled for longer, on a sleeping laptop say, may have been given up on."""
 PAYABLE = {
     "bonus": (*records.APPROVED, records.AWAITING_REVIEW, *records.DROPPED),
     # Whoever is under way or awaits review may yet get the whole reward.
-    "part": (*records.DROPPED, *records.REFUSED),
+    "part": records.UNPAID,
+    "rest": records.UNPAID,
 }
-NO_ANSWER = "Prolific gave no clear answer when this was sent."
+STILL_OWED = "They are still owed, and it is safe to try again."
 
 
 def propose(lab: Lab, study: Study, progress: Progress) -> Proposal:
     with open_api(lab) as api:
         listing, checked = review(lab, study, api, progress)
-    owed = [
-        (each, _why_held(each, listing)) for each in checked if each.payment.state == State.OWED
-    ]
+    owed = [(c, _why_held(c, listing)) for c in checked if c.payment.state == State.OWED]
     due = [each for each, reason in owed if reason is None]
-    amount = sum(each.payment.amount for each in due)
-    tables = [
-        Table(
-            "Held back",
-            ("Participant", "Amount", "Why"),
-            [(each.payment.pseudonym, total([each.payment]), why) for each, why in owed if why],
-        ),
-        Table("To pay", ("Participant", "For", "Amount"), [_row(each) for each in due]),
-    ]
-    figures = {"payments": len(due), "amount": amount, "held": len(owed) - len(due)}
+    payments, held = _payments(due), [(each.payment, why) for each, why in owed if why]
+    shown = tables.review_of(lab, study.wave, "Pay through Prolific", payments, held)
     if not due:
-        return Proposal("Pay through Prolific", ["Nothing is due."], tables, figures)
-    with_fees = round(amount * listing.cost / max(1, listing.reward * listing.places))
+        return shown
+    with_fees = round(
+        tables.sum_of(payments) * listing.cost / max(1, listing.reward * listing.places)
+    )
+    hidden = any(payment.hidden for payment in payments)
+    fees = "" if hidden else f", or about {study.money(with_fees)} with fees"
     lines = [
-        f"{counted(len(due), 'payment')}: {study.money(amount)}, or about "
-        f"{study.money(with_fees)} with fees. Prolific shows none of them as paid.",
+        f"To pay: {summary(payments)}{fees}. Prolific shows none of them as paid.",
         read_budget(lab, study).outlook(with_fees),
+        *shown.lines,
     ]
+    button = f"Make {counted(len(due), 'payment')}" if hidden else f"Pay {total(payments)}"
+    return replace(
+        shown,
+        lines=lines,
+        button=button,
+        carry_out=lambda actor: _pay(lab, study, listing, due, actor),
+    )
 
-    def carry_out(actor: str) -> str:
-        return _pay(lab, study, listing, due, actor)
 
-    button = f"Pay {study.money(amount)}"
-    return Proposal("Pay through Prolific", lines, tables, figures, button, carry_out)
-
-
-def _row(due: Checked) -> tuple[str, str, str]:
-    return due.payment.pseudonym, due.payment.title, total([due.payment])
+def _payments(checked: Sequence[Checked]) -> list[Payment]:
+    return [each.payment for each in checked]
 
 
 def _why_held(owed: Checked, listing: Listing) -> str | None:
+    if not (owed.payment.amount or owed.payment.hidden):
+        return NO_AMOUNT
     if owed.payment.currency != listing.currency:
         return f"Prolific would pay it in {listing.currency}."
     if owed.submission is None:
@@ -85,22 +85,40 @@ def _why_held(owed: Checked, listing: Listing) -> str | None:
 
 
 def _pay(lab: Lab, study: Study, listing: Listing, due: Sequence[Checked], actor: str) -> str:
+    payments = _payments(due)
     with open_api(lab) as api:
-        quoted = [(batch, _quote(api, listing, batch)) for batch in _batches(due)]
-        cost = sum(quote.total_amount for _, quote in quoted)
-        read_budget(lab, study).require(cost)
+        try:
+            quoted = [(batch, _quote(api, listing, batch)) for batch in _batches(due)]
+            cost = sum(quote.total_amount for _, quote in quoted)
+            read_budget(lab, study).require(cost)
+        except InputError as error:
+            raise _unsent(lab, study, actor, payments, error) from error
         sent = 0
         for batch, quote in quoted:
             try:
-                _send(lab, study, api, listing, batch, quote, actor)
+                _send(lab, study, api, listing, _payments(batch), quote, actor)
             except InputError as error:
-                if not sent:
-                    raise
-                earlier = f"Before that, {counted(sent, 'payment')} went through."
-                raise InputError(f"{error} {earlier}") from error
+                if sent:
+                    error.args = (f"{error} Before that, {counted(sent, 'payment')} went through.",)
+                raise
             sent += len(batch)
-    amount = total(each.payment for each in due)
-    return f"Prolific took {counted(sent, 'payment')}: {amount}, or {study.money(cost)} with fees."
+    fees = "" if any(each.hidden for each in payments) else f", or {study.money(cost)} with fees"
+    return f"Prolific took {summary(payments)}{fees}. It shows them as paid within minutes."
+
+
+def _unsent(
+    lab: Lab, study: Study, actor: str, payments: Sequence[Payment], error: InputError
+) -> InputError:
+    """Log a failure that came before any claim."""
+    detail = f"{error} Nothing was sent for {summary(payments)}."
+    if not isinstance(error, ChangedError):
+        detail += f" {STILL_OWED}"
+    lab.database.write(
+        lambda connection: audit.record(
+            connection, actor, "payment", "pay", study.wave, detail, outcome="not done"
+        )
+    )
+    return error if isinstance(error, ChangedError) else InputError(detail)
 
 
 def _batches(due: Sequence[Checked]) -> Iterator[Sequence[Checked]]:
@@ -112,19 +130,36 @@ def _batches(due: Sequence[Checked]) -> Iterator[Sequence[Checked]]:
 
 
 def _quote(api: Api, listing: Listing, batch: Sequence[Checked]) -> records.Quote:
-    amounts = {each.submission.id: each.payment.amount for each in batch if each.submission}
-    quote = api.quote_bonuses(listing.study_id, amounts)
-    meant = sum(each.payment.amount for each in batch)
+    amounts = {
+        c.submission.id: c.payment.amount for c in batch if c.submission and c.payment.amount
+    }
+    if not amounts:
+        return records.Quote(id="", amount=0, total_amount=0)
+    quote, meant = api.quote_bonuses(listing.study_id, amounts), sum(amounts.values())
     # Fees and tax come to well under the amount itself, but may be rounded up for each person.
     if quote.amount != meant or not meant <= quote.total_amount <= 2 * (meant + len(batch)):
-        quoted, in_all, ours = (
-            money(each, listing.currency) for each in (quote.amount, quote.total_amount, meant)
-        )
-        raise InputError(
-            f"Prolific quoted {quoted} ({in_all} with fees) for payments of {ours}. "
-            "Nothing was paid."
-        )
+        quoted, in_all = (money(n, listing.currency) for n in (quote.amount, quote.total_amount))
+        theirs = "another sum" if batch[0].payment.hidden else f"{quoted} ({in_all} with fees)"
+        raise InputError(f"Prolific quoted {theirs}.")
     return quote
+
+
+def _claim(
+    connection: Connection,
+    study: Study,
+    payments: Sequence[Payment],
+    quote: records.Quote,
+    actor: str,
+) -> str:
+    studies.load_wave(connection, study.wave, lock=True)
+    budget = load_budget(connection, study)
+    fees = quote.total_amount - quote.amount
+    reference = batches.start(connection, study.wave, "api", actor, fees)
+    ledger.move(connection, payments, State.SENDING, batch=reference)
+    budget.require(quote.total_amount)
+    detail = f"{reference}: {summary(payments)}"
+    audit.record(connection, actor, "payment", "pay", study.wave, detail, outcome="not known")
+    return reference
 
 
 def _send(
@@ -132,46 +167,48 @@ def _send(
     study: Study,
     api: Api,
     listing: Listing,
-    batch: Sequence[Checked],
+    payments: Sequence[Payment],
     quote: records.Quote,
     actor: str,
 ) -> None:
-    def claim(connection: Connection) -> str:
-        studies.load_wave(connection, study.wave, lock=True)
-        budget = load_budget(connection, study)
-        fees = quote.total_amount - quote.amount
-        reference = ledger.new_batch(connection, study.wave, "api", actor, fees)
-        ledger.move(connection, [each.payment for each in batch], State.SENDING, batch=reference)
-        budget.require(quote.total_amount)
-        detail = f"{reference}: {counted(len(batch), 'payment')}, {study.money(quote.amount)}"
-        audit.record(connection, actor, "payment", "pay", study.wave, detail)
-        return reference
+    def give_back(error: InputError) -> InputError:
+        _end(lab, reference, State.OWED, f"{error} {STILL_OWED}")
+        return InputError(f"{error} Nothing was paid for {summary(payments)}. {STILL_OWED}")
 
-    def end(state: State, note: str = "") -> None:
-        lab.database.write(lambda connection: ledger.end_batch(connection, reference, state, note))
-
-    remote = api.study(listing.study_id)
-    if notice_other_copies(lab, study, remote):
-        raise ChangedError
-    deadline = now() + CLAIM_LASTS
-    reference = lab.database.write(claim)
+    try:
+        remote = api.study(listing.study_id)
+        if notice_other_copies(lab, study, remote):
+            raise ChangedError
+        deadline = now() + CLAIM_LASTS
+        reference = lab.database.write(
+            lambda connection: _claim(connection, study, payments, quote, actor)
+        )
+    except InputError as error:
+        raise _unsent(lab, study, actor, payments, error) from None
     try:
         name = f"{STAMP.sub('', remote.internal_name)[:200]} [last paid {reference}]"
         api.change_study(listing.study_id, {"internal_name": name.strip()})
         if now() > deadline:
             raise InputError("Getting ready to pay took too long.")
     except InputError as error:
-        end(State.OWED)
-        raise InputError(f"{error} This batch was not sent, and is still owed.") from error
+        raise give_back(error) from error
     try:
-        api.pay_bonuses(quote)
+        if quote.amount:
+            api.pay_bonuses(quote)
     except (RefusedError, UnreachableError) as error:
-        end(State.OWED)
-        raise InputError(f"{error} This batch was not paid, and is still owed.") from error
+        raise give_back(error) from error
     except InputError as error:
-        end(State.UNKNOWN, NO_ANSWER)
-        raise InputError(
-            f"{error} It may have made {counted(len(batch), 'payment')}, now marked unknown. "
-            "Do not pay by hand: reconcile in a few minutes."
+        _end(lab, reference, State.UNKNOWN, "Prolific gave no clear answer when this was sent.")
+        raise NotKnownError(
+            f"{error} It may have made {summary(payments)}, now in doubt. Do not pay by hand. "
+            "The server checks by itself, or you can reconcile in a few minutes."
         ) from error
-    end(State.SENT)
+    _end(lab, reference, State.SENT)
+
+
+def _end(lab: Lab, reference: str, state: State, why: str = "") -> None:
+    def record(connection: Connection) -> None:
+        accrual.catch_up(connection)
+        ledger.end_call(connection, reference, state, why)
+
+    lab.database.write(record)

@@ -7,21 +7,24 @@ from statistics import median
 
 from analysis.wording import counted
 from app.lab import Lab
+from app.payments import tables
 from app.payments.accrual import last_restore
-from app.payments.prolific import draft
-from app.payments.prolific import listing as listed
+from app.payments.prolific import draft, rewards
+from app.payments.prolific.acting import act
+from app.payments.prolific.listing import open_listing
+from app.payments.prolific.publishing import propose_places
 from app.proposal import Proposal, Table
 from app.recruiters.base import Ending
 from app.recruiters.prolific import records
-from app.recruiters.prolific.api import open_api
 from app.recruiters.prolific.records import Submission
 from app.recruiters.prolific.recruiter import CODES, Prolific
-from app.storage import audit, payees
-from app.storage.listings import Listing
+from app.storage import payees
+from app.storage.listings import DRAFT, Listing
 from app.storage.payees import Payee
 from app.study.schema import Study
 from teaching.errors import InputError
 
+APPROVALS_AT_ONCE = 1000
 AFTER_A_RESTORE = (
     "This database was restored, and knows nothing of what happened after its backup. Look at a "
     "person's bonuses on Prolific before you make up for a reward. Someone who has not finished "
@@ -42,10 +45,10 @@ class Finding(Enum):
     ASKED_TO_RETURN = "Asked to return", "If they do not, message them: Prolific approves in time."
     NO_DATA = "Submitted, but not finished here", "Ask them what happened, or to return it."
     APPROVED_NO_DATA = "Approved, but not finished here", "They have the reward. Add a place."
-    UNREWARDED = "Finished, but not rewarded", "Approve them on Prolific, or add a part payment."
-    PART_PAID = "Finished, but has a part payment", "Approving would pay twice. Settle it by hand."
+    UNREWARDED = "Finished, but not rewarded", "Unless you rejected them, it is owed on Payments."
+    PART_PAID = "Finished, but has a part payment", "Ask them to return it; Payments has the rest."
     COMPENSATED = "Finished, and given a part payment for the reward", ""
-    UNDERPAID = "Finished, and given less than the reward", "Pay the rest by hand, once."
+    UNDERPAID = "Finished, and given less than the reward", "The rest is owed on Payments."
     PAID_BOTH = "Approved, and has a part payment", "They have had both. Pay nothing more."
     SECOND = "A second submission", "Their run is paid once. Ask them to return this one."
     ABSENT = "Not on Prolific", "Their link did not come from this study, so they are not paid."
@@ -72,26 +75,14 @@ class Match:
         )
 
 
-def by_person(lab: Lab, submissions: list[Submission]) -> dict[str, list[Submission]]:
-    """Keyed by the ID's hash, which outlasts a purge. The one that counts comes first."""
-    precedence = (*records.APPROVED, records.AWAITING_REVIEW, *records.UNDER_WAY)
-    rank = {status: place for place, status in enumerate(precedence)}
-    # One that we do not know may yet earn the reward, so it comes before those that are over.
-    unfamiliar = len(rank)
-    rank = dict.fromkeys(records.OVER, unfamiliar + 1) | rank
-    grouped: dict[str, list[Submission]] = {}
-    for submission in sorted(submissions, key=lambda each: rank.get(each.status, unfamiliar)):
-        grouped.setdefault(lab.id_hash(submission.participant), []).append(submission)
-    return grouped
-
-
 def compare(lab: Lab, study: Study) -> tuple[Listing, list[Match]]:
-    with listed.open_listing(lab, study) as (api, listing, _):
-        grouped = by_person(lab, api.submissions(listing.study_id))
+    with open_listing(lab, study) as (api, listing, _):
+        grouped = rewards.read_submissions(lab, api, listing)
+    rewards.follow(lab, listing, grouped)
     # Read after Prolific's list, so that whoever has submitted there has finished here.
     with lab.database.read() as connection:
         people = {each.id_hash: each for each in payees.in_wave(connection, study.wave)}
-        part_paid = payees.part_payments(connection)
+        part_paid = payees.paid_towards_reward(connection)
     codes = {Prolific(lab, study).shared_code(ending): ending for ending in CODES}
     matches = []
     for id_hash, (first, *others) in grouped.items():
@@ -129,37 +120,62 @@ def report(lab: Lab, study: Study) -> Proposal:
 def propose_approval(lab: Lab, study: Study) -> Proposal:
     """Everyone who finished is approved, whether or not the analysis includes them."""
     listing, matches = compare(lab, study)
-    ready = [
-        match.submission.id
+    ready = {
+        match.person.id: match.submission.id
         for match in matches
-        if match.submission and match.finding in (Finding.READY, Finding.NO_CODE)
-    ]
+        if match.person and match.submission and match.finding in (Finding.READY, Finding.NO_CODE)
+    }
     if not ready:
         lines = ["No submission is ready to approve."]
         return Proposal("Approve", lines, _tables(matches), _figures(matches))
-    number, rewards = counted(len(ready), "submission"), study.money(len(ready) * listing.reward)
+    ids, number = list(ready.values()), counted(len(ready), "submission")
 
     def carry_out(actor: str) -> str:
-        lab.database.write(
-            lambda connection: audit.record(
-                connection, actor, "payment", "approve", study.wave, f"{number}, {rewards}"
-            )
-        )
-        with open_api(lab) as api:
-            api.approve(ready)
+        for start in range(0, len(ids), APPROVALS_AT_ONCE):
+            _approve(lab, study, listing, ids[start : start + APPROVALS_AT_ONCE], actor)
         return f"Prolific is approving {number}. That can take a few minutes to show."
 
-    lines = [f"Approving {number} pays {rewards} from the places bought. It cannot be undone."]
+    amount = len(ready) * listing.reward
+    lines = [
+        f"Approving {number} pays {study.money(amount)} from the places bought. "
+        "It cannot be undone."
+    ]
+    flagged = tables.flagged(lab, study.wave, ready)
+    if flagged.rows:
+        lines.append(
+            f"{counted(len(flagged.rows), 'of them is', 'of them are')} flagged. To leave anyone "
+            "out, first reject their submission on Prolific's site."
+        )
     # Only what bears on the approval, so that a confirmation outlasts other people's arrivals.
-    shown = [match for match in matches if match.finding.advice]
-    figures = _figures(matches) | {"approving": len(ready), "amount": len(ready) * listing.reward}
-    return Proposal("Approve", lines, _tables(shown)[1:], figures, f"Approve {number}", carry_out)
+    _, needy = _tables([match for match in matches if match.finding.advice])
+    figures = {"approving": len(ready), "amount": amount, "flagged": len(flagged.rows)}
+    return Proposal(
+        "Approve",
+        lines,
+        [flagged, needy],
+        _figures(matches) | figures,
+        f"Approve {number}",
+        carry_out,
+    )
+
+
+def _approve(lab: Lab, study: Study, listing: Listing, ids: list[str], actor: str) -> None:
+    act(
+        lab,
+        actor,
+        "approve",
+        study.wave,
+        f"{counted(len(ids), 'submission')}, {study.money(len(ids) * listing.reward)}",
+        lambda api: api.approve(ids),
+        lambda api: all(api.submission(id).status in records.APPROVED for id in {ids[0], ids[-1]}),
+        "Approving again in a few minutes is safe: Prolific pays for a submission once.",
+    )
 
 
 def propose_refill(lab: Lab, study: Study, total: int | None = None) -> Proposal:
     """Without a `total`, add a place for each that went to someone who is not included."""
     listing, matches = compare(lab, study)
-    if listing.status == records.DRAFT:
+    if listing.status == DRAFT:
         raise InputError("The study is still a draft. Change the target and update the draft.")
     if not (target := draft.target(lab, study)):
         raise InputError("Places follow the wave's target. Set one on the Control page first.")
@@ -167,8 +183,7 @@ def propose_refill(lab: Lab, study: Study, total: int | None = None) -> Proposal
     included = {each.person.id for each in matches if each.person and each.person.included}
     placed = {each.person.id for each in matches if each.person and _has_place(each)}
     lost = len(used) - len(included & {each.person.id for each in used if each.person})
-    # Permuted blocks are never refilled.
-    needed = target + (0 if study.assignment.method == "blocks" else lost - len(included - placed))
+    needed = target + lost - len(included - placed)
     why = (
         f"The target is {target:,}, with {len(included):,} included so far. "
         f"{counted(lost, 'place')} went to people who are not included."
@@ -178,7 +193,7 @@ def propose_refill(lab: Lab, study: Study, total: int | None = None) -> Proposal
             f"{why} With more than {needed:,} places, people would be turned away here. "
             "Raise the target first."
         )
-    return listed.propose_places(lab, study, listing, needed if total is None else total, why)
+    return propose_places(lab, study, listing, needed if total is None else total, why)
 
 
 _AFTER_PART_PAYMENT = {
@@ -190,8 +205,7 @@ _AFTER_PART_PAYMENT = {
 
 
 def _judge(submission: Submission, person: Payee | None, ending: Ending | None) -> Finding:
-    # Someone who stopped at the survey has not finished, but their dogs are in the results.
-    status, finished = submission.status, bool(person and (person.finished or person.included))
+    status, finished = submission.status, bool(person and person.earned_reward)
     if status in records.UNDER_WAY:
         return Finding.UNDER_WAY
     if status in records.APPROVED:
@@ -218,7 +232,7 @@ def _has_place(match: Match) -> bool:
     return match.submission is not None and match.submission.status in holding
 
 
-def _figures(matches: list[Match]) -> dict[str, int | str]:
+def _figures(matches: list[Match]) -> dict[str, int | str | None]:
     found = Counter(match.finding for match in matches)
     return {finding.name.lower(): found[finding] for finding in Finding}
 

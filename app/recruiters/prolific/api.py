@@ -1,10 +1,12 @@
 """Prolific's API. A call is repeated only if a repeat can do no harm."""
 
+import json
+import math
 import os
+import re
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from itertools import count
 from typing import Any, TypeVar
 
 import httpx
@@ -12,26 +14,29 @@ from pydantic import BaseModel, ValidationError
 
 from app.lab import Lab
 from app.money import decimal
-from app.recruiters.network import PARTICIPANT_WAIT_SECONDS, address_in, open_client
+from app.outcomes import ServiceError
+from app.recruiters.network import CALL_SECONDS, PARTICIPANT_WAIT_SECONDS, address_in, open_client
 from app.recruiters.prolific import records
 from teaching.errors import InputError
 
 TOKEN = "PROLIFIC_API_TOKEN"
 ADDRESS = "PROLIFIC_API_URL"
 LIVE_ADDRESS = "https://api.prolific.com/api/v1"
-WAIT_SECONDS = 30
-PAUSES = (0.5, 1, 2, 4, 8)
+PAUSES = (0.5, 1, 2, 4)
 """The seconds before each further try."""
 PAGE_SIZE = 100
 MAX_PAGES = 1000
-APPROVALS_AT_ONCE = 1000
 CLEAR_REFUSALS = (400, 401, 402, 403, 404, 422)
+NOT_FOUND = (400, 404)
+"""Prolific's specification lists only the first, for any error."""
 
 Record = TypeVar("Record", bound=BaseModel)
 
 
-class RefusedError(InputError):
+class RefusedError(ServiceError):
     """Prolific said no, and did nothing."""
+
+    next_step = "Nothing was changed or paid. Put that right, and try again."
 
     def __init__(self, status: int, reason: str) -> None:
         advice = f" Check {TOKEN}." if status in (401, 403) else ""
@@ -39,11 +44,11 @@ class RefusedError(InputError):
         self.status = status
 
 
-class UnreachableError(InputError):
+class UnreachableError(ServiceError):
     """The request never left."""
 
 
-class UncertainError(InputError):
+class UncertainError(ServiceError):
     """Prolific may or may not have acted."""
 
 
@@ -53,28 +58,34 @@ def has_token(lab: Lab) -> bool:
 
 @contextmanager
 def open_api(lab: Lab, *, hurried: bool = False) -> Iterator["Api"]:
-    """With `hurried` a participant is waiting, so each call gets one short try."""
+    """With `hurried`, each call gets one short try."""
     if lab.simulated:
         raise InputError("This study's participants are simulated, so it never calls Prolific.")
     token = os.environ.get(TOKEN, "").strip()
     if not (token and token.isascii() and token.isprintable()):
         raise InputError(f"Set {TOKEN} to an API token from your Prolific account's settings.")
     url = address_in(ADDRESS) or httpx.URL(LIVE_ADDRESS)
-    with open_client(url, PARTICIPANT_WAIT_SECONDS if hurried else WAIT_SECONDS) as client:
+    seconds = PARTICIPANT_WAIT_SECONDS if hurried else CALL_SECONDS
+    with open_client(url, seconds) as client:
         client.base_url = url
         client.headers["Authorization"] = f"Token {token}"
-        yield Api(client, token, () if hurried else PAUSES)
+        yield Api(client, token, seconds, () if hurried else PAUSES)
 
 
 class Api:
-    def __init__(self, client: httpx.Client, token: str, pauses: Sequence[float]) -> None:
-        self._client, self._token, self._pauses = client, token, pauses
+    def __init__(
+        self, client: httpx.Client, token: str, seconds: float, pauses: Sequence[float]
+    ) -> None:
+        self._client, self._token, self._seconds, self._pauses = client, token, seconds, pauses
+
+    def check_token(self) -> None:
+        self._call("GET", "users/me/")
 
     def projects(self) -> list[records.Project]:
         return [
             records.Project(id=project.id, title=project.title, workspace=workspace.id)
-            for workspace in self._list(records.Named, "workspaces/")
-            for project in self._list(records.Named, f"workspaces/{workspace.id}/projects/")
+            for workspace in self._list_by_offset("workspaces/")
+            for project in self._list_by_offset(f"workspaces/{workspace.id}/projects/")
         ]
 
     def project(self, project_id: str) -> records.Project:
@@ -84,7 +95,7 @@ class Api:
         return _read(records.Balance, self._call("GET", f"workspaces/{workspace}/balance/"))
 
     def cost(self, reward: int, places: int) -> int:
-        """With fees and tax."""
+        """An estimate, with the account's fees and tax. A study's workspace may have others."""
         order = {"reward": reward, "total_available_places": places}
         return _read(records.Cost, self._call("POST", "study-cost-calculator/", order)).total_cost
 
@@ -97,8 +108,8 @@ class Api:
     def create_study(self, draft: Mapping[str, object]) -> records.RemoteStudy:
         return _read(records.RemoteStudy, self._call_once("POST", "studies/", draft))
 
-    def change_study(self, study_id: str, changes: Mapping[str, object]) -> None:
-        self._call("PATCH", f"studies/{study_id}/", changes)
+    def change_study(self, study_id: str, changes: Mapping[str, object]) -> records.RemoteStudy:
+        return _read(records.RemoteStudy, self._call("PATCH", f"studies/{study_id}/", changes))
 
     def move_study(self, study_id: str, action: str) -> None:
         self._call_once("POST", f"studies/{study_id}/transition/", {"action": action})
@@ -115,9 +126,7 @@ class Api:
 
     def approve(self, submission_ids: Sequence[str]) -> None:
         """A submission is approved once, however often that is asked."""
-        for start in range(0, len(submission_ids), APPROVALS_AT_ONCE):
-            some = list(submission_ids[start : start + APPROVALS_AT_ONCE])
-            self._call("POST", "submissions/bulk-approve/", {"submission_ids": some})
+        self._call("POST", "submissions/bulk-approve/", {"submission_ids": list(submission_ids)})
 
     def quote_bonuses(self, study_id: str, amounts: Mapping[str, int]) -> records.Quote:
         """Set up bonuses by submission. This is the one place where Prolific takes decimals."""
@@ -130,51 +139,89 @@ class Api:
         self._call_once("POST", f"bulk-bonus-payments/{quote.id}/pay/")
 
     def _list(self, kind: type[Record], path: str, **query: str) -> list[Record]:
+        """Studies and submissions come in numbered pages. One past the end is an error."""
         rows: list[Record] = []
-        for page in count(1):
-            paging = httpx.QueryParams({**query, "page": page, "page_size": PAGE_SIZE})
-            answer = self._call("GET", f"{path}?{paging}")
-            match answer:
-                case {"results": list(results)} if page <= MAX_PAGES:
-                    rows += [_read(kind, row) for row in results]
-                case _:
-                    raise UncertainError("Prolific sent a list that Pawlab cannot read.")
-            # A page past the end is an error, so only a link to the next one leads on.
-            match answer:
-                case {"_links": {"next": {"href": str(href)}}} if href and results:
-                    continue
-            break
-        return rows
+        for number in range(1, MAX_PAGES + 1):
+            page = self._page(path, **query, page=number, page_size=PAGE_SIZE)
+            rows += [_read(kind, row) for row in page.results]
+            if not (page.results and page.next):
+                return rows
+        raise UncertainError("Prolific sent a list that does not end.")
+
+    def _list_by_offset(self, path: str) -> list[records.Named]:
+        """Workspaces and projects come by offset, with their count and no links."""
+        rows: dict[str, records.Named] = {}
+        for _ in range(MAX_PAGES):
+            page, before = self._page(path, limit=PAGE_SIZE, offset=len(rows)), len(rows)
+            rows |= {row.id: row for row in (_read(records.Named, row) for row in page.results)}
+            if len(rows) in (before, page.count):
+                return list(rows.values())
+        raise UncertainError("Prolific sent a list that does not end.")
+
+    def _page(self, path: str, **query: str | int) -> records.Page:
+        return _read(records.Page, self._call("GET", f"{path}?{httpx.QueryParams(query)}"))
 
     def _call(self, method: str, path: str, body: Mapping[str, object] | None = None) -> Any:
-        for pause in self._pauses:
+        deadline = time.monotonic() + self._seconds
+        uncertainty = None
+        pauses = iter(self._pauses)
+        while True:
             try:
-                return self._call_once(method, path, body)
-            except (UncertainError, UnreachableError):
-                time.sleep(pause)
-        return self._call_once(method, path, body)
+                return self._call_once(method, path, body, deadline)
+            except ServiceError as error:
+                pause = next(pauses, math.inf)
+                if time.monotonic() + pause >= deadline or isinstance(error, RefusedError):
+                    # A later refusal does not show that an earlier try changed nothing.
+                    raise (uncertainty or error) from None
+                if method != "GET" and isinstance(error, UncertainError):
+                    uncertainty = error
+            time.sleep(pause)
 
-    def _call_once(self, method: str, path: str, body: Mapping[str, object] | None = None) -> Any:
+    def _call_once(
+        self,
+        method: str,
+        path: str,
+        body: Mapping[str, object] | None = None,
+        deadline: float | None = None,
+    ) -> Any:
+        status, content = self._send(
+            method, path, body, deadline or time.monotonic() + self._seconds
+        )
         try:
-            response = self._client.request(method, path, json=body)
-        except (httpx.ConnectError, httpx.ConnectTimeout) as error:
-            raise UnreachableError(
-                f"Prolific cannot be reached ({type(error).__name__})."
-            ) from None
-        except httpx.HTTPError as error:
-            raise UncertainError(f"Prolific did not answer ({type(error).__name__}).") from None
-        try:
-            answer = response.json()
+            answer = json.loads(content)
         except ValueError:
             answer = None
-        if response.is_success:
+        if httpx.codes.is_success(status):
             return answer
         # Any other error may be a proxy's, sent after Prolific had acted.
         match answer:
-            case {"error": dict(fault)} if response.status_code in CLEAR_REFUSALS:
-                reason = str(fault.get("detail") or fault.get("title"))
-                raise RefusedError(response.status_code, reason.replace(self._token, "…")[:300])
-        raise UncertainError(f"Prolific is in trouble or busy (status {response.status_code}).")
+            case {"error": dict(fault)} | ({"detail": _} as fault) if status in CLEAR_REFUSALS:
+                reason = str(fault.get("detail") or fault.get("title")).replace(self._token, "…")
+                # It goes into the audit log, which holds nobody's ID.
+                raise RefusedError(status, re.sub(r"\b[0-9a-f]{24}\b", "…", reason)[:300])
+        raise UncertainError(f"Prolific is in trouble or busy (status {status}).")
+
+    def _send(
+        self, method: str, path: str, body: Mapping[str, object] | None, deadline: float
+    ) -> tuple[int, bytes]:
+        left = max(deadline - time.monotonic(), 0.01)
+        timeout = httpx.Timeout(left, connect=left / 3)
+        silence = UncertainError(f"Prolific did not answer within {self._seconds:g} seconds.")
+        try:
+            with self._client.stream(method, path, json=body, timeout=timeout) as response:
+                content = b""
+                # A time-out counts only silence, so a trickle would outlast it.
+                for chunk in response.iter_bytes():
+                    content += chunk
+                    if time.monotonic() > deadline:
+                        raise silence
+                return response.status_code, content
+        except (httpx.ConnectError, httpx.ConnectTimeout):
+            raise UnreachableError("Prolific cannot be reached.") from None
+        except httpx.TimeoutException:
+            raise silence from None
+        except httpx.HTTPError:
+            raise UncertainError("The connection broke before Prolific answered.") from None
 
 
 def _read(kind: type[Record], answer: object) -> Record:

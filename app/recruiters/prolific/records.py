@@ -4,19 +4,25 @@ import re
 from datetime import datetime
 from typing import Annotated
 
-from pydantic import AfterValidator, AliasChoices, BaseModel, BeforeValidator, Field
+from pydantic import AfterValidator, AliasChoices, AliasPath, BaseModel, BeforeValidator, Field
 
 AWAITING_REVIEW = "AWAITING REVIEW"
 UNDER_WAY = ("RESERVED", "ACTIVE")
 APPROVED = ("APPROVED", "PARTIALLY APPROVED")
 DROPPED = ("RETURNED", "TIMED OUT")
 REFUSED = ("REJECTED", "SCREENED OUT")
-OVER = (AWAITING_REVIEW, *APPROVED, *DROPPED, *REFUSED)
-DRAFT = "UNPUBLISHED"
+UNPAID = (*DROPPED, *REFUSED)
+OVER = (AWAITING_REVIEW, *APPROVED, *UNPAID)
 
 # Prolific writes cents as floating-point numbers, and some statuses in two ways.
 Cents = Annotated[int, BeforeValidator(lambda x: round(x) if isinstance(x, float) else x)]
 Status = Annotated[str, AfterValidator(lambda status: re.sub("[_-]", " ", status.upper()))]
+
+
+class Page(BaseModel):
+    results: list[object]
+    count: int | None = Field(None, validation_alias=AliasPath("meta", "count"))
+    next: str | None = Field(None, validation_alias=AliasPath("_links", "next", "href"))
 
 
 class Named(BaseModel):
@@ -47,6 +53,8 @@ class RemoteStudy(StudyInList):
     external_study_url: str | None = None
     completion_codes: list[CompletionCode] = []
     project: str | None = None
+    total_cost: Cents | None = None
+    """Of all its places, with its own workspace's fees and tax."""
 
 
 class Submission(BaseModel):

@@ -3,13 +3,12 @@
 import logging
 from collections.abc import Mapping
 from dataclasses import replace
-from http import HTTPStatus
 from typing import ClassVar, NamedTuple
 
 from app.money import decimal
 from app.recruiters.base import BadLinkError, Ending, Exit, Recruiter
 from app.recruiters.parameters import Parameters
-from app.recruiters.prolific.api import TOKEN, RefusedError, has_token, open_api
+from app.recruiters.prolific.api import NOT_FOUND, TOKEN, RefusedError, has_token, open_api
 from app.recruiters.prolific.records import OVER, Submission
 from app.storage import listings
 from app.storage.identities import Arrival
@@ -104,6 +103,9 @@ class Prolific(Recruiter):
         shown = code if ending is Ending.COMPLETE else None
         return Exit(message, shown, "Return to Prolific", f"{COMPLETION_PAGE}?cc={code}")
 
+    def code_for(self, personal_code: str) -> str | None:
+        return self.shared_code(Ending.COMPLETE)
+
     def setup(self) -> dict[str, str]:
         return {
             f"{code.label} ({'request a return' if code.return_reason else 'review by hand'})": (
@@ -125,9 +127,11 @@ class Prolific(Recruiter):
             try:
                 return api.submission(submission_id)
             except RefusedError as error:
-                if error.status != HTTPStatus.NOT_FOUND:
+                if error.status not in NOT_FOUND:
                     raise
-            # Another account's token would find nobody at all. Then this raises too.
+            # A wrong token would find nobody at all. Then this raises too.
             if listing:
                 api.study(listing.study_id)
+            else:
+                api.check_token()
             return None

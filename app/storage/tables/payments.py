@@ -47,7 +47,7 @@ payments = Table(
     metadata,
     Column("id", Integer, primary_key=True),
     Column("participant_id", ForeignKey("participants.id"), nullable=False),
-    Column("kind", Text, nullable=False),  # bonus or part
+    Column("kind", Text, nullable=False),  # bonus, part, or rest: of the reward
     Column("amount", Integer, nullable=False),
     Column("currency", Text, nullable=False),
     Column("state", Text, nullable=False),
@@ -56,8 +56,10 @@ payments = Table(
     # Bonuses on Prolific that a researcher has said are not this payment.
     Column("unrelated", JSON, nullable=False, default=list),
     Column("changed_at", UtcTime, nullable=False, default=now),
+    # Whose word closed it, if no evidence did. Only a word can be taken back.
+    Column("decided_by", Text),
     UniqueConstraint("participant_id", "kind"),
-    CheckConstraint("amount > 0", name="positive"),
+    CheckConstraint("amount >= 0", name="not_negative"),
 )
 
 credits = Table(

@@ -11,6 +11,11 @@ def fingerprint(response):
     return re.search(r'name="confirmed" value="(\w+)"', response.text)[1]
 
 
+def hidden_fields(response):
+    form = response.text.partition("data-waits")[2]
+    return dict(re.findall(r'type="hidden" name="(\w+)" value="([^"]*)"', form))
+
+
 def do(researcher, page, **form):
     return researcher.post(page, **form, confirmed=fingerprint(researcher.post(page, **form)))
 
@@ -22,14 +27,15 @@ def test_a_confirmation_holds_only_for_what_was_read_and_only_once(office, proli
     stale = fingerprint(ada.post("/admin/payments", task="pay"))
     second = office.finisher()
     changed = ada.post("/admin/payments", task="pay", confirmed=stale)
-    assert (changed.status_code, prolific.bonuses) == (409, [])
+    assert "Not done. This has changed" in changed.text
+    assert prolific.bonuses == []
     assert "Pay £0.60" in changed.text
 
     clicks = [
         admin.post("/admin/payments", task="pay", confirmed=fingerprint(changed))
         for admin in (ada, ada, bob)
     ]
-    assert [click.status_code for click in clicks] == [200, 409, 409]
+    assert ["Done. Prolific took" in click.text for click in clicks] == [True, False, False]
     assert prolific.received == {first.id: [30], second.id: [30]}
     assert office.rows("SELECT actor FROM audit_log WHERE action = 'pay'") == [("ada",)]
 
@@ -59,6 +65,8 @@ def test_a_sheet_is_downloaded_again_only_on_purpose_and_a_list_is_uploaded(
     export = "ParticipantId,Answer\n" + "".join(f"{n:032X},{'x' * 1000}\n" for n in range(1500))
     upload = researcher.post("/admin/recruiting/block", file=(io.BytesIO(export.encode()), "a.csv"))
     assert "1,500 IDs from “ParticipantId”" in upload.text
+    assert office.json("recruit")["blocked"] == 0
+    researcher.post("/admin/recruiting/block", **hidden_fields(upload))
     assert "repeater" in office.visitor().open(f"/join?participantId={7:032X}").response.text
 
 
@@ -72,10 +80,12 @@ def test_purging_waits_for_the_ledger_and_erasing_keeps_its_amounts(office, prol
     assert researcher.post(erase, confirm=erased.pseudonym).status_code == 400
     researcher.post(erase, confirm=erased.pseudonym, regardless="on")
     office.pay()
+    assert researcher.post("/admin/purge", confirm="purge").status_code == 400
+    researcher.post("/admin/payments", task="reconcile")
     assert researcher.post("/admin/purge", confirm="purge").status_code == 200
     assert [(p.amount, p.state, p.external_id) for p in office.payments] == [
         (30, "cancelled", None),
-        (30, "sent", None),
+        (30, "paid", None),
     ]
     do(researcher, "/admin/recruiting", task="approve")
     assert prolific.rewards == {erased.id: 225, kept.id: 225}

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from app.config import Config
 from app.lab import start_lab
 from app.money import decimal, read_amount
-from app.payments import budget, paying, sheets
+from app.payments import adjusting, budget, paying, sheets
 from app.payments.forecast import bonus_forecast, pay_lines, pay_warnings
 from app.payments.prolific import sending
 from app.payments.settlement import before_erasing, outstanding
@@ -96,7 +96,9 @@ def test_a_dry_run_only_reads(office, prolific):
 def test_a_quote_for_another_amount_pays_nothing(office, prolific):
     office.finisher()
     prolific.quote_factor = 100
-    with pytest.raises(InputError, match=r"quoted £30.00 .* for payments of £0.30"):
+    with pytest.raises(
+        InputError, match=r"quoted £30.00 .* Nothing was sent for 1 payment \(£0.30\)"
+    ):
         office.pay()
     assert (prolific.count(PAY_CALL), office.states) == (0, ["owed"])
 
@@ -137,11 +139,13 @@ def test_nothing_is_paid_unless_prolific_can_be_checked(office, prolific, monkey
 def test_a_part_payment_waits_until_the_whole_reward_is_out_of_reach(office, prolific):
     stuck = office.starter()
     with pytest.raises(InputError, match=r"from £0.01 to £2.25"):
-        office.ask(paying.propose_part_payment, stuck.id, "75")
-    twice = office.ask(paying.propose_part_payment, stuck.id.upper(), "0.75")
+        office.ask(adjusting.propose_part_payment, stuck.id, "75")
+    twice = office.ask(adjusting.propose_part_payment, stuck.id.upper(), "0.75")
     confirm(twice)
-    with pytest.raises(InputError, match="already has a part payment"):
+    with pytest.raises(ChangedError):
         confirm(twice)
+    with pytest.raises(InputError, match="already has a part payment"):
+        office.ask(adjusting.propose_part_payment, stuck.id, "0.75")
     assert office.json("pay", "--confirm")["held"] == 1
 
     stuck.submission["status"] = "RETURNED"
@@ -158,7 +162,7 @@ def test_tests_and_simulated_participants_are_never_paid(make_office, prolific, 
     office = make_office("prolific")
     test = office.person(office.finish(office.lab.test_link("")))
     with pytest.raises(InputError, match="tests are never paid"):
-        office.ask(paying.propose_part_payment, test.pseudonym, "1")
+        office.ask(adjusting.propose_part_payment, test.pseudonym, "1")
 
     demo = Office(start_lab(Config(tmp_path / "demo"), office.study, simulated=True))
     demo.finish("/join?PROLIFIC_PID=5f01&SESSION_ID=5f02")
@@ -193,6 +197,7 @@ def test_a_sheet_is_handed_out_once_and_its_payments_go_on_no_other(
     office.do(sheets.propose_closing, "unpaid")
     assert office.states == ["paid", "owed"]
     office.pay()
+    sheets.hand_out(office.lab, office.study, "tester", again=False)
     office.do(sheets.propose_closing, "partly")
     assert (office.pay(), office.states) == (None, ["paid", "unknown"])
 
@@ -226,7 +231,7 @@ def test_a_batch_with_one_changed_payment_claims_none(make_office, prolific, dat
     office = make_office("prolific", database_url).publish()
     _, cancelled, _ = (office.finisher() for _ in range(3))
     stale = office.ask(paying.propose_payment)
-    office.do(paying.propose_cancelling, cancelled.id)
+    office.do(adjusting.propose_cancelling, [cancelled.id])
     with pytest.raises(ChangedError):
         confirm(stale)
     assert (office.states, prolific.bonuses) == (["owed", "cancelled", "owed"], [])

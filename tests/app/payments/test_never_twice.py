@@ -8,7 +8,8 @@ from itertools import count
 
 import pytest
 
-from app.payments import paying, reconciling
+from app.outcomes import NotKnownError
+from app.payments import adjusting, paying, reconciling
 from app.payments.prolific import sending
 from app.recruiters.prolific.api import Api
 from app.storage.database import Database
@@ -42,7 +43,7 @@ def recover(office, wait):
 
 def release_all(office):
     """The rashest thing that a researcher can say."""
-    if (proposal := office.ask(reconciling.propose_decision, [], paid=False)).carry_out:
+    if (proposal := office.ask(reconciling.propose_unpaid, [])).carry_out:
         confirm(proposal)
 
 
@@ -120,7 +121,7 @@ def test_an_unclear_answer_is_never_retried_and_waits_for_evidence(
     recruit = office.finisher()
     prolific.lag()
     prolific.fail(PAY_CALL, status, acts=acts)
-    with pytest.raises(InputError, match="now marked unknown"):
+    with pytest.raises(NotKnownError, match="now in doubt"):
         office.pay()
     assert office.pay() is None
     assert (prolific.count(PAY_CALL), office.states) == (1, ["unknown"])
@@ -141,13 +142,13 @@ def test_a_timeout_is_unknown(office, prolific, monkeypatch):
     original = Api.pay_bonuses
 
     def impatiently(api, quote):
-        api._client.timeout = (60, 0.05, 60, 60)
+        api._seconds = 1
         prolific.on_reply = lambda line: (arrived.set(), gave_up.wait(60))
         original(api, quote)
 
     arrived = threading.Event()
     monkeypatch.setattr(Api, "pay_bonuses", impatiently)
-    with pytest.raises(InputError, match=r"ReadTimeout.*unknown"):
+    with pytest.raises(NotKnownError, match=r"did not answer within.*in doubt"):
         confirm(proposal)
     gave_up.set()
     assert arrived.wait(60)
@@ -204,7 +205,7 @@ def test_a_bonus_paid_by_hand_on_prolific_is_not_paid_again(office, prolific, wa
     assert "Prolific shows £0.25" in office.payments[1].note
 
     wait(hours=1)
-    office.do(reconciling.propose_decision, [other.pseudonym], paid=False)
+    office.do(reconciling.propose_unpaid, [other.pseudonym])
     office.pay()
     assert prolific.received == {exact.id: [30], other.id: [25, 30], untouched.id: [30]}
 
@@ -212,8 +213,8 @@ def test_a_bonus_paid_by_hand_on_prolific_is_not_paid_again(office, prolific, wa
 def test_a_bonus_and_an_equal_part_payment_are_each_paid_once(office, prolific, wait):
     recruit = office.finisher()
     recruit.submission["status"] = "TIMED-OUT"
-    office.pay()
-    office.do(paying.propose_part_payment, recruit.id, "0.30")
+    office.do(adjusting.propose_part_payment, recruit.id, "0.30")
+    prolific.lag()
     recover(office, wait)
     assert prolific.received == {recruit.id: [30, 30]}
 

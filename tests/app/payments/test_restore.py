@@ -6,8 +6,8 @@ from shutil import copy
 
 import pytest
 
-from app.payments import paying, reconciling, sheets
-from app.payments.prolific import listing
+from app.payments import adjusting, paying, reconciling, sheets
+from app.payments.prolific import drafting, publishing
 from teaching.errors import InputError
 from tests.support.recruiting import confirm
 
@@ -47,7 +47,7 @@ def test_payments_made_after_a_backup_are_not_made_again(
     prolific.follow_exit(mid_task.submission, office.train(mid_task.visitor).response.text)
     dropout.submission["status"] = "RETURNED"
     never_paid.submission["status"] = "PROCESSING"
-    office.do(paying.propose_part_payment, dropout.id, "1")
+    office.do(adjusting.propose_part_payment, dropout.id, "1")
     office.pay()
     paid = {entered.id: [30], not_entered.id: [30], mid_task.id: [30], dropout.id: [100]}
     assert prolific.received == paid
@@ -56,15 +56,15 @@ def test_payments_made_after_a_backup_are_not_made_again(
     restored = make_office("prolific", folder="restored")
     assert restored.pay() is None
     restored.train(carry_on(restored, mid_task))
-    restored.do(paying.propose_part_payment, dropout.id, "1")
+    restored.do(adjusting.propose_part_payment, dropout.id, "1")
     assert restored.pay() is None
     assert restored.states == ["unknown"] * 5
     with pytest.raises(InputError, match="too soon"):
-        restored.do(reconciling.propose_decision, [], paid=False)
+        restored.do(reconciling.propose_unpaid, [])
 
     prolific.catch_up()
     wait(hours=1)
-    restored.do(reconciling.propose_decision, [], paid=False)
+    restored.do(reconciling.propose_unpaid, [])
     newcomer = restored.finisher()
     restored.pay()
     assert prolific.received == paid | {never_paid.id: [30], newcomer.id: [30]}
@@ -87,8 +87,8 @@ def test_a_study_published_after_the_backup_is_not_published_again(make_office, 
     by_command(office, tmp_path)
     office.publish()
     restored = make_office("prolific", folder="restored")
-    assert "already published" in restored.do(listing.propose_draft)
-    assert restored.ask(listing.propose_publish).carry_out is None
+    assert "already published" in restored.do(drafting.propose_draft)
+    assert restored.ask(publishing.propose_publish).carry_out is None
     assert len(prolific.studies) == 1
 
 
@@ -116,10 +116,10 @@ def test_a_debt_that_was_paid_at_another_amount_is_shown_and_not_owed_again(
 ):
     dropout = office.starter()
     dropout.submission["status"] = "RETURNED"
-    office.do(paying.propose_part_payment, dropout.id, "0.50")
+    office.do(adjusting.propose_part_payment, dropout.id, "0.50")
     by_command(office, tmp_path)
-    office.do(paying.propose_cancelling, dropout.id)
-    office.do(paying.propose_part_payment, dropout.id, "1")
+    office.do(adjusting.propose_cancelling, [dropout.id])
+    office.do(adjusting.propose_part_payment, dropout.id, "1")
     office.pay()
 
     restored = make_office("prolific", folder="restored")

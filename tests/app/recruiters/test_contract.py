@@ -8,9 +8,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from app.payments import paying, sheets
-from app.recruiters import RECRUITERS, id_lists, recruiter_of
+from app.payments import adjusting, paying, sheets
+from app.payments.settlement import outstanding
+from app.recruiters import RECRUITERS, recruiter_of
 from app.recruiters.base import BadLinkError, Ending
+from app.recruiters.exits import code_given
+from app.storage import people
 from teaching.errors import InputError
 
 TYPED = "aZ09 -_%{}<>[]=/:.\\\0\né٣😀"
@@ -141,7 +144,10 @@ def test_withdrawing_after_the_end_still_leads_to_pay(start, name):
 
 def test_a_listed_id_is_kept_out_however_it_is_capitalised(start, name):
     office, id = start(), new_id(name)
-    id_lists.keep_out(office.lab, id_lists.read_ids(id.swapcase().encode(), name), "tester")
+    result = office.command("recruit", "block", "-", "--confirm", input=id.swapcase())
+    if name == "sona":
+        assert "keeps nobody out" in result.stderr
+        return
     assert 'data-reason="repeater"' in text(office.visitor().open(link(name, id)))
     assert office.visitor().open(link(name)).kind == "consent"
 
@@ -164,7 +170,7 @@ def test_finishing_after_a_part_payment_does_not_earn_the_whole_reward_on_top(st
     office = start()
     stuck = office.visitor().reach_task(link(name))
     pseudonym = office.person(stuck).pseudonym
-    office.do(paying.propose_part_payment, pseudonym, "0.50")
+    office.do(adjusting.propose_part_payment, pseudonym, "0.50")
     office.pay()
     sheets.hand_out(office.lab, office.study, "tester", again=False)
     office.do(sheets.propose_closing, "paid")
@@ -174,21 +180,46 @@ def test_finishing_after_a_part_payment_does_not_earn_the_whole_reward_on_top(st
     is_money = name != "sona"
     assert ("already been arranged" in last_page) == is_money
     assert ('class="exit"' not in last_page) == is_money
-    said = " ".join(office.ask(paying.propose_payment).lines)
-    assert (f"no completion code: {pseudonym} (£0.50)" in said) == is_money
+    owed = {each.kind: each.amount for each in office.payments if each.state == "owed"}
+    assert owed == {"bonus": 30} | ({"rest": 175} if is_money else {})
+    with office.lab.database.read() as connection:
+        assert ("£2.05" if is_money else "£0.30") in outstanding(connection)
 
 
 def test_a_sheet_is_not_handed_out_with_a_part_payment_for_someone_who_has_finished(start, name):
     office = start()
     stuck = office.visitor().reach_task(link(name))
-    office.do(paying.propose_part_payment, office.person(stuck).pseudonym, "1")
+    office.do(adjusting.propose_part_payment, office.person(stuck).pseudonym, "1")
     office.pay()
 
     assert 'id="completion-code"' in text(office.train(stuck))
-    with pytest.raises(InputError, match="has finished since"):
+    with pytest.raises(InputError, match="no open sheet"):
         sheets.hand_out(office.lab, office.study, "tester", again=False)
-    office.do(sheets.propose_closing, "unpaid")
-    assert office.ask(paying.propose_payment).figures["held"] == 1
+    assert [(p.kind, p.state) for p in office.payments] == [
+        ("part", "cancelled"),
+        ("bonus", "owed"),
+    ]
+
+
+def test_an_error_of_the_experiment_leads_to_the_whole_reward_and_the_bonus(start, name, sona):
+    office = start()
+    unlucky = office.visitor().reach_task(link(name, sona.sign_up() if name == "sona" else None))
+    person = office.person(unlucky)
+    office.lab.database.write(lambda connection: people.depart(connection, person.id, "error"))
+
+    page = text(unlucky.reload())
+    assert f'id="completion-code">{code_given(office.lab, office.study, person)}<' in page
+    assert "£0.30" in page
+    assert [payment.amount for payment in office.payments] == [30]
+    assert len(sona.credited) == (name == "sona")
+
+
+def test_a_service_s_replacement_for_a_dropout_gets_in_until_the_target_is_met(start, name):
+    office = start(participants=1, assignment={"method": "blocks", "seed": 1})
+    office.visitor().reach_task(link(name))
+    if name != "link":
+        office.finish(link(name))
+    assert 'data-reason="full"' in text(office.visitor().open(link(name)))
 
 
 def test_a_prolific_command_says_when_the_study_recruits_elsewhere(make_office):

@@ -14,6 +14,10 @@ EXPORT = [
     [SUBMISSION, ADA, "APPROVED", "Korea, South"],
     [SUBMISSION, BOB, "RETURNED", "Côte d’Ivoire"],
 ]
+QUALTRICS = (
+    'Q1,PROLIFIC_PID\n"When did you start,\nroughly?",What is your Prolific ID?\n'
+    '"{""ImportId"":""QID1""}","{""ImportId"":""QID2_TEXT""}"\n'
+)
 
 
 @given(
@@ -39,7 +43,11 @@ def test_an_export_gives_its_participants_however_it_was_saved(
         ("prolific", f"{ADA}, {BOB},\n\n'{ADA}' \"{BOB}\"", {ADA, BOB}),
         ("mturk", 'HITId,AssignmentId,WorkerId,Answer\n3H,3A,A1B2C3D4E5,"a\nb"', {"a1b2c3d4e5"}),
         ("connect", f"AssignmentId,ParticipantId\n{BOB},{ADA}0000AAAA", {f"{ADA}0000aaaa"}),
-        ("sona", "Survey Code\n73501\n73502", {"73501", "73502"}),
+        ("link", "participant,recruiter_id\np-bcdfghjkmn,S017\np-bcdfghjkmp,", {"s017"}),
+        ("link", "S1, S2; S3", {"s1", "s2", "s3"}),
+        ("prolific", f"{QUALTRICS}2030-01-01,{ADA}", {ADA}),
+        ("link", f"{QUALTRICS}2030-01-01,S017", {"s017"}),
+        ("link", "StartDate,ID\nStart Date,What is your ID?\n2030-01-01,S017", {"s017"}),
         ("link", "Ada Lovelace\nbob@dogs.example", {"ada lovelace", "bob@dogs.example"}),
         ("link", "Participants\nname,ID\nAnn,s\N{NO-BREAK SPACE}123", {"s 123"}),
         ("prolific", f'PROLIFIC_PID\n"{{""ImportId"":""PROLIFIC_PID""}}"\n{ADA}', {ADA}),
@@ -56,7 +64,7 @@ def test_each_services_list_is_read(recruiter, text, ids):
         (f"{ADA},APPROVED".encode(), "Line 1: 'APPROVED' is not an ID"),
         (f"Participant id\n{ADA}\n{BOB[:10]}".encode(), "Line 3"),
         (f"Status,Participant id\nAPPROVED,{ADA}\nAPPR".encode(), "Line 3 ends before"),
-        (f'Participant id,Note\n{ADA},"open\n{BOB},x\n'.encode(), "quote"),
+        (f'Participant id,Note\n{ADA},"open\n{BOB},x\n'.encode(), "quotation"),
         (b"Participant id\n5.5E+23", "spreadsheet has turned"),
         (ADA.encode("utf-16"), "CSV UTF-8"),
     ],
@@ -74,10 +82,22 @@ def test_the_command_lists_first_and_then_stores_only_hashes(make_office, databa
     added = office.command("recruit", "block", "-", "--confirm", input=f"{ADA} {BOB}")
     assert "2 IDs, of which 1 new" in added.output
     assert ADA not in str(office.rows("SELECT * FROM blocked_ids, audit_log"))
+    office.json("recruit", "unblock", ADA.upper(), "--confirm")
+    assert office.json("recruit")["blocked"] == 1
+    assert "not on the list" in office.command("recruit", "unblock", ADA, "--confirm").stderr
     office.json("recruit", "unblock", "--confirm")
     assert office.json("recruit")["blocked"] == 0
 
 
-def test_a_title_is_not_taken_for_the_heading_of_whole_rows():
-    with pytest.raises(InputError, match="Line 2: 'name,email' is not an ID"):
-        read_ids(b"Participants\nname,email\nAnn,ann@dogs.example", "link")
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("Participants\nname,email\nAnn,ann@dogs.example", "none of its columns"),
+        ("Participants\nname;email\nAnn;ann@dogs.example", "is not an ID"),
+        ("Name,Email,Age\nAnn,ann@dogs.example,21", "none of its columns"),
+        ("participant,condition\np-bcdfghjkmn,q0", "is a pseudonym.*--key"),
+    ],
+)
+def test_a_table_that_would_keep_out_the_wrong_people_or_nobody_is_refused(text, cause):
+    with pytest.raises(InputError, match=cause):
+        read_ids(text.encode(), "link")

@@ -71,7 +71,7 @@ def test_from_a_prolific_link_to_its_redirect_and_on_to_pay(serve, prolific, ope
     prolific.on_request = join_while_the_server_waits
     press(dashboard, "Pay £0.30")
     assert joined == ["instructions"]
-    expect(dashboard.get_by_role("alert")).to_contain_text("now marked unknown")
+    expect(dashboard.get_by_role("status")).to_contain_text("Not known.")
     check(dashboard)
     press(dashboard, "Reconcile")
     expect(dashboard.get_by_text("No payment is in doubt.")).to_be_visible()

@@ -2,8 +2,8 @@
 
 import pytest
 
-from app.payments import budget, paying
-from app.payments.prolific import listing, submissions
+from app.payments import adjusting, budget
+from app.payments.prolific import drafting, publishing, submissions
 from app.recruiters.prolific.api import open_api
 from teaching.errors import InputError
 from tests.support.recruiting import confirm
@@ -11,10 +11,10 @@ from tests.support.recruiting import confirm
 
 def test_the_draft_holds_the_link_the_codes_and_the_reward_in_cents(make_office, prolific):
     office = make_office("prolific", desktop_only=True)
-    assert office.json("recruit", "create")["cost"] == 3000
+    assert "about £27.00" in office.command("recruit", "create").output
     assert prolific.studies == {}
 
-    office.json("recruit", "create", "--confirm")
+    assert "will cost £30.00" in office.json("recruit", "create", "--confirm")["result"]
     study = prolific.study
     assert (study["status"], study["reward"]) == ("UNPUBLISHED", 225)
     assert study["external_study_url"].startswith(
@@ -32,7 +32,7 @@ def test_the_draft_holds_the_link_the_codes_and_the_reward_in_cents(make_office,
 
 def test_publishing_shows_the_cost_and_waits_for_confirmation(make_office, prolific):
     office = make_office("prolific")
-    office.do(listing.propose_draft)
+    office.do(drafting.propose_draft)
     assert "10 places at £2.25: £30.00 with fees" in office.command("recruit", "publish").output
     assert prolific.study["status"] == "UNPUBLISHED"
 
@@ -58,31 +58,31 @@ def test_publishing_shows_the_cost_and_waits_for_confirmation(make_office, proli
 )
 def test_a_study_that_is_not_ready_is_not_published(make_office, prolific, study, cause):
     office = make_office("prolific", **study)
-    office.do(listing.propose_draft)
+    office.do(drafting.propose_draft)
     with pytest.raises(InputError, match=cause):
-        office.do(listing.propose_publish)
+        office.do(publishing.propose_publish)
     assert prolific.count("transition") == 0
 
 
 def test_a_draft_needs_the_workspaces_currency_and_one_project(make_office, prolific):
     prolific.currency = "USD"
     with pytest.raises(InputError, match="pays in USD, but the study promises GBP"):
-        make_office("prolific").ask(listing.propose_draft)
+        make_office("prolific").ask(drafting.propose_draft)
 
     prolific.currency = "GBP"
     prolific.projects["p2"] = "Cats"
     with pytest.raises(InputError, match=r"“Dogs”.*“Cats”"):
-        make_office("prolific").ask(listing.propose_draft)
-    make_office("prolific", prolific={"project": "cats"}).do(listing.propose_draft)
+        make_office("prolific").ask(drafting.propose_draft)
+    make_office("prolific", prolific={"project": "cats"}).do(drafting.propose_draft)
     assert prolific.study["project"] == "p2"
 
 
 def test_a_stale_draft_is_updated_and_keeps_the_filters_chosen_on_prolific(make_office, prolific):
-    make_office("prolific").do(listing.propose_draft)
+    make_office("prolific").do(drafting.propose_draft)
     prolific.study["filters"] = filters = [{"filter_id": "age"}]
     office = make_office("prolific", pay={"currency": "GBP", "reward": 3})
     with pytest.raises(InputError, match="differs in its reward"):
-        office.ask(listing.propose_publish)
+        office.ask(publishing.propose_publish)
     office.publish()
     assert (prolific.study["reward"], prolific.study["filters"]) == (300, filters)
 
@@ -91,9 +91,11 @@ def test_lost_replies_make_one_study_and_publish_it_once(make_office, prolific):
     office = make_office("prolific")
     prolific.fail("POST /api/v1/studies/$", None, acts=True)
     prolific.fail("transition", None, acts=True)
-    with pytest.raises(InputError, match="did not answer"):
-        office.do(listing.propose_draft)
     office.publish()
+    assert office.rows("SELECT action, outcome FROM audit_log WHERE kind = 'payment'") == [
+        ("list on Prolific", "done"),
+        ("publish", "done"),
+    ]
     assert prolific.study["status"] == "ACTIVE"
     assert prolific.balance == 500_000 - 3000
 
@@ -149,7 +151,7 @@ def test_reconciling_names_each_mismatch_and_only_finishers_are_approved(make_of
 def finish_after_part_payment(office, amount):
     late = office.starter()
     late.submission["status"] = "TIMED-OUT"
-    office.do(paying.propose_part_payment, late.pseudonym, amount)
+    office.do(adjusting.propose_part_payment, late.pseudonym, amount)
     office.pay()
     office.train(late.visitor)
     return late
@@ -173,7 +175,7 @@ def test_a_part_payment_is_set_against_the_reward(office):
 def test_a_second_submission_of_unknown_status_holds_a_part_payment_back(office, prolific):
     again = office.starter()
     again.submission["status"] = "RETURNED"
-    office.do(paying.propose_part_payment, again.pseudonym, "0.50")
+    office.do(adjusting.propose_part_payment, again.pseudonym, "0.50")
     prolific.take_place(again.id)[0]["status"] = "PROCESSING"
     assert office.pay() is None
 
@@ -248,27 +250,27 @@ def test_nobody_whose_data_is_in_the_results_goes_unpaid_unnoticed(make_office, 
 
 def test_a_draft_that_was_deleted_on_prolific_is_made_again(make_office, prolific):
     office = make_office("prolific")
-    office.do(listing.propose_draft)
+    office.do(drafting.propose_draft)
     prolific.studies.clear()
     with pytest.raises(InputError, match="create the draft again"):
-        office.ask(listing.propose_publish)
+        office.ask(publishing.propose_publish)
     office.publish()
     assert prolific.study["status"] == "ACTIVE"
 
 
 def test_a_draft_that_was_published_on_the_site_is_not_replaced(make_office, prolific):
     office = make_office("prolific")
-    office.do(listing.propose_draft)
+    office.do(drafting.propose_draft)
     prolific.study["status"] = "ACTIVE"
     other = prolific.create_study(**prolific.study)
     with pytest.raises(InputError, match="already published"):
-        office.ask(listing.propose_attach, other["id"])
+        office.ask(drafting.propose_attach, other["id"])
 
 
 def test_no_place_is_offered_for_a_wave_that_takes_nobody(make_office, prolific):
     pilot = make_office("prolific", wave="pilot", participants=1).publish()
     pilot.finisher("idle")
-    pilot.do(listing.propose_move, "pause")
+    pilot.do(publishing.propose_move, "pause")
     office = make_office("prolific", wave="main")
     for command in "resume", "places":
         result = office.command("recruit", command, "--wave", "pilot", "--confirm")

@@ -1,0 +1,37 @@
+"""The way out for someone who has taken part, which decides whether a service pays them."""
+
+from app.lab import Lab
+from app.recruiters import recruiter_of
+from app.recruiters.base import Ending, Exit
+from app.storage import identities, payees
+from app.storage.people import Participant
+from app.study.schema import Study
+
+PAID_DIRECTLY = Exit(
+    "Part of your pay has already been arranged, so there is no code to hand in. "
+    "The researchers can see that you finished, and will send the rest in the same way."
+)
+
+
+def way_out(lab: Lab, study: Study, person: Participant, ending: Ending) -> Exit:
+    with lab.database.read() as connection:
+        arrival = identities.arrival_of(connection, person.id)
+        # Neither a withdrawal after the end nor an error of ours takes the pay back.
+        finished = payees.has_finished(connection, person.id)
+        paid_directly = payees.is_paid_directly(connection, person.id)
+    recruiter = recruiter_of(lab, study, is_test=person.is_test)
+    # With a code, the service would pay the whole reward on top.
+    if finished and paid_directly and recruiter.pays_for_code:
+        return PAID_DIRECTLY
+    return recruiter.leave(Ending.COMPLETE if finished else ending, arrival, person)
+
+
+def code_given(lab: Lab, study: Study, person: Participant) -> str | None:
+    """The code on someone's last page: their own, their wave's, or none."""
+    recruiter = recruiter_of(lab, study, is_test=person.is_test)
+    with lab.database.read() as connection:
+        finished = payees.has_finished(connection, person.id)
+        withheld = recruiter.pays_for_code and payees.is_paid_directly(connection, person.id)
+    if not finished or withheld or person.erased_at:
+        return None
+    return recruiter.code_for(person.completion_code)
