@@ -1,125 +1,125 @@
-"""The likelihood of a logistic model with one random intercept, and its derivatives.
+"""The likelihood of a logistic model with a random intercept, integrated numerically.
 
-People with the same condition, dogs and successes add the same term to the likelihood, so a data
-set is a small table of head counts, and many data sets are handled at once. Arrays have the axes
-(data set, condition, outcome), where an outcome is a number of dogs and of successes.
+What the data say about a person's intercept depends only on their layout and their number of
+successes, so each such pair is integrated once, however many people share it.
 """
 
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy.special import expit, softmax
+from scipy.special import log_softmax
 
-Floats = NDArray[np.float64]
-Flags = NDArray[np.bool_]
+from analysis.models.newton import Surface
+from analysis.models.sample import Floats, Indices, Sample
+
+REACH = 6.5
+"""The grid covers this many SDs on each side."""
+
+
+class Moments(NamedTuple):
+    """In each layout's own coordinates, with the participant SD as the last."""
+
+    loglik: Floats
+    scores: Floats
+    """For each layout and tally, less the part that is linear in the outcomes."""
+    information: Floats
+    """For each layout, summed over its people."""
 
 
 @dataclass(frozen=True)
-class Counts:
-    """How many people had each outcome. `dogs` and `successes` broadcast against `people`."""
-
+class Likelihood:
+    repeats: Floats
+    loadings: Floats
+    basis: Floats
+    """A layout's rows are `loadings @ basis`, in as few coordinates as they need."""
+    tallies: Floats
     people: Floats
-    dogs: Floats
-    successes: Floats
-    # For each data set: whether people's intercepts vary, and whether to integrate over them
-    # numerically where Laplace's approximation would otherwise do.
-    has_variance: Flags
-    quadrature: Flags
+    """How many people had each tally of successes. Both have axes (data set, layout, tally)."""
+    slots: Indices
+    """Where each person's tally is on that last axis."""
+    observed: Floats
+    """Successes, weighted by each column and summed for each person."""
+    observed_total: Floats
 
-    def select(self, rows: NDArray[np.intp]) -> "Counts":
-        return Counts(*(array[rows] for array in vars(self).values()))
+    @classmethod
+    def of(cls, sample: Sample) -> "Likelihood":
+        layouts, tally = sample.layouts, sample.totals.sum(axis=2).astype(int)
+        shape = len(tally), len(layouts.rows), tally.max() + 1
+        keys = np.ravel_multi_index((np.arange(shape[0])[:, None], layouts.of_person, tally), shape)
+        heads = np.bincount(keys.ravel(), minlength=np.prod(shape)).reshape(shape)
+        slots = np.cumsum(heads > 0, axis=2).ravel()[keys] - 1
+        tallies = np.argsort(heads == 0, axis=2, kind="stable")[:, :, : slots.max() + 1]
+        people = np.take_along_axis(heads, tallies, axis=2).astype(float)
+        loadings, basis = np.linalg.qr(layouts.rows)
+        with_sd = np.pad(basis, ((0, 0), (0, 1), (0, 1)))
+        with_sd[:, -1, -1] = 1
+        observed = np.pad(sample.by_column(sample.totals), ((0, 0), (0, 0), (0, 1)))
+        counts = tallies.astype(float), people, slots
+        return cls(layouts.repeats, loadings, with_sd, *counts, observed, observed.sum(axis=1))
 
-
-class Terms(NamedTuple):
-    """One person's log-likelihood, and its derivatives in the mean logit and the variance."""
-
-    loglik: Floats
-    by_mean: Floats
-    by_variance: Floats
-    mean_mean: Floats
-    mean_variance: Floats
-    variance_variance: Floats
-
-
-def evaluate(counts: Counts, design: Floats, parameters: Floats) -> tuple[Floats, Floats, Floats]:
-    """The log-likelihood, its gradient and minus its Hessian. The variance is the last entry."""
-    mean = (parameters[:, :-1] @ design.T)[:, :, None]
-    inputs = np.broadcast_arrays(counts.dogs, counts.successes, mean, parameters[:, -1, None, None])
-    terms = np.zeros((len(Terms._fields), *counts.people.shape))
-    for method, chosen in ((_laplace, ~counts.quadrature), (_quadrature, counts.quadrature)):
-        if (cells := (counts.people > 0) & chosen[:, None, None]).any():
-            terms[:, cells] = method(*(array[cells] for array in inputs))
-    total = Terms(*(terms * counts.people).sum(axis=3))
-
-    gradient = np.column_stack([total.by_mean @ design, total.by_variance.sum(axis=1)])
-    hessian = np.empty((*parameters.shape, parameters.shape[1]))
-    hessian[:, :-1, :-1] = np.einsum("sc,ci,cj->sij", total.mean_mean, design, design)
-    hessian[:, -1, :-1] = hessian[:, :-1, -1] = total.mean_variance @ design
-    hessian[:, -1, -1] = total.variance_variance.sum(axis=1)
-    return total.loglik.sum(axis=1), gradient, -hessian
-
-
-def _binomial(dogs: Floats, successes: Floats, logit: Floats) -> tuple[Floats, ...]:
-    """The log-likelihood at a logit, the residual, and the variance with its two derivatives."""
-    p = expit(logit)
-    w = dogs * p * (1 - p)
-    loglik = successes * logit - dogs * np.logaddexp(0, logit)
-    return loglik, successes - dogs * p, w, w * (1 - 2 * p), w * (1 - 6 * p * (1 - p))
-
-
-def _laplace(dogs: Floats, successes: Floats, mean: Floats, v: Floats) -> Terms:
-    loglik, r, w, w1, w2 = _binomial(dogs, successes, _likeliest_logit(dogs, successes, mean, v))
-    # The likeliest logit moves by 1/d with the mean and by r/d with the variance.
-    d = 1 + v * w
-    mean_mean = (-w - v * w2 / (2 * d**2) + v**2 * w1**2 / d**3) / d
-    skew = v * w1 * w / d**3 - w1 / (2 * d**2)
-    mean_variance = r * mean_mean + skew
-    return Terms(
-        loglik=loglik - (v * r**2 + np.log(d)) / 2,
-        by_mean=r - v * w1 / (2 * d**2),
-        by_variance=r**2 / 2 - w / (2 * d) - v * w1 * r / (2 * d**2),
-        mean_mean=mean_mean,
-        mean_variance=mean_variance,
-        variance_variance=r * (mean_variance + skew) + w**2 / (2 * d**2),
-    )
-
-
-def _likeliest_logit(dogs: Floats, successes: Floats, mean: Floats, variance: Floats) -> Floats:
-    """Solve logit = mean + variance * (successes - dogs * p)."""
-    # The equation is convex on one side of zero and concave on the other, so Newton's method
-    # started at zero approaches the root from one side and cannot cycle.
-    logit = np.zeros(mean.shape)
-    for _ in range(100):
-        p = expit(logit)
-        step = (mean + variance * (successes - dogs * p) - logit) / (
-            1 + variance * dogs * p * (1 - p)
+    def surface(self, sets: Indices, parameters: Floats) -> Surface:
+        found = self.moments(sets, parameters)
+        basis = self.basis.reshape(-1, parameters.shape[1])
+        scores = (self.people[sets][:, :, None, :] @ found.scores).reshape(len(sets), -1)
+        observed = self.observed_total[sets]
+        return Surface(
+            found.loglik + (observed * parameters).sum(axis=1),
+            observed + scores @ basis,
+            basis.T @ (found.information @ self.basis).reshape(len(sets), *basis.shape),
         )
-        logit += step
-        if np.abs(step).max() < 1e-8:
-            break
-    return logit
 
+    def moments(self, sets: Indices, parameters: Floats) -> Moments:
+        """Integrate each data set on a grid that is as fine as its own SD needs."""
+        # Even spacing suits the sharp edge that a wide spread of logits gives the integrand.
+        # It must resolve both that edge, and the narrowest peak that a person's data can make.
+        sharpness = np.sqrt(1 + parameters[:, -1] ** 2 * (1 + self.repeats.sum(axis=1).max() / 4))
+        grades = np.ceil(np.log(sharpness) / np.log(1.25))
+        order, parts = [], []
+        for grade in np.unique(grades):
+            order.append(chosen := np.flatnonzero(grades == grade))
+            nodes = np.linspace(-REACH, REACH, int(2 * REACH * 1.25**grade) + 4)
+            parts.append(self._integrate(sets[chosen], parameters[chosen], nodes))
+        back = np.argsort(np.concatenate(order))
+        return Moments(*(np.concatenate(each)[back] for each in zip(*parts, strict=True)))
 
-def _quadrature(dogs: Floats, successes: Floats, mean: Floats, variance: Floats) -> Terms:
-    # Even spacing suits the sharp edge that a wide spread of logits gives the integrand.
-    nodes = np.linspace(-7, 7, 29 + int(min(14 * np.sqrt(variance.max() * dogs.max()), 4000)))
-    logits = mean[:, None] + np.sqrt(variance)[:, None] * nodes
-    loglik, r, w, w1, w2 = _binomial(dogs[:, None], successes[:, None], logits)
-    peak = loglik.max(axis=1, keepdims=True)
-    weights = np.exp(loglik - peak) * softmax(-(nodes**2) / 2)
-    mass = weights.sum(axis=1)
-    # Under a normal, a derivative in the variance is half the second derivative in the mean.
-    m1, m2, m3, m4 = (
-        (weights * derivative).sum(axis=1) / mass
-        for derivative in (
-            r,
-            r**2 - w,
-            r * (r**2 - 3 * w) - w1,
-            r**2 * (r**2 - 6 * w) + 3 * w**2 - 4 * r * w1 - w2,
+    def _integrate(self, sets: Indices, parameters: Floats, z: Floats) -> Moments:
+        tallies, people = self.tallies[sets], self.people[sets]
+        rows = self.loadings @ self.basis[:, :-1]
+        shifts = (parameters[:, -1, None] * z)[:, None, None, :]
+        logits = np.tensordot(parameters, rows, (1, 2))[..., None] + shifts
+        softplus = np.maximum(logits, 0) + np.log1p(np.exp(-np.abs(logits)))
+        chances = np.exp(logits - softplus)
+        repeats = self.repeats[:, :, None]
+
+        # Each node's share of the integral, for each layout and tally.
+        shares = tallies[..., None] * shifts
+        shares += log_softmax(-(z**2) / 2) - (repeats * softplus).sum(axis=2, keepdims=True)
+        peak = shares.max(axis=3, keepdims=True)
+        shares -= peak
+        np.exp(shares, out=shares)
+        mass = shares.sum(axis=3, keepdims=True)
+        shares /= mass
+        loglik = (people * (peak + np.log(mass))[..., 0]).sum(axis=(1, 2))
+
+        # At a node the SD is the coefficient of z. A score there is `tally * z` in the last
+        # coordinate, less `expected`; the information is its mean curvature less its variance.
+        successes = repeats * chances
+        expected = np.concatenate(
+            [self.loadings.swapaxes(1, 2) @ successes, z * successes.sum(axis=2, keepdims=True)], 2
         )
-    )
-    return Terms(
-        peak[:, 0] + np.log(mass), m1, m2 / 2, m2 - m1**2, (m3 - m1 * m2) / 2, (m4 - m2**2) / 4
-    )
+        scores = -(shares @ expected.swapaxes(2, 3))
+        scores[..., -1] += tallies * (shares @ z)
+        weighted = np.stack([people, people * tallies, people * tallies**2], axis=2) @ shares
+        heads, firsts, seconds = np.moveaxis(weighted, 2, 0)
+        curvature = (successes * (1 - chances) * heads[:, :, None]) @ np.vander(z, 3, True)
+        information = (scores * people[..., None]).swapaxes(2, 3) @ scores
+        information -= (expected * heads[:, :, None]) @ expected.swapaxes(2, 3)
+        cross = (expected @ (firsts * z)[..., None])[..., 0]
+        cross[..., :-1] += (curvature[:, :, None, :, 1] @ self.loadings)[:, :, 0]
+        information[..., -1, :] += cross
+        information[..., :, -1] += cross
+        information[..., -1, -1] += curvature[..., 2].sum(axis=2) - seconds @ z**2
+        bent = self.loadings * curvature[..., :1]
+        information[..., :-1, :-1] += bent.swapaxes(2, 3) @ self.loadings
+        return Moments(loglik, scores, information)

@@ -1,146 +1,91 @@
-"""The test of whether success differs between conditions, on arrays of head counts.
-
-The report runs it on one data set and the power analysis on thousands, so both use the same test.
-What cannot be estimated is NaN, which compares as not significant.
-"""
-
-from dataclasses import dataclass, replace
+"""The logistic model with a random intercept for each participant."""
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
-from scipy.special import chdtrc
+from scipy.special import chdtri, fdtrc
 
-from analysis.models.inference import tukey_critical_z
-from analysis.models.likelihood import Counts, Flags, Floats
-from analysis.models.newton import Fit, maximise
+from analysis.models.fit import Contributions, Errors, Fit
+from analysis.models.likelihood import Likelihood
+from analysis.models.newton import Peak, maximise
+from analysis.models.sample import Floats, Layouts, Sample
 
-# Past this spread most people train all their dogs or none. Laplace's approximation then finds
-# a false peak, and its tests reject a true null hypothesis far too often.
-LAPLACE_MAX_SD = 3.0
-
-
-@dataclass(frozen=True)
-class ChiSquares:
-    chi2: Floats
-    df: NDArray[np.int64]
-
-    @property
-    def p(self) -> Floats:
-        return np.asarray(chdtrc(self.df, self.chi2), dtype=float)
+WALD, WALD_F = "Wald", "Wald F"
+FEW_ROUNDS = 3
+HIGHEST_LEVEL = 0.056
 
 
-@dataclass(frozen=True)
-class Comparison:
-    """Results for each data set. Pairs are in the order of `itertools.combinations`."""
+def fit_logistic(sample: Sample) -> Fit:
+    """Where nobody has two outcomes, this is an ordinary logistic regression."""
+    layouts, likelihood = sample.layouts, Likelihood.of(sample)
+    peak = integrated_peak(sample, likelihood)
 
-    estimate: Floats
-    se: Floats
-    participant_sd: Floats
-    loglik: Floats
-    wald: ChiSquares
-    lrt: ChiSquares
-    pair_estimate: Floats
-    pair_se: Floats
-    separated: Flags
-    has_variance: Flags
-    quadrature: Flags
-    converged: Flags
+    def contributions() -> Contributions:
+        sets = np.arange(len(peak.parameters))
+        found = likelihood.moments(sets, peak.parameters)
+        scores = (found.scores @ likelihood.basis)[
+            sets[:, None], layouts.of_person, likelihood.slots
+        ]
+        information = likelihood.basis.swapaxes(1, 2) @ found.information @ likelihood.basis
+        each = information[..., :-1, :-1] / layouts.people[:, None, None]
+        return Contributions(scores + likelihood.observed, each, peak.covariance)
 
-    def significant_pairs(self, alpha: float = 0.05) -> Flags:
-        """Which pairs differ after Tukey's adjustment, for each data set."""
-        families = np.isfinite(self.estimate).sum(axis=1)
-        critical = np.array([tukey_critical_z(alpha, int(family)) for family in families])
-        return np.asarray(np.abs(self.pair_estimate / self.pair_se) > critical[:, None])
-
-
-def compare_conditions(
-    people: ArrayLike, dogs: ArrayLike, successes: ArrayLike, laplace: bool = True
-) -> Comparison:
-    """Fit success ~ condition + (1 | participant) and its null model to many data sets.
-
-    `people[s, c, o]` is how many people of data set `s` and condition `c` had outcome `o`, that
-    is, trained `successes[o]` of `dogs[o]` dogs. `dogs` may be one number. Without `laplace`,
-    every likelihood is integrated numerically, which is slower and more accurate.
-    """
-    counts = prepare(people, dogs, successes)
-    heads = counts.people.sum(axis=2)
-    conditions = heads.shape[1]
-    estimable = _has_both_outcomes(counts)
-
-    # A condition with one kind of outcome has an infinite logit, where it adds nothing to the
-    # log-likelihood. It leaves the full fit, and stays in the null model.
-    kept = replace(counts, people=counts.people * estimable[:, :, None])
-    full, quadrature = fit(kept, np.eye(conditions), laplace)
-    null = maximise(replace(counts, quadrature=quadrature), np.ones((conditions, 1)))
-
-    fitted = estimable & full.converged[:, None]
-    estimate = np.where(fitted, full.coefficients, np.nan)
-    variances = np.diagonal(full.covariance, axis1=1, axis2=2)
-    # With one person in each condition, a condition cannot be told from its person.
-    replicated = (heads * estimable > 1).any(axis=1)
-    variances = np.where(fitted & replicated[:, None], variances, np.nan)
-    a, b = np.triu_indices(conditions, 1)
-
-    lrt_df = (heads > 0).sum(axis=1) - 1
-    varies = _has_both_outcomes(replace(counts, people=counts.people.sum(1, keepdims=True)))[:, 0]
-    converged = full.converged & (null.converged | ~varies)
-    testable = converged & varies & (lrt_df > 0) & (heads > 1).any(axis=1)
-    lrt = np.where(testable, np.maximum(2 * (full.loglik - null.loglik), 0), np.nan)
-    return Comparison(
-        estimate=estimate,
-        se=np.sqrt(variances),
-        participant_sd=np.where(
-            counts.has_variance & replicated & full.converged, np.sqrt(full.variance), np.nan
-        ),
-        loglik=np.where(full.converged, full.loglik, np.nan),
-        wald=_wald(full, np.isfinite(variances)),
-        lrt=ChiSquares(lrt, lrt_df),
-        pair_estimate=estimate[:, a] - estimate[:, b],
-        pair_se=np.sqrt(variances[:, a] + variances[:, b] - 2 * full.covariance[:, a, b]),
-        separated=(heads > 0) & ~estimable,
-        has_variance=counts.has_variance,
-        quadrature=quadrature,
-        converged=converged,
+    return Fit(
+        parameters=peak.parameters,
+        errors=_chi_square_errors(peak) if _suits_chi_square(layouts) else _f_errors(peak, layouts),
+        participant_sd=peak.parameters[:, -1],
+        converged=peak.converged,
+        contributions=contributions,
+        no_variance=np.full(len(peak.loglik), 1e-12),
+        loglik=peak.loglik,
     )
 
 
-def prepare(people: ArrayLike, dogs: ArrayLike, successes: ArrayLike) -> Counts:
-    """The counts to fit, with whether each data set can estimate a variance between people.
+def integrated_peak(sample: Sample, likelihood: Likelihood | None = None) -> Peak:
+    peak = maximise((likelihood or Likelihood.of(sample)).surface, starting_point(sample))
+    if not sample.layouts.repeated:
+        peak.covariance[:, -1, :] = peak.covariance[:, :, -1] = 0
+    return peak
 
-    That takes someone who trained some dogs and failed with others. Without such a person a
-    participant's dogs are one observation, and the model is an ordinary logistic regression.
+
+def starting_point(sample: Sample) -> Floats:
+    """The SD from people's own log odds, and coefficients from the rates that it would give."""
+    layouts = sample.layouts
+    sizes = layouts.sizes[layouts.of_person]
+    own = (sample.means * sizes + 0.5) / (sizes + 1)
+    logits, between = np.log(own / (1 - own)), layouts.centres[:, ~layouts.within]
+    spread = np.linalg.qr(between[layouts.of_person])[0]
+    variance = ((logits - logits @ spread @ spread.T) ** 2).mean(axis=1)
+    # At zero the likelihood has no slope in the SD, so a fit that starts there stays there.
+    sd = np.sqrt(np.maximum(variance, 0.25)) * layouts.repeated
+
+    rate = ((sample.totals.sum(axis=(1, 2)) + 0.5) / (sizes.sum() + 1))[:, None]
+    counts = layouts.repeats * layouts.people[:, None]
+    products = np.tensordot(layouts.rows * counts[..., None], layouts.rows, ((0, 1), (0, 1)))
+    linear = sample.by_column(sample.totals).sum(axis=1) @ np.linalg.inv(products)
+    linear[:, :1] -= rate
+    coefficients = np.clip(linear / (rate * (1 - rate)), -3, 3)
+    coefficients[:, :1] += np.log(rate / (1 - rate))
+    # Averaging over people flattens the logistic curve by about this factor.
+    return np.column_stack([coefficients * np.sqrt(1 + 0.346 * sd[:, None] ** 2), sd])
+
+
+def _chi_square_errors(peak: Peak) -> Errors:
+    ones = np.ones(len(peak.loglik))
+    return Errors(WALD, peak.covariance, lambda _: (np.inf * ones, ones))
+
+
+def _f_errors(peak: Peak, layouts: Layouts) -> Errors:
+    """Allow for a variance that few people estimate, as a t test does."""
+    ones, df = np.ones(len(peak.loglik)), layouts.between_df
+    covariance = peak.covariance * len(layouts.of_person) / df
+    return Errors(WALD_F, covariance, lambda _: (df * ones, ones))
+
+
+def _suits_chi_square(layouts: Layouts) -> bool:
+    """With many rounds each, people's log odds are as good as measured, and chi-square is as
+    liberal as a z test on a small sample. With few, the Wald test's own caution outweighs that.
     """
-    heads = np.asarray(people, dtype=float)
-    trained = np.asarray(successes, dtype=float)
-    taught = np.broadcast_to(np.asarray(dogs, dtype=float), trained.shape)
-    has_variance = (heads * ((trained > 0) & (trained < taught))).sum(axis=(1, 2)) > 0
-    as_given = has_variance[:, None, None]
-    taught, trained = np.where(as_given, taught, 1), np.where(as_given, trained, trained > 0)
-    return Counts(heads, taught, trained, has_variance, quadrature=np.zeros_like(has_variance))
-
-
-def fit(counts: Counts, design: Floats, laplace: bool = True) -> tuple[Fit, Flags]:
-    """Fit by Laplace's approximation where that holds, and say where it took quadrature."""
-    found = maximise(counts, design)
-    quadrature = found.variance > LAPLACE_MAX_SD**2 if laplace else counts.has_variance
-    if quadrature.any():
-        found = maximise(replace(counts, quadrature=quadrature), design)
-    return found, quadrature
-
-
-def _has_both_outcomes(counts: Counts) -> Flags:
-    """Whether each condition has a trained dog and a failed one."""
-    trained = (counts.people * counts.successes).sum(axis=2)
-    return np.asarray((trained > 0) & (trained < (counts.people * counts.dogs).sum(axis=2)))
-
-
-def _wald(full: Fit, usable: Flags) -> ChiSquares:
-    """How far the usable estimates lie from their best common value."""
-    both = usable[:, :, None] & usable[:, None, :]
-    precision = np.linalg.pinv(full.covariance * both, hermitian=True)
-    weights = precision.sum(axis=2)
-    df = usable.sum(axis=1) - 1
-    common = (weights * full.coefficients).sum(axis=1) / np.where(df > 0, weights.sum(axis=1), 1)
-    distance = full.coefficients - common[:, None]
-    chi2 = np.einsum("si,sij,sj->s", distance, precision, distance)
-    return ChiSquares(np.where(df > 0, np.maximum(chi2, 0), np.nan), df)
+    if layouts.sizes.max() <= FEW_ROUNDS:
+        return True
+    people, df2 = len(layouts.of_person), layouts.between_df
+    df1 = max(people - df2 - 1, 1)
+    return bool(fdtrc(df1, df2, chdtri(df1, 0.05) / df1 * df2 / people) <= HIGHEST_LEVEL)

@@ -1,90 +1,87 @@
-"""Maximum likelihood for many logistic mixed models at once."""
+"""Maximum likelihood for many data sets at once."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from typing import NamedTuple
 
 import numpy as np
 
-from analysis.models.likelihood import Counts, Flags, Floats, evaluate
+from analysis.models.sample import Flags, Floats, Indices
 
 MAX_ITERATIONS = 60
 MAX_HALVINGS = 15
-# Newton's method stops when it expects to gain less log-likelihood than this.
-TOLERANCE = 1e-13
-ROUNDING = 1e-10
+LONGEST_STEP = 2.0
+TOLERANCE = 1e-10
+"""Newton's method stops when it expects to gain less log-likelihood than this."""
+ROUNDING = 1e-7
+FLAT = 1e-4
+"""With less curvature than this, a coefficient is on its way to infinity."""
+MAX_SD = 12.0
+"""Past this spread of log odds nearly everyone always succeeds or always fails."""
 
 
-@dataclass(frozen=True)
-class Fit:
-    coefficients: Floats
+class Surface(NamedTuple):
+    """The log-likelihood at a point, its gradient, and minus its Hessian."""
+
+    loglik: Floats
+    gradient: Floats
+    information: Floats
+
+
+class Peak(NamedTuple):
+    parameters: Floats
     covariance: Floats
-    variance: Floats
     loglik: Floats
     converged: Flags
 
 
-def maximise(counts: Counts, design: Floats) -> Fit:
-    """Fit logit = design @ coefficients + a person's intercept, by projected Newton steps.
+def maximise(evaluate: Callable[[Indices, Floats], Surface], start: Floats) -> Peak:
+    """Climb from `start`. `evaluate` takes some of the data sets, and parameters for each.
 
-    `design` has a row for each condition.
+    The last parameter is the participant SD. The likelihood is even in it, so it needs no bound.
     """
-    parameters = np.column_stack(
-        [_starting_coefficients(counts, design), 0.5 * counts.has_variance]
-    )
-    loglik, gradient, information = evaluate(counts, design, parameters)
+    parameters, active = start.copy(), np.arange(len(start))
+    surface = evaluate(active, parameters)
+    covariance = np.zeros_like(surface.information)
+    converged = np.zeros(len(start), dtype=bool)
     for _ in range(MAX_ITERATIONS):
-        pinned = ~counts.has_variance | ((parameters[:, -1] == 0) & (gradient[:, -1] <= 0))
-        gradient[pinned, -1] = information[pinned, -1, :] = information[pinned, :, -1] = 0
-        inverse = _positive_inverse(information)
-        step = np.einsum("sij,sj->si", inverse, gradient)
-        converged = (step * gradient).sum(axis=1) < TOLERANCE
-        if converged.all():
+        # As in lme4, errors come from the whole Hessian, so they allow for the unknown SD.
+        covariance[active] = inverse = _positive_inverse(surface.information[active])
+        step = np.einsum("sij,sj->si", inverse, surface.gradient[active])
+        gain = (step * surface.gradient[active]).sum(axis=1)
+        flat = np.diagonal(inverse, axis1=1, axis2=2)[:, :-1].max(axis=1) > 1 / FLAT
+        # The surface may be flat in passing, so a fit is lost only if it has also slowed.
+        arrived, lost = gain < TOLERANCE, (flat & (gain < FLAT)) | (parameters[active, -1] > MAX_SD)
+        converged[active] = arrived & ~lost
+        active, step = active[~arrived & ~lost], step[~arrived & ~lost]
+        if active.size == 0:
             break
-        rows = np.flatnonzero(~converged)
-        step = _bounded(step, parameters, gradient, information)
-        for _ in range(MAX_HALVINGS):
-            trial = parameters[rows] + step[rows]
-            trial[:, -1] = np.maximum(trial[:, -1], 0)
-            found = evaluate(counts.select(rows), design, trial)
-            better = found[0] >= loglik[rows] - ROUNDING
-            parameters[rows[better]] = trial[better]
-            for kept, new in zip((loglik, gradient, information), found, strict=True):
-                kept[rows[better]] = new[better]
-            rows = rows[~better]
-            if rows.size == 0:
-                break
-            step[rows] /= 2
-    # As in lme4, the errors come from the whole Hessian, so they allow for the unknown variance.
-    return Fit(parameters[:, :-1], inverse[:, :-1, :-1], parameters[:, -1], loglik, converged)
+        step /= np.maximum(np.abs(step).max(axis=1, keepdims=True) / LONGEST_STEP, 1)
+        _advance(evaluate, parameters, surface, active, step)
+    return Peak(parameters, covariance, surface.loglik, converged)
 
 
-def _starting_coefficients(counts: Counts, design: Floats) -> Floats:
-    successes = (counts.people * counts.successes).sum(axis=2)
-    failures = (counts.people * counts.dogs).sum(axis=2) - successes
-    start: Floats = np.log((successes + 0.5) / (failures + 0.5)) @ np.linalg.pinv(design).T
-    return start
+def _advance(
+    evaluate: Callable[[Indices, Floats], Surface],
+    parameters: Floats,
+    surface: Surface,
+    sets: Indices,
+    step: Floats,
+) -> None:
+    """Move `parameters` and `surface` in place, halving each step until it leads uphill."""
+    for _ in range(MAX_HALVINGS):
+        trial = parameters[sets] + step
+        trial[:, -1] = np.abs(trial[:, -1])
+        found = evaluate(sets, trial)
+        better = found.loglik >= surface.loglik[sets] - ROUNDING
+        for kept, new in zip((parameters, *surface), (trial, *found), strict=True):
+            kept[sets[better]] = new[better]
+        sets, step = sets[~better], step[~better] / 2
+        if sets.size == 0:
+            return
 
 
 def _positive_inverse(matrices: Floats) -> Floats:
-    """Invert with every curvature made positive, so that a step always leads uphill.
-
-    A flat direction, such as a condition with nobody in it, gets no step.
-    """
+    """Invert with every curvature made positive, so that a step always leads uphill."""
     values, vectors = np.linalg.eigh(matrices)
-    size = np.abs(values)
-    scale = np.divide(1, size, out=np.zeros_like(size), where=size > 1e-11)
-    inverse: Floats = np.einsum("sik,sk,sjk->sij", vectors, scale, vectors)
-    return inverse
-
-
-def _bounded(step: Floats, parameters: Floats, gradient: Floats, information: Floats) -> Floats:
-    """Keep the variance from going negative, and a step from leaping past the nearest peak."""
-    variance = parameters[:, -1]
-    if (crossing := variance + step[:, -1] < 0).any():
-        # Stop at zero variance, and move the coefficients to their best values there.
-        step[crossing, -1] = -variance[crossing]
-        pull = gradient[crossing, :-1] + information[crossing, :-1, -1] * variance[crossing, None]
-        inverse = _positive_inverse(information[crossing, :-1, :-1])
-        step[crossing, :-1] = np.einsum("sij,sj->si", inverse, pull)
-    reach = np.maximum(np.abs(step[:, :-1]).max(axis=1) / 2, step[:, -1] / (1 + variance))
-    shortened: Floats = step / np.maximum(reach, 1)[:, None]
-    return shortened
+    scaled = vectors / np.maximum(np.abs(values), 1e-9)[:, None, :]
+    return np.asarray(scaled @ vectors.swapaxes(1, 2))

@@ -1,15 +1,20 @@
-"""The linear mixed model of the steps that a successful training took."""
+"""The paper's model of steps: the formula steps ~ condition, on the trained dogs."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import combinations
 
 import numpy as np
 import pandas as pd
-from scipy.special import fdtrc
 
-from analysis.models.inference import quoted, tukey_p
-from analysis.models.people import by_person, condition_names, require_dogs
-from analysis.models.reml import LinearFit, People, fit_reml
+from analysis.models.dogs import CONDITION, checked_dogs
+from analysis.models.effects import Fitted, pair_weights, pairs_family
+from analysis.models.explanation import is_singular, method
+from analysis.models.formula import Formula
+from analysis.models.inference import finite, quoted
+from analysis.models.model import fit_observations, term_test
+from analysis.models.table import Observations, level_names, observe
+
+FORMULA = Formula.one_way("steps", CONDITION)
 
 
 @dataclass(frozen=True)
@@ -30,7 +35,7 @@ class Mean:
 
 @dataclass(frozen=True)
 class MeanPair:
-    """`a` minus `b` in steps, with Tukey's adjusted p."""
+    """`a` minus `b` in steps, with Tukey's adjusted p and 95% interval."""
 
     a: str
     b: str
@@ -39,6 +44,8 @@ class MeanPair:
     df: float
     t: float
     p: float
+    low: float
+    high: float
 
 
 @dataclass(frozen=True)
@@ -52,96 +59,104 @@ class StepsModel:
     pairwise: list[MeanPair] = field(default_factory=list)
     singular: bool = False
     mixed: bool = False
+    method: str = ""
     notes: list[str] = field(default_factory=list)
 
 
-def fit_steps(dogs: pd.DataFrame) -> StepsModel:
-    """Fit steps ~ condition + (1 | participant) to the trained dogs among `dogs`."""
-    require_dogs(dogs, "steps")
+def fit_steps(
+    dogs: pd.DataFrame, *, within: bool = False, noun: str = "dog", successful: str = "trained"
+) -> StepsModel:
+    """Fit steps ~ condition + (1 | participant) to the trained dogs among `dogs`.
+
+    `within` lets a person be in several conditions. `noun` and `successful` word the notes.
+    """
+    dogs = checked_dogs(dogs, within, "steps")
     trained = dogs[dogs["success"] == 1]
     if trained.empty:
-        return StepsModel(notes=["No dog was trained, so there are no steps to model."])
-    names = condition_names(trained)
+        return StepsModel(notes=[f"No {noun} was {successful}, so there are no steps to model."])
+    names = level_names(trained["condition"])
     notes = []
-    if missing := [name for name in condition_names(dogs) if name not in names]:
-        notes.append(f"No dog was trained in {quoted(missing)}, so the model leaves that out.")
+    if missing := [name for name in level_names(dogs["condition"]) if name not in names]:
+        notes.append(
+            f"No {noun} was {successful} in {quoted(missing)}, so it has no steps to compare."
+        )
     if len(names) == 1:
-        notes.append("Only one condition has trained dogs, so there are no conditions to compare.")
+        notes.append("Only one condition has any success, so there are no conditions to compare.")
 
-    people, merged = _people(trained)
-    means = people.total(people.mean) / people.total(np.ones_like(people.mean))
-    if obstacle := _obstacle(people, np.allclose(people.mean, means[people.code])):
-        plain = [Mean(name, float(mean)) for name, mean in zip(names, means, strict=True)]
+    seen = replace(observe(trained, FORMULA), binary=False)
+    fitted = fit_observations(seen)
+    means = _means(fitted, names)
+    if obstacle := _obstacle(seen, means):
+        plain = [Mean(each.condition, each.estimate) for each in means]
         return StepsModel(conditions=plain, notes=[*notes, obstacle])
 
-    fit = fit_reml(people)
-    mixed = people.within > 0
+    fit, mixed = fitted.inference.fit, seen.sample.layouts.repeated
     if not mixed:
-        why = "Each participant's dogs took equally long" if merged else "Nobody trained two dogs"
+        why = (
+            "Each participant's successes took equally long"
+            if seen.merged
+            else "Nobody succeeded twice"
+        )
         notes.append(
             f"{why}, so variation within and between participants cannot be told apart. Each "
             "participant counts once, in an ordinary analysis of variance."
         )
-    elif fit.participant_var == 0:
+    elif is_singular(fitted):
         notes.append(
             "The variance of steps between participants was estimated as zero (a singular fit)."
         )
-    anova, pairwise = _anova(fit), _pairs(fit, names)
+    anova, pairwise = _anova(fitted), _pairs(fitted, names)
     if len(names) > 1 and (anova is None or len(pairwise) < len(names) * (len(names) - 1) // 2):
-        notes.append("Too few participants trained a dog for some of the Kenward-Roger tests.")
+        notes.append("Too few participants succeeded for some of the tests.")
     return StepsModel(
-        participant_var=fit.participant_var if mixed else None,
-        residual_var=fit.residual_var,
+        participant_var=float(fit.participant_sd[0] ** 2) if mixed else None,
+        residual_var=None if fit.residual_sd is None else float(fit.residual_sd[0] ** 2),
         anova=anova,
-        conditions=[
-            Mean(name, *fit.contrast(row))
-            for name, row in zip(names, np.eye(len(names)), strict=True)
-        ],
+        conditions=means,
         pairwise=pairwise,
-        singular=mixed and fit.participant_var == 0,
+        singular=mixed and is_singular(fitted),
         mixed=mixed,
+        method=method(fitted) if anova else "",
         notes=notes,
     )
 
 
-def _people(trained: pd.DataFrame) -> tuple[People, bool]:
-    """Per-person sums, and whether repeats were merged because none of them differ."""
-    sums = by_person(trained, "steps")
-    n = sums["n"].to_numpy(dtype=float)
-    within = float(sums["var"].to_numpy() @ (n - 1))
-    code, mean = sums["code"].to_numpy(dtype=np.intp), sums["total"].to_numpy() / n
-    if within > 0:
-        return People(code, n, mean, within), False
-    return People(code, np.ones_like(n), mean, 0.0), bool(n.max() > 1)
-
-
-def _obstacle(people: People, equal_means: bool) -> str | None:
-    if len(people.n) == people.code.max() + 1:
+def _obstacle(seen: Observations, means: list[Mean]) -> str | None:
+    if seen.sample.layouts.between_df <= 0:
         return (
-            "No condition has two participants with a trained dog, so a condition cannot be told "
+            "No condition has two participants who succeeded, so a condition cannot be told "
             "apart from its participant, and there are no standard errors or tests."
         )
-    if equal_means and people.within == 0:
+    if not seen.sample.layouts.repeated and all(each.se is None for each in means):
         return "Steps do not vary within any condition, so there are no standard errors or tests."
     return None
 
 
-def _anova(fit: LinearFit) -> Anova | None:
-    if len(fit.means) < 2:
-        return None
-    with np.errstate(divide="ignore", invalid="ignore"):
-        statistic, df = fit.equal_means()
-    # The approximation matches two moments, which a handful of people may not supply.
-    if not (statistic >= 0 and 1 <= round(df, 6) < np.inf):
-        return None
-    df1 = len(fit.means) - 1
-    return Anova(statistic, df1, df, float(fdtrc(df1, df, statistic)))
+def _means(fitted: Fitted, names: list[str]) -> list[Mean]:
+    rows = fitted.coding.grid({CONDITION: np.arange(len(names), dtype=float)})[:, 0]
+    found = fitted.inference.estimate(rows, fitted.inference.errors(rows))
+    return [
+        Mean(name, float(value), finite(se), finite(df))
+        for name, value, se, df in zip(names, *(each[0] for each in found), strict=True)
+    ]
 
 
-def _pairs(fit: LinearFit, names: list[str]) -> list[MeanPair]:
-    pairs = []
-    for (a, row_a), (b, row_b) in combinations(zip(names, np.eye(len(names)), strict=True), 2):
-        gap, se, df = fit.contrast(row_a - row_b)
-        if round(df, 6) >= 1:
-            pairs.append(MeanPair(a, b, gap, se, df, gap / se, tukey_p(gap / se, len(names), df)))
-    return pairs
+def _anova(fitted: Fitted) -> Anova | None:
+    test = term_test(fitted, (CONDITION,))
+    if test.F is None or test.df1 is None or test.df2 is None or test.p is None:
+        return None
+    return Anova(test.F, test.df1, test.df2, test.p)
+
+
+def _pairs(fitted: Fitted, names: list[str]) -> list[MeanPair]:
+    if len(names) < 2:
+        return []
+    points = {CONDITION: np.arange(len(names), dtype=float)}
+    found = fitted.differences(points, pair_weights(len(names)), pairs_family([len(names)]))
+    gap, se, df = found.model
+    numbers = np.column_stack([gap, se, df, gap / se, found.p, found.low, found.high])
+    return [
+        MeanPair(a, b, *row.tolist())
+        for (a, b), row in zip(combinations(names, 2), numbers, strict=True)
+        if np.isfinite(row).all()
+    ]

@@ -14,22 +14,22 @@ NAMED_PAIRS = 10
 @style.styled()
 def power_curve(analysis: PowerAnalysis) -> Figure:
     figure = style.new_figure(style.FULL_WIDTH, 3.1)
-    left, right = figure.subplots(1, 2, sharey=True, width_ratios=(2, 3))
-    strongest = sorted(analysis.pairs, key=lambda test: -sum(test.curve))
-    for axes, title, tests in (
-        (left, "Any difference", analysis.overall),
-        (right, "Each pair (Tukey)", strongest),
-    ):
+    design = analysis.design
+    panels = {"Each term" if design.factors else "Any difference": analysis.overall}
+    if len(analysis.pairs) > 1:
+        panels["Each pair (Tukey)"] = sorted(analysis.pairs, key=lambda test: -sum(test.curve))
+    widths = (2, 3)[: len(panels)]
+    [row] = figure.subplots(1, len(panels), sharey=True, width_ratios=widths, squeeze=False)
+    for axes, (title, tests) in zip(row, panels.items(), strict=True):
         _frame(axes, title, analysis)
         for index, test in enumerate(tests):
             _line(axes, analysis, test, index)
-    _stop_after_the_rise(left, analysis)
-    left.set_ylabel("Power")
-    left.legend(loc="best", frameon=True, framealpha=1, edgecolor="white", borderaxespad=0.2)
-    right.legend(loc="center left", bbox_to_anchor=(1, 0.5))
-    design = analysis.design
+    _stop_after_the_rise(row[0], analysis)
+    row[0].set_ylabel("Power")
+    if design.factors or len(panels) > 1:
+        row[-1].legend(loc="center left", bbox_to_anchor=(1, 0.5))
     figure.supxlabel(
-        f"{design.dogs} dog{'s' * (design.dogs > 1)} each, participant SD "
+        f"{design.rounds_each}, participant SD "
         f"{design.participant_sd:.2f}, α = {analysis.alpha:g}, {analysis.simulations:,} simulated "
         "studies a point. Bands are 95% Monte Carlo intervals.\n"
         f"Dashed: {analysis.target:.0%} power. Dotted: {analysis.participants:,} participants.",

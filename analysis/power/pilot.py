@@ -1,16 +1,12 @@
 """A design from a pilot's data."""
 
-import math
 from dataclasses import replace
 
-import numpy as np
 import pandas as pd
 
 from analysis.dataset.model import Dataset
 from analysis.dataset.verify import verify_dataset
-from analysis.models.logistic import prepare
-from analysis.models.newton import maximise
-from analysis.models.success import SINGULAR_SD, head_counts
+from analysis.models.success import fit_success
 from analysis.power.design import MAX_SD, Design
 from analysis.results.conditions import read_design
 from teaching.errors import InputError
@@ -37,18 +33,15 @@ def pilot_design(pilot: Dataset, participant_sd: float | None = None) -> Design:
     design = Design(rates, dogs=int(each.max()), rates_source=source)
     if participant_sd is not None:
         return replace(design, participant_sd=participant_sd, sd_source="as given")
-    # Laplace's approximation, which the report uses, finds too small an SD and so too much power.
-    counts = prepare(*head_counts(dogs))
-    fit = maximise(replace(counts, quadrature=counts.has_variance), np.eye(len(rates)))
-    if not (counts.has_variance[0] and fit.converged[0] and len(each) > len(rates)):
+    model = fit_success(dogs, within=True)
+    if (fitted := model.participant_sd) is None:
         return replace(design, sd_source=f"{design.sd_source}; the pilot cannot estimate it")
-    fitted = math.sqrt(fit.variance[0])
     if fitted > MAX_SD:
         raise InputError(
             f"The pilot's participant SD is {fitted:.3g}, which is more than can be simulated. "
             f"Give --sd from 0 to {MAX_SD:g}."
         )
-    doubt = "; a small pilot often gives zero by chance, so try --sd" * (fitted < SINGULAR_SD)
+    doubt = "; a small pilot often gives zero by chance, so try --sd" * model.singular
     return replace(design, participant_sd=fitted, sd_source=f"estimated from the pilot{doubt}")
 
 

@@ -1,24 +1,26 @@
-"""Simulate many studies of each size, and count how often each test rejects."""
+"""The power of a size, and the size for a power, from simulations at rising sizes."""
 
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import combinations
 
 import numpy as np
 from scipy.special import ndtri
 
-from analysis.models.likelihood import Floats
-from analysis.models.logistic import compare_conditions
+from analysis.models.formula import term_name
+from analysis.models.logistic import WALD
+from analysis.models.sample import Floats
 from analysis.power.design import Design
+from analysis.power.population import Population
+from analysis.power.rejection import Simulator
 from teaching.errors import InputError
 
 MAX_PARTICIPANTS = 100_000
 FEWEST_EACH = 4
-"""The curve starts with about this many participants in a condition."""
+"""The curve starts with about this many participants in a group."""
 GROWTH = 1.5
-CELLS_AT_ONCE = 50_000
-OVERALL = ("Wald", "likelihood ratio")
+FITTED_UP_TO = 2000
+"""The size that was asked about is simulated in full, if it is no larger than this."""
 
 
 @dataclass(frozen=True)
@@ -63,24 +65,8 @@ class PowerAnalysis:
     overall: list[Test]
     pairs: list[Test]
     false_positives: dict[str, Share]
-    """How often each overall test rejects at this size when the conditions do not differ."""
+    """How often each overall test rejects at this size when its term has no effect."""
     sizes: list[int]
-
-
-def rejection_rates(
-    design: Design, participants: int, alpha: float = 0.05, simulations: int = 1000, seed: int = 0
-) -> Floats:
-    """How often each of `OVERALL` rejects, and then Tukey's test of each pair."""
-    rng = np.random.default_rng([seed, participants])
-    sizes, chances = design.group_sizes(participants), design.outcome_chances()
-    at_once = max(1, CELLS_AT_ONCE // chances.size)
-    rejections = np.zeros(len(OVERALL) + math.comb(len(sizes), 2))
-    for done in range(0, simulations, at_once):
-        people = rng.multinomial(sizes, chances, (min(at_once, simulations - done), len(sizes)))
-        found = compare_conditions(people, design.dogs, np.arange(design.dogs + 1))
-        verdicts = found.wald.p < alpha, found.lrt.p < alpha, found.significant_pairs(alpha)
-        rejections += np.column_stack(verdicts).sum(axis=0)
-    return rejections / simulations
 
 
 def analyse_power(
@@ -100,12 +86,11 @@ def analyse_power(
         )
     if not 0 < alpha < target < 1:
         raise InputError(f"The power sought ({target:g}) must lie between alpha ({alpha:g}) and 1.")
-    pairs = list(combinations(design.rates, 2))
-    differ = [design.rates[a] != design.rates[b] for a, b in pairs]
-    has_effect = np.array([any(differ)] * len(OVERALL) + differ)
-
-    def simulate(assumed: Design, size: int) -> Floats:
-        return rejection_rates(assumed, size, alpha, simulations, seed)
+    simulator = Simulator(Population.of(design), alpha, simulations, seed)
+    effects = (*simulator.hypotheses, *simulator.pair_rows)
+    has_effect = np.array([simulator.population.has_effect(each) for each in effects])
+    terms = [term_name(term) for term in design.tested] if design.factors else [WALD]
+    pairs = simulator.pairs
 
     def share(value: float) -> Share:
         return Share(float(value), math.sqrt(value * (1 - value) / simulations))
@@ -114,14 +99,16 @@ def analyse_power(
     points: list[Floats] = []
     for size in ladder:
         progress(len(points), len(ladder))
-        points.append(simulate(design, size))
+        points.append(
+            simulator.rates(size, FITTED_UP_TO) if size == participants else simulator.rates(size)
+        )
         if (
             size >= participants
             and (_margin(points[-1], simulations, -1) > target)[has_effect].all()
         ):
             break
     sizes, curves = ladder[: len(points)], np.transpose(points)
-    names = [*OVERALL, *(f"{a} vs {b}" for a, b in pairs)]
+    names = [*terms, *(f"{a} vs {b}" for a, b in pairs)]
     power = points[sizes.index(participants)]
     tests = [
         Test(
@@ -132,11 +119,13 @@ def analyse_power(
             _needed(sizes, curves[i], target, simulations, design.block) if has_effect[i] else None,
             curves[i].tolist(),
         )
-        for i, (name, pair) in enumerate(zip(names, [None] * len(OVERALL) + pairs, strict=True))
+        for i, (name, pair) in enumerate(zip(names, [None] * len(terms) + pairs, strict=True))
     ]
-    null = simulate(design.without_effect(), participants) if any(differ) else power
-    false_positives = dict(zip(OVERALL, map(share, null), strict=False))
-    overall, paired = tests[: len(OVERALL)], tests[len(OVERALL) :]
+    null = (
+        simulator.without_effect().rates(participants, FITTED_UP_TO) if has_effect.any() else power
+    )
+    false_positives = dict(zip(terms, map(share, null), strict=False))
+    overall, paired = tests[: len(terms)], tests[len(terms) :]
     return PowerAnalysis(
         design,
         participants,
@@ -153,7 +142,7 @@ def analyse_power(
 
 def _ladder(design: Design, participants: int) -> list[int]:
     """Rising sizes, with the one that was asked about in place of any close to it."""
-    sizes = [_round_up(FEWEST_EACH * len(design.rates), design.block)]
+    sizes = [_round_up(FEWEST_EACH * len(design.groups), design.block)]
     while sizes[-1] < MAX_PARTICIPANTS:
         sizes.append(min(_round_up(sizes[-1] * GROWTH, design.block), MAX_PARTICIPANTS))
     apart = (size for size in sizes if max(size / participants, participants / size) ** 2 > GROWTH)

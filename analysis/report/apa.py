@@ -5,8 +5,11 @@ from typing import Any
 import pandas as pd
 from markupsafe import Markup
 
+from analysis.models.model import Term
+from analysis.models.permutation import PERMUTATION
 from analysis.models.steps import Anova
-from analysis.models.success import ChiSquare, Trend
+from analysis.models.success import ChiSquare
+from analysis.models.trend import Trend
 
 ALPHA = 0.05
 MISSING = "–"
@@ -66,10 +69,28 @@ def f_test(test: Anova) -> Markup:
     return text.format(test.df1, degrees(test.df2), number(test.F), p_is(test.p))
 
 
+def result(test: Term) -> Markup:
+    """Whichever test a term had."""
+    if test.p is None:
+        return Markup(MISSING)
+    if test.test == PERMUTATION:
+        return Markup("permutation {}").format(p_is(test.p))
+    if test.chi2 is not None:
+        return chi_square(ChiSquare(test.chi2, test.df1 or 0, test.p))
+    return f_test(Anova(test.F or 0, test.df1 or 0, test.df2 or 0, test.p))
+
+
+def points(difference: Any, low: Any, high: Any) -> str:
+    """A difference of two rates, with its interval."""
+    limits = between(100 * low, 100 * high, 1) if low is not None else ""
+    return f"{number(100 * difference, 1)} percentage points{interval(limits)}"
+
+
 def slope(trend: Trend) -> Markup:
-    values = {"b": trend.slope, "SE": trend.se, "z": trend.z}
+    values = {"b": trend.slope, "SE": trend.se} if trend.slope is not None else {}
+    change = f"a change over the range of {points(trend.difference, trend.low, trend.high)}"
     stats = [stat(symbol, number(value)) for symbol, value in values.items()]
-    return Markup(", ").join(stats if trend.p is None else [*stats, p_is(trend.p)])
+    return Markup(", ").join([change, *stats, *([result(trend.test)] if trend.test else [])])
 
 
 def limits(row: Any, column: str, rate: bool = False) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from markupsafe import Markup
 
+from analysis.models.permutation import PERMUTATION
 from analysis.report import apa
 from analysis.report.apa import ALPHA, italic, number, p_is, stat
 from analysis.report.blocks import Block, Notice, Table, Tile, paragraph
@@ -16,20 +17,19 @@ MOST_PAIRS = 10
 
 
 def tiles(results: Results) -> Iterator[Tile]:
-    model = results.success
-    if test := (model.lrt if model.separated else model.wald):
-        yield Tile("Success by condition", p_is(test.p), f"χ²({test.df}) = {number(test.chi2)}")
+    if (test := results.success.test) and test.p is not None:
+        statistic = f"Wald χ²({test.df1}) = {number(test.chi2)}" if test.chi2 is not None else ""
+        yield Tile("Success by condition", p_is(test.p), statistic or f"{test.test} test")
     elif len(results.outcomes) > 1:
         yield Tile("Success by condition", apa.MISSING, "cannot be tested")
 
 
 def plain(results: Results) -> Iterator[str]:
     """For the report's opening."""
-    model = results.success
-    test = model.lrt if model.separated else model.wald
+    test = results.success.test
     if not (ranged := spread(results, results.outcomes, "success", rate=True)):
         return
-    if test is None:
+    if test is None or test.p is None:
         yield f"Success ranged {ranged}, but the data do not allow a test of that difference."
     elif test.p < ALPHA:
         yield f"Success differed between the conditions, {ranged}."
@@ -40,14 +40,12 @@ def plain(results: Results) -> Iterator[str]:
 def blocks(results: Results) -> Iterator[Block]:
     success, steps = results.success, results.steps
     yield Notice("What limits the tests", [*map(results.labelled, [*success.notes, *steps.notes])])
-    tests: list[list[str]] = [
-        [name, apa.chi_square(test)]
-        for name, test in (
-            ("Success: Wald test", success.wald),
-            ("Success: likelihood-ratio test", success.lrt),
-        )
-        if test
-    ]
+    tests: list[list[str]] = []
+    if success.test:
+        tests.append([f"Success: {success.test.test} test", apa.result(success.test)])
+    if success.laplace and success.laplace.wald:
+        name = "Success: the paper’s method (Laplace’s approximation), which rejects too often"
+        tests.append([name, apa.chi_square(success.laplace.wald)])
     if steps.anova:
         tests.append(["Steps when successful", apa.f_test(steps.anova)])
     yield Table("tests", "Tests", ["Effect of condition", "Result"], tests)
@@ -56,8 +54,11 @@ def blocks(results: Results) -> Iterator[Block]:
     pair: Columns = {"Pair": lambda row: f"{first(row)} vs {second(row)}"}
     se: Columns = {italic("SE"): show("se")}
     p: Columns = {italic("p"): p_value}
-    note = "The first condition minus the second, with Tukey’s adjustment."
-    columns = {**pair, "Log odds": show("estimate"), **se, italic("z"): show("z"), **p}
+    note = "The first condition minus the second, adjusted for all the pairs."
+    rates: Columns = {
+        "Difference": lambda row: apa.points(row["difference"], row["low"], row["high"])
+    }
+    columns = {**pair, **rates, "Log odds": show("estimate"), **se, italic("z"): show("z"), **p}
     yield table("success_pairs", "Pairs: success", map(vars, success.pairwise), columns, note)
     t: Columns = {italic("df"): show("df"), italic("t"): show("t")}
     columns = {**pair, "Steps": show("estimate"), **se, **t, **p}
@@ -98,18 +99,23 @@ def _differed(p: float) -> str:
 
 def success_sentences(results: Results) -> Iterator[str]:
     model = results.success
-    if test := (model.lrt if model.separated else model.wald):
-        text = Markup("Success {} between conditions, {} {}.")
-        name = "likelihood-ratio" if model.separated else "Wald"
-        yield text.format(_differed(test.p), name, apa.chi_square(test))
+    if (test := model.test) and test.p is not None:
+        text = Markup("Success {} between conditions, {}{}.")
+        yield text.format(_differed(test.p), "Wald " * (test.chi2 is not None), apa.result(test))
     yield from map(results.labelled, model.notes)
     clauses = []
     for pair in model.pairwise:
         if pair.p < ALPHA:
-            higher, lower = _ordered(results, pair.a, pair.b, pair.estimate)
-            odds, z = stat("OR", number(math.exp(abs(pair.estimate)))), number(abs(pair.z))
-            text = Markup("higher for {} than for {}, {}, {}, {}")
-            clauses.append(text.format(higher, lower, odds, stat("z", z), p_is(pair.p)))
+            sign = math.copysign(1, pair.difference or 0)
+            higher, lower = _ordered(results, pair.a, pair.b, sign)
+            ends = (
+                [None] * 2
+                if pair.low is None or pair.high is None
+                else sorted([sign * pair.low, sign * pair.high])
+            )
+            gap = apa.points(abs(pair.difference or 0), *ends)
+            text = Markup("higher for {} than for {} by {}, {}")
+            clauses.append(text.format(higher, lower, gap, p_is(pair.p)))
     yield from _pairs("Success was", clauses, len(model.pairwise), len(results.outcomes))
 
 
@@ -149,22 +155,15 @@ def _pairs(opening: str, clauses: list[Markup], pairs: int, conditions: int) -> 
 
 def analysis_sentences(results: Results) -> Iterator[str]:
     success, steps = results.success, results.steps
-    if success.wald or success.lrt:
-        how = "numerical integration" if success.quadrature else "Laplace approximation"
-        model = (
-            "a mixed-effects logistic regression with condition as a fixed effect and a random "
-            f"intercept for each participant ({how})"
-            if success.mixed
-            else "a logistic regression on condition, with one outcome for each participant"
-        )
-        yield f"We modelled success with {model}."
-    if steps.anova:
-        model = (
-            "a linear mixed-effects model with condition as a fixed effect and a random intercept "
-            "for each participant (REML, with Kenward–Roger degrees of freedom)"
-            if steps.mixed
-            else "an analysis of variance on each participant’s mean"
-        )
-        yield f"We modelled the steps of successful {results.words.many} with {model}."
+    if success.method:
+        yield success.method
+    if steps.method:
+        yield steps.method.replace("steps", f"the steps of successful {results.words.many}", 1)
     if max(len(success.pairwise), len(steps.pairwise)) > 1:
-        yield "Pairwise comparisons used Tukey’s adjustment."
+        permuted = success.test and success.test.test == PERMUTATION and len(success.pairwise) > 1
+        yield (
+            "Pairwise comparisons and their intervals used Tukey’s adjustment"
+            + ", or for success the largest t of each permutation if that was stricter"
+            * bool(permuted)
+            + "."
+        )

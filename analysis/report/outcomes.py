@@ -62,8 +62,6 @@ def outcome_figure(results: Results) -> Figure:
     note = [
         "Lines on the bars are 95% confidence intervals, with the participant as the unit.",
         BRACKETS * bool(figures.brackets(results)),
-        "A condition at 0% or 100% is in no pairwise test."
-        * bool(results.success.separated and results.success.pairwise),
         f"In panel B, the bars and the baselines cover every {words.one}, failed ones included."
         * bool(len(results.benchmarks)),
     ]

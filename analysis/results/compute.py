@@ -86,8 +86,8 @@ def analyze(
         software=history.software_versions() | exported,
         replayed=bool(dataset.studies),
         put_back=int(included["idle"].sum()) if "idle" in included else 0,
-        success=fit_success(rounds),
-        steps=fit_steps(rounds),
+        success=fit_success(rounds, within=True, noun=words.one, successful=words.successful),
+        steps=fit_steps(rounds, within=True, noun=words.one, successful=words.successful),
         survey=[]
         if dataset.survey is None
         else summarise_survey(dataset.survey, included, dataset.studies.values()),

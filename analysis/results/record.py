@@ -31,6 +31,8 @@ class Words:
     """Heads a column of yes and no."""
     idle: str = "were idle"
     """Follows "who", for those that the task's own rule excludes."""
+    successful: str = "successful"
+    """Follows "No round was"."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -150,11 +152,11 @@ class Results:
         return vars(self.own) if self.own else {}
 
     def _tests(self) -> pd.DataFrame:
-        rows: list[tuple[object, ...]] = [
-            ("success", name, test.chi2, test.df, None, test.p)
-            for name, test in (("Wald", self.success.wald), ("likelihood ratio", self.success.lrt))
-            if test
-        ]
+        rows: list[tuple[object, ...]] = []
+        if test := self.success.test:
+            rows.append(("success", test.test, test.chi2 or test.F, test.df1, test.df2, test.p))
+        if wald := self.success.laplace and self.success.laplace.wald:
+            rows.append(("success", "Wald, Laplace", wald.chi2, wald.df, None, wald.p))
         if anova := self.steps.anova:
             rows.append(("steps", "F", anova.F, anova.df1, anova.df2, anova.p))
         return statistics_table(rows)

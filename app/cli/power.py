@@ -31,9 +31,18 @@ _FRACTION = click.FloatRange(0, 1, min_open=True, max_open=True)
     type=click.Path(exists=True, path_type=Path),
     help="An export or a CSV to take the rates and the participant SD from.",
 )
+@click.option("--term", help="With --study, the one term to test, such as scanner:learner.")
+@click.option("--means", help="In place of --rates, the means of a count, score or rating.")
+@click.option("--residual-sd", type=float, help="With --means, the SD of one person's rounds.")
+@click.option("--effect-sd", type=float, help="How much effects within people differ between them.")
 @click.option("--no-effect", is_flag=True, help="Put every condition at the mean rate.")
-@click.option("--sd", type=float, help="The SD of participants' log odds of success.")
-@click.option("--dogs", type=click.IntRange(1, 100), help="Dogs for each participant. Default: 3.")
+@click.option("--sd", type=float, help="The SD of participants' log odds, or of their means.")
+@click.option(
+    "--dogs",
+    "--rounds",
+    type=click.IntRange(1, 100),
+    help="Rounds for a participant in a condition. Default: the study's, or 3.",
+)
 @study_option
 @click.option("--alpha", type=click.FloatRange(1e-6, 0.5), default=0.05)
 @click.option("--simulations", type=click.IntRange(20, 100_000), default=1000, help="At each size.")
@@ -49,6 +58,10 @@ def power(
     target: float,
     rates: str | None,
     pilot: Path | None,
+    term: str | None,
+    means: str | None,
+    residual_sd: float | None,
+    effect_sd: float | None,
     no_effect: bool,
     sd: float | None,
     dogs: int | None,
@@ -59,15 +72,17 @@ def power(
     curve: Path | None,
     as_json: bool,
 ) -> None:
-    """Simulate the test of success rates: the power of a size, and the size for a power."""
+    """Simulate the report's tests: the power of a size, and the size for a power."""
     from analysis.power.simulation import analyse_power
 
     if curve and curve.suffix not in (".svg", ".pdf", ".png"):
         raise InputError(f"The curve's file must end in .svg, .pdf or .png, unlike {curve}.")
-    design = _design(rates, pilot, sd)
+    design = _design(rates, pilot, means, sd, residual_sd)
     if study_file:
-        design = _following(design, study_file)
-    design = replace(design, dogs=dogs or design.dogs)
+        design = _following(design, study_file, term)
+    elif term not in (None, "condition"):
+        raise InputError(f"Give --study too, so that Pawlab knows the factors behind {term}.")
+    design = replace(design, dogs=dogs or design.dogs, effect_sd=effect_sd)
     if no_effect:
         design = design.without_effect()
     with progress_bar("Simulating") as progress:
@@ -84,11 +99,22 @@ def power(
         click.echo(f"Drew the curve in {curve}.", err=True)
 
 
-def _design(rates: str | None, pilot: Path | None, sd: float | None) -> "Design":
+def _design(
+    rates: str | None,
+    pilot: Path | None,
+    means: str | None,
+    sd: float | None,
+    residual_sd: float | None,
+) -> "Design":
     from analysis.power.design import Design, paper_design, parse_rates
 
-    if pilot and rates is not None:
-        raise InputError("Give --rates or --pilot, not both.")
+    sources = {"--rates": rates, "--pilot": pilot, "--means": means}
+    if len(given := [name for name, value in sources.items() if value is not None]) > 1:
+        raise InputError(f"Give {given[0]} or {given[1]}, not both.")
+    if means is not None or residual_sd is not None:
+        if means is None or sd is None or not residual_sd:
+            raise InputError("For a count, score or rating, give --means, --sd and --residual-sd.")
+        return Design(parse_rates(means), sd, sd_source="as given", residual_sd=residual_sd)
     if pilot:
         from analysis.dataset.reading import read_dataset
         from analysis.power.pilot import pilot_design
@@ -98,41 +124,57 @@ def _design(rates: str | None, pilot: Path | None, sd: float | None) -> "Design"
     return design if sd is None else replace(design, participant_sd=sd, sd_source="as given")
 
 
-def _following(design: "Design", study_file: Path) -> "Design":
-    from analysis.power.design import PUBLISHED
+def _following(design: "Design", study_file: Path, term: str | None) -> "Design":
+    from analysis.power.study import study_design
     from app.study.loading import load_study
-    from teaching.feedback.published import human_result
 
-    study = load_study(study_file)
-    if design.rates_source == PUBLISHED and not all(map(human_result, study.conditions)):
-        design = replace(design, rates_source=f"{PUBLISHED} for another task than this study's")
-    return design.for_study({each.name: each.weight for each in study.conditions}, study.dogs)
+    return study_design(load_study(study_file), design, term)
 
 
 def _print(found: "PowerAnalysis") -> None:
     design = found.design
-    rates = ", ".join(f"{name} {rate:.1%}" for name, rate in design.rates.items())
-    groups = ", ".join(map(str, design.group_sizes(found.participants)))
-    dogs = f"{design.dogs} dog" + "s" * (design.dogs > 1)
-    click.echo(
-        f"Success rates   {rates}\n{'':16}({design.rates_source})\n"
-        f"Participant SD  {design.participant_sd:.2f} in log odds ({design.sd_source})\n"
-        f"Design          {found.participants:,} participants ({groups}), {dogs} each\n"
-        f"Test            logistic mixed model, alpha {found.alpha:g}, pairs adjusted by Tukey\n"
-    )
+    names = [test.name if design.factors else "Overall" for test in found.overall]
+    for label, text in _assumptions(found).items():
+        click.echo(f"{label:<16}{text}")
     rows = [("", f"Power with {found.participants:,}", f"Participants for {100 * found.target:g}%")]
-    rows += [(f"Overall, {test.name}", _percent(test.power), _size(test)) for test in found.overall]
-    rows += [(test.name, _percent(test.power), _size(test)) for test in found.pairs]
+    tests = dict(zip(names, found.overall, strict=True))
+    if len(found.pairs) > 1:
+        tests |= {test.name: test for test in found.pairs}
+    rows += [(name, _percent(test.power), _size(test)) for name, test in tests.items()]
     widths = [max(len(row[place]) for row in rows) for place in (0, 1)]
+    click.echo()
     for name, share, size in rows:
         click.echo(f"{name:<{widths[0]}}   {share:>{widths[1]}}   {size}")
-    null = " and ".join(f"{_percent(s)} ({name})" for name, s in found.false_positives.items())
+    null = ", ".join(
+        f"{name if design.factors else 'the overall test'} rejects {_percent(share)}"
+        for name, share in found.false_positives.items()
+    )
     click.echo(
-        f"\nWith no effect, the overall test rejects {null}.\n"
+        f"\nWith no effect, {null}.\n"
         f"± is the Monte Carlo standard error of {found.simulations:,} simulations; "
         "[ ] is a 95% interval.\n"
         "Sizes count included participants in all conditions, so recruit more for drop-out."
     )
+
+
+def _assumptions(found: "PowerAnalysis") -> dict[str, str]:
+    design = found.design
+    units = " in log odds" * design.binary
+    groups = ", ".join(map(str, design.group_sizes(found.participants)))
+    lines = {
+        "Success rates" if design.binary else "Means": design.listed_rates,
+        "": f"({design.rates_source})",
+        "Participant SD": f"{design.participant_sd:.2f}{units} ({design.sd_source})",
+    }
+    if design.groups.shape[1] > 1:
+        lines["Effect SD"] = f"{design.within_sd:.2f}{units}, for a participant in a condition"
+    if design.residual_sd:
+        lines["Residual SD"] = f"{design.residual_sd:.2f}"
+    adjusted = ", pairs adjusted by Tukey" * (len(found.pairs) > 1)
+    return lines | {
+        "Design": f"{found.participants:,} participants ({groups}), {design.rounds_each}",
+        "Test": f"{design.formula.text} as in the report, alpha {found.alpha:g}{adjusted}",
+    }
 
 
 def _percent(share: "Share") -> str:

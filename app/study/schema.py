@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
 
+from analysis.models.plan import AnalysisPlan
 from app.study.questions import Questions, QuizQuestion
 from app.study.recruiting import RecruitingSettings
 from teaching.errors import InputError
@@ -57,6 +58,7 @@ class Study(Design, RecruitingSettings):
     texts: Texts
     pictures: dict[str, str] = added({})
     """Each picture in the texts, in base64."""
+    analysis: AnalysisPlan = added(AnalysisPlan())
 
     @model_validator(mode="after")
     def _can_be_served(self) -> Self:

@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from analysis.models.success import Trend, fit_trend
+from analysis.models.trend import Trend, fit_trend
 from analysis.results.kinds import Measures
 from analysis.results.record import Results, Words, statistics_table
 from analysis.tasks.feedback import baselines, scores, summaries
@@ -19,6 +19,7 @@ WORDS = Words(
     success="Dogs trained",
     succeeded="Trained",
     idle="chose “Do nothing” on more than 90% of their steps",
+    successful="trained",
 )
 TRIAL_COLUMNS = ["participant", "condition", "dog", "step", "tile", "action", "feedback"]
 
@@ -55,7 +56,7 @@ def summarise(results: Results) -> Results:
     costs = dogs.groupby("participant")[scores.COSTS].sum(min_count=1)
     people = _having(results.participants.join(costs, on="participant"), scores.PERSON_SCORES)
     trials = results.trials.reindex(columns=[*TRIAL_COLUMNS, "do_nothing", *scores.TRIAL_SCORES])
-    trends = [fit_trend(dogs, series) for series in gamma_series(conditions)]
+    trends = [fit_trend(dogs, series, within=True) for series in gamma_series(conditions)]
     found = DogFindings(
         baseline={},
         trends=trends,

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from markupsafe import Markup
 
 from analysis.models.inference import listed
-from analysis.models.success import Trend
+from analysis.models.trend import Trend
 from analysis.report import apa
 from analysis.report.apa import ALPHA
 from analysis.report.blocks import Notice, Section, Table
@@ -43,16 +43,16 @@ def section(results: Results) -> Section:
 
 def plain(results: Results) -> Iterator[str]:
     for trend in _fitted(results):
-        if trend.p and trend.slope and trend.p < ALPHA:
-            way = "easier" if trend.slope > 0 else "harder"
+        if trend.difference and (trend.p or 0) < ALPHA:
+            way = "easier" if trend.difference > 0 else "harder"
             yield f"Among {_learners(results, trend)}, dogs with a higher γ were {way} to train."
 
 
 def sentences(results: Results) -> Iterator[str]:
     yield from _notes(results)
     for trend in _fitted(results):
-        way = "rose" if (trend.slope or 0) > 0 else "fell"
-        yield Markup("Across {}, the log odds of success {} with γ, {}.").format(
+        way = "rose" if (trend.difference or 0) > 0 else "fell"
+        yield Markup("Across {}, success {} with γ, {}.").format(
             _learners(results, trend),
             way if (trend.p or 0) < ALPHA else "showed no significant linear change",
             apa.slope(trend),

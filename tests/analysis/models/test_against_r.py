@@ -7,6 +7,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
+from analysis.models.model import fit_model
 from analysis.models.steps import fit_steps
 from analysis.models.success import fit_success
 
@@ -35,9 +36,24 @@ def assert_matches(ours, theirs, path=()):
 
 
 @pytest.mark.parametrize("name", [name for name in SETS if name != "separation"])
-def test_the_logistic_model_matches_glmer(name):
+def test_the_logistic_model_matches_glmer_with_quadrature(name):
+    model = fit_success(load(name)[0])
+    integrated = (REFERENCE / f"{name}.integrated.json").read_text()
+    assert_matches(asdict(model), json.loads(integrated))
+    assert model.test.chi2 == pytest.approx(model.wald.chi2)
+
+
+@pytest.mark.parametrize("name", [name for name in SETS if name != "separation"])
+def test_the_papers_method_matches_glmers_default(name):
     dogs, answers = load(name)
-    assert_matches(asdict(fit_success(dogs)), answers["success"])
+    assert_matches(asdict(fit_success(dogs).laplace), answers["success"])
+
+
+@pytest.mark.parametrize("name", ["two_by_two", "two_by_three_unbalanced"])
+def test_factorial_models_match_r(name):
+    dogs, answers = load(name)
+    for answer in answers["models"]:
+        assert_matches(fit_model(dogs, answer["model"]).to_json(), answer)
 
 
 @pytest.mark.parametrize("name", SETS)
@@ -48,12 +64,17 @@ def test_the_linear_model_matches_lmer_with_kenward_roger(name):
 
 def test_a_condition_that_never_succeeds_has_no_estimate_and_the_rest_match_glmer():
     dogs, answers = load("separation")
-    ours = asdict(fit_success(dogs))
+    model = fit_success(dogs)
+    ours = asdict(model.laplace)
 
     assert ours["conditions"].pop() == {"condition": "q0.9", "estimate": None, "se": None}
     assert_matches(ours, answers["success_without_separated"] | {"lrt": answers["success"]["lrt"]})
-    assert ours["separated"] == ["q0.9"]
-    assert "no dog was trained in “q0.9”" in ours["notes"][0]
+    assert model.separated == ["q0.9"]
+    assert "no dog was trained in “q0.9”" in model.notes[0]
+    assert (model.test.test, len(model.pairwise)) == ("permutation", 10)
+    [pair] = [each for each in model.pairwise if (each.a, each.b) == ("q0", "q0.9")]
+    assert pair.difference == pytest.approx(dogs[dogs["condition"] == "q0"]["success"].mean())
+    assert (pair.estimate, pair.p < 0.01, pair.low > 0) == (None, True, True)
 
 
 def test_a_singular_fit_is_named():

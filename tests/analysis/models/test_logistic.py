@@ -1,4 +1,6 @@
-from dataclasses import replace
+import json
+from dataclasses import asdict
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
@@ -10,9 +12,15 @@ from scipy.optimize import approx_fprime
 from scipy.special import expit
 from scipy.stats import norm
 
-from analysis.models.likelihood import evaluate
-from analysis.models.logistic import compare_conditions, prepare
-from analysis.models.success import fit_success, fit_trend
+from analysis.models.formula import parse_formula
+from analysis.models.likelihood import Likelihood
+from analysis.models.methods import infer
+from analysis.models.success import fit_success
+from analysis.models.table import observe
+from analysis.models.trend import fit_trend
+from analysis.power.design import Design
+from analysis.power.population import Population
+from analysis.power.rejection import rejection_rates
 
 OUTCOMES = np.arange(4)
 
@@ -33,24 +41,22 @@ def dogs_of(heads):
     )
 
 
-@pytest.mark.parametrize("quadrature", [False, True])
-def test_the_derivatives_are_those_of_the_likelihood(quadrature):
-    counts = prepare(head_counts(1, [-1, 0.5], 1.5, 20, 1), 3, OUTCOMES)
-    counts = replace(counts, quadrature=np.array([quadrature]))
-    point = np.array([-0.4, 0.9, 2.3])
+@pytest.mark.parametrize("formula", ["success ~ condition", "success ~ condition + x"])
+def test_the_derivatives_are_those_of_the_likelihood(formula):
+    dogs = dogs_of(head_counts(1, [-1, 0.5], 1.5, 20, 1)[0]).iloc[2:]
+    seen = observe(dogs.assign(x=np.arange(len(dogs)) % 7), parse_formula(formula))
+    likelihood = Likelihood.of(seen.sample)
+    point = np.array([0.3, -0.4, 0.9, 1.3])[-len(seen.coding.within) - 1 :]
 
     def part(index):
-        return lambda x: evaluate(counts, np.eye(2), x[None, :])[index][0]
+        return lambda x: likelihood.surface(np.array([0]), x[None, :])[index][0]
 
     assert part(1)(point) == pytest.approx(approx_fprime(point, part(0)), abs=1e-4)
     assert -part(2)(point) == pytest.approx(approx_fprime(point, part(1)), abs=1e-4)
 
 
-@pytest.mark.parametrize(
-    "heads", [[[20, 2, 1, 17], [12, 1, 2, 25]], [[20, 1, 0, 40], [12, 0, 1, 45]]]
-)
-def test_all_or_nothing_teachers_get_the_true_likelihood_and_a_note(heads):
-    heads = np.array(heads)
+def test_nearly_all_or_nothing_teachers_get_the_true_likelihood_and_no_laplace_fit():
+    heads = np.array([[20, 3, 2, 17], [12, 2, 3, 25]])
     model = fit_success(dogs_of(heads))
 
     def chance(mean, k):
@@ -65,35 +71,54 @@ def test_all_or_nothing_teachers_get_the_true_likelihood_and_a_note(heads):
         count * np.log(chance(model.conditions[c].estimate, k))
         for (c, k), count in np.ndenumerate(heads)
     )
-    assert model.quadrature
-    assert model.loglik == pytest.approx(true, abs=1e-6)
-    assert "integrated numerically" in model.notes[0]
+    assert model.participant_sd > 5
+    assert model.loglik == pytest.approx(true, abs=1e-5)
+    assert model.laplace is None
 
 
-# Laplace's approximation underestimates a moderate variance, here as in lme4, which lifts the
-# false positives to a little over 6%. At a large variance it would reach 30% without quadrature.
 @pytest.mark.parametrize(
-    ("sd", "sets", "rate"), [(0, 1000, 0.05), (1, 2000, 0.0625), (6, 80, 0.05)]
+    ("each", "dogs", "sd", "least"),
+    [(61, 3, 1.67, 0.035), (3, 3, 1, 0), (5, 3, 0, 0), (10, 20, 2, 0.02)],
 )
-def test_with_no_effect_the_tests_rarely_reject(sd, sets, rate):
-    found = compare_conditions(head_counts(2, [0] * 5, sd, 60, sets), 3, OUTCOMES)
+def test_with_no_effect_the_tests_hold_their_level(each, dogs, sd, least):
+    design = Design(dict.fromkeys("abcde", 0.45), sd, dogs)
+    overall, *pairs = rejection_rates(design, 5 * each, simulations=1000)
 
-    assert found.converged.all()
-    for rejected in (found.wald.p < 0.05, found.lrt.p < 0.05, found.significant_pairs().any(1)):
-        assert rejected.mean() == pytest.approx(rate, abs=3 * np.sqrt(rate * (1 - rate) / sets))
+    assert least <= overall <= 0.05 + 2 * np.sqrt(0.05 * 0.95 / 1000)
+    assert max(pairs) < 0.02
+
+
+def test_three_people_a_condition_get_the_exact_permutation_test():
+    trained = np.array([0, 0, 1, 2, 3, 3])
+    model = fit_success(dogs_of(np.array([[2, 1, 0, 0], [0, 0, 1, 2]])))
+
+    gaps = [abs(2 * trained[list(some)].sum() - 9) for some in combinations(range(6), 3)]
+    assert model.test.p == pytest.approx(np.mean(np.array(gaps) >= 7), abs=0.015)
+    assert model.test.test == "permutation"
+    assert (model.wald, model.lrt, model.laplace.wald) == (None, None, None)
+    [pair] = model.pairwise
+    assert (pair.p, pair.difference) == pytest.approx((model.test.p, -7 / 9))
+    assert pair.low < 0 <= round(pair.high, 9)
+
+
+def test_the_order_of_the_rows_changes_no_result():
+    dogs = dogs_of(np.array([[2, 1, 1, 0], [0, 2, 1, 2], [1, 1, 1, 1]]))
+    assert fit_success(dogs.sample(frac=1, random_state=1)) == fit_success(dogs)
 
 
 def test_many_data_sets_at_once_give_what_each_gives_alone():
-    batch = head_counts(3, [-2.5, 0, 1], 1, 6, 20)
-    together = compare_conditions(batch, 3, OUTCOMES)
+    population = Population.of(Design({"c0": 0.08, "c1": 0.5, "c2": 0.7}, 1))
+    batch, together = population.draw(27, 12, np.random.default_rng(3)), np.empty(12)
+    for chosen, inference in infer(batch, binary=True):
+        together[chosen] = inference.test(np.eye(3)[1:]).p
 
-    assert together.separated.any()
-    for index, heads in enumerate(batch):
-        alone = fit_success(dogs_of(heads))
-        assert alone.lrt.chi2 == pytest.approx(together.lrt.chi2[index], abs=1e-6)
-        assert alone.wald.chi2 == pytest.approx(together.wald.chi2[index], abs=1e-4)
-        significant = sum(pair.p < 0.05 for pair in alone.pairwise)
-        assert significant == together.significant_pairs()[index].sum()
+    alone = [
+        fit_success(dogs_of((trained.reshape(3, 9, 1) == OUTCOMES).sum(axis=1))).test
+        for trained in batch.totals
+    ]
+    assert {test.test for test in alone} == {"Wald", "permutation"}
+    for test, p in zip(alone, together, strict=True):
+        assert test.p == pytest.approx(p, abs=1e-5 if test.test == "Wald" else 0.01)
 
 
 @settings(max_examples=30, deadline=None, derandomize=True)
@@ -102,9 +127,8 @@ def test_any_small_sample_gets_sensible_numbers_or_a_reason(heads):
     dogs = dogs_of(np.array(heads)).reindex(columns=["participant", "condition", "success"])
     model = fit_success(dogs)
 
-    if model.wald is None or model.lrt is None:
-        assert model.notes
-    assert not any("converge" in note for note in model.notes)
+    json.dumps(asdict(model), allow_nan=False)
+    assert (model.test and model.test.test == "Wald") or model.notes
     for logit in model.conditions:
         assert logit.estimate is None or abs(logit.estimate) < 30
         assert logit.se is None or 0 < logit.se < 30
@@ -123,7 +147,7 @@ def test_any_small_sample_gets_sensible_numbers_or_a_reason(heads):
 def test_a_sample_that_cannot_be_tested_says_why(heads, reason):
     model = fit_success(dogs_of(np.array(heads)))
 
-    assert (model.wald, model.lrt, model.pairwise) == (None, None, [])
+    assert (model.test, model.wald, model.lrt, model.pairwise) == (None, None, None, [])
     assert reason in " ".join(model.notes)
 
 
@@ -144,14 +168,15 @@ def test_the_trend_recovers_the_slope_and_ignores_other_learners():
     assert trend.slope == pytest.approx(-2, abs=2.5 * trend.se)
     assert trend.se < 0.15
     assert trend.lrt.p < 1e-6
+    assert trend.low < trend.difference < trend.high < -0.3
 
 
 @pytest.mark.parametrize(
     ("heads", "reason"),
     [
         ([[1, 2, 2, 1], [2, 2, 1, 1]], "three or more"),
-        ([[1, 2, 2, 1], [5, 0, 0, 0], [5, 0, 0, 0]], "no finite estimate"),
-        ([[5, 0, 0, 0]] * 3, "no finite estimate"),
+        ([[2, 3, 3, 2], [9, 0, 0, 0], [9, 0, 0, 0]], "no finite estimate"),
+        ([[5, 0, 0, 0]] * 3, "No Q-learner was trained"),
         ([[0, 1, 0, 0]] * 3, "one participant"),
     ],
 )

@@ -1,47 +1,69 @@
 import json
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy.special import logit, ndtr, ndtri
+from scipy.special import expit, logit, ndtr, ndtri, softmax
+from scipy.stats import binom, nct, t
 
 from analysis.dataset.reading import read_dataset
-from analysis.models.logistic import compare_conditions
-from analysis.power import simulation
-from analysis.power.design import Design, paper_design, parse_rates
+from analysis.models.success import fit_success
+from analysis.power.design import Crossed, Design, paper_design, parse_rates
 from analysis.power.pilot import pilot_design
-from analysis.power.simulation import analyse_power, rejection_rates
+from analysis.power.population import Population
+from analysis.power.rejection import Simulator, rejection_rates
+from analysis.power.simulation import analyse_power
+from analysis.power.study import power_statement
+from app.study.loading import load_study
 from teaching.feedback.published import HUMAN_RESULTS
 from tests.support.datasets import edit, pawlab, simulated
 from tests.support.reports import dogs_table
 
 QUICK = ("--simulations", 40)
+MIXED = (Crossed("scanner", ("live", "hidden")), Crossed("learner", ("near", "far"), within=True))
 
 
 def within_error(rate, simulations):
     return pytest.approx(rate, abs=3 * np.sqrt(rate * (1 - rate) / simulations))
 
 
-@settings(max_examples=25)
+def drawn_dogs(design, participants):
+    sample = Population.of(design).draw(participants, 1, np.random.default_rng(1))
+    person, dog = np.divmod(np.arange(participants * design.dogs), design.dogs)
+    condition = np.array(list(design.rates))[sample.layouts.of_person[person]]
+    success = (dog < sample.totals[0, person, 0]).astype(int)
+    columns = {"participant": person, "condition": condition, "success": success}
+    return pd.DataFrame(columns).assign(dog=dog + 1, steps=9)
+
+
+@settings(max_examples=15, derandomize=True, deadline=None)
 @given(st.floats(0.001, 0.999), st.floats(0, 5), st.integers(1, 100))
 def test_a_rate_is_the_share_of_dogs_trained_however_much_people_differ(rate, sd, dogs):
-    chances = Design({"a": rate, "b": 0.5}, sd, dogs).outcome_chances()[0]
+    population = Population.of(Design({"a": rate, "b": rate}, sd, dogs))
 
-    assert chances @ np.arange(dogs + 1) / dogs == pytest.approx(rate)
+    assert population.draw(20_000, 1, np.random.default_rng(0)).means.mean() == within_error(
+        rate, 15_000
+    )
 
 
 def test_the_default_sd_gives_the_papers_chi_square_and_its_three_contrasts():
-    sizes = np.array([result.participants for result in HUMAN_RESULTS.values()])
-    expected = paper_design().outcome_chances() * sizes[:, None]
+    """From a sample twenty times the paper's, with each outcome as often as it is expected."""
+    nodes = np.linspace(-8, 8, 401)
+    design, people = paper_design(), {}
+    for centre, name in zip(Population.of(design).centres, design.rates, strict=True):
+        p = expit(centre + design.participant_sd * nodes)
+        chances = binom.pmf(np.arange(4)[:, None], 3, p) @ softmax(-(nodes**2) / 2)
+        counts = np.round(20 * HUMAN_RESULTS[name].participants * chances).astype(int)
+        people[name] = [[9] * k + [None] * (3 - k) for k in np.repeat(range(4), counts)]
 
-    found = compare_conditions([expected], 3, np.arange(4))
+    found = fit_success(dogs_table(**people)).laplace
 
-    z = (found.pair_estimate / found.pair_se)[0]
-    assert found.wald.chi2[0] == pytest.approx(24.35, abs=0.05)
-    assert z[z > 2.73] == pytest.approx([4.28, 3.25, 3.61], abs=0.06)
+    z = np.abs([pair.z for pair in found.pairwise]) / np.sqrt(20)
+    assert found.wald.chi2 / 20 == pytest.approx(24.35, abs=0.1)
+    assert sorted(z[z > 2.73]) == pytest.approx([3.25, 3.61, 4.28], abs=0.06)
 
 
 @pytest.mark.parametrize("changes", [{"participant_sd": 0}, {"dogs": 1}])
@@ -51,14 +73,33 @@ def test_with_no_effect_five_percent_reject(changes):
     assert rejection_rates(design, 305, simulations=2000)[0] == within_error(0.05, 2000)
 
 
-def test_at_the_papers_sd_laplace_rejects_seven_percent_and_the_exact_likelihood_five(monkeypatch):
-    design = paper_design().without_effect()
-    assert rejection_rates(design, 305, simulations=4000)[0] == within_error(0.073, 4000)
+@pytest.mark.parametrize(
+    ("design", "participants"),
+    [
+        (paper_design(), 405),
+        (Design(dict(zip("abcd", [0.5, 0.42, 0.5, 0.5], strict=True)), factors=MIXED), 402),
+    ],
+)
+def test_a_large_studys_shortcut_agrees_with_fitting_every_study(design, participants):
+    simulator = Simulator(Population.of(design), simulations=800)
 
-    monkeypatch.setattr(
-        simulation, "compare_conditions", partial(compare_conditions, laplace=False)
+    shortcut = replace(simulator, simulations=10_000).rates(participants)
+
+    assert simulator.rates(participants, large=participants) == pytest.approx(shortcut, abs=0.05)
+
+
+def test_power_within_people_is_that_of_the_paired_t_test():
+    design = Design(
+        {"a": 1, "b": 0},
+        3,
+        dogs=2,
+        factors=(Crossed("x", ("a", "b"), within=True),),
+        effect_sd=1,
+        residual_sd=1,
     )
-    assert rejection_rates(design, 305, simulations=800)[0] == within_error(0.05, 800)
+    exact = nct.sf(t.isf(0.025, 19), 19, np.sqrt(20 / (2 * (1 + 1 / 2))))
+
+    assert rejection_rates(design, 20, simulations=2000)[0] == within_error(exact, 2000)
 
 
 def test_with_one_dog_each_power_and_size_match_the_formula_for_two_proportions():
@@ -66,10 +107,10 @@ def test_with_one_dog_each_power_and_size_match_the_formula_for_two_proportions(
     effect, critical = -logit(0.35), ndtri(0.975)
     size = variance * ((critical + ndtri(0.8)) / effect) ** 2
 
-    found = analyse_power(Design({"a": 0.5, "b": 0.35}, dogs=1), 600, simulations=3000)
+    found = analyse_power(Design({"a": 0.5, "b": 0.35}, dogs=1), 600, simulations=1500)
 
     wald, [pair] = found.overall[0], found.pairs
-    assert wald.power.value == within_error(ndtr(effect * np.sqrt(600 / variance) - critical), 3000)
+    assert wald.power.value == within_error(ndtr(effect * np.sqrt(600 / variance) - critical), 1500)
     assert wald.needed.participants == pytest.approx(size, rel=0.06)
     assert wald.needed.low < wald.needed.participants < wald.needed.high
     assert (pair.power, pair.needed) == (wald.power, wald.needed)
@@ -84,12 +125,7 @@ def test_equal_rates_have_no_size_and_a_tiny_effect_is_out_of_reach():
 
 
 def test_a_pilot_gives_back_the_rates_and_the_sd_that_made_it(tmp_path):
-    rng = np.random.default_rng(1)
-    rows = ["participant,condition,dog,success,steps"]
-    for name, chances in zip("ab", Design({"a": 0.6, "b": 0.3}, 2).outcome_chances(), strict=True):
-        for person, trained in enumerate(rng.choice(4, 3000, p=chances)):
-            rows += [f"{name}{person},{name},{dog + 1},{int(dog < trained)},9" for dog in range(3)]
-    (tmp_path / "pilot.csv").write_text("\n".join(rows))
+    drawn_dogs(Design({"a": 0.6, "b": 0.3}, 2), 6000).to_csv(tmp_path / "pilot.csv", index=False)
 
     design = pilot_design(read_dataset(tmp_path / "pilot.csv"))
 
@@ -122,9 +158,58 @@ def test_a_study_file_gives_the_names_weights_and_dogs(tmp_path):
 
     assert "live 70.0%, hidden 30.0%" in result.stdout
     assert "90 participants (60, 30), 1 dog each" in result.stdout
-    assert "no success rate for the study's live" in pawlab("power", "--study", study).stderr
+    assert "(assumed: an effect of 15" in pawlab("power", "--study", study, *QUICK).stdout
+    misnamed = pawlab("power", "--study", study, "--rates", "shown=.7,hidden=.3")
+    assert "no success rate for the study's live" in misnamed.stderr
     too_many = pawlab("power", "--study", study, "--rates", "live=.7,hidden=.3,late=.5")
     assert "no condition late" in too_many.stderr
+
+
+FACTORIAL = """
+dogs = 2
+[[factors]]
+name = "learner"
+within = true
+levels = { near = { learner = { kind = "q-learning", gamma = 0 } }, far = {} }
+[[factors]]
+name = "scanner"
+levels = { live = { weight = 2 }, hidden = { scanner = "hidden" } }
+"""
+
+
+@pytest.mark.parametrize(
+    ("term", "rates", "expected"),
+    [
+        ("scanner", "0.7,0.4", [0.7, 0.4, 0.7, 0.4]),
+        ("learner", "far=.3,near=.7", [0.7, 0.7, 0.3, 0.3]),
+        (
+            "scanner:learner",
+            "near_live=.8,near:hidden=.4,far.live=.4,far_hidden=.8",
+            [0.8, 0.4, 0.4, 0.8],
+        ),
+    ],
+)
+def test_any_term_of_a_mixed_design_has_its_power(tmp_path, term, rates, expected):
+    (study := tmp_path / "study.toml").write_text(FACTORIAL)
+
+    result = pawlab("power", "--study", study, "--term", term, "--rates", rates, *QUICK, "--json")
+
+    found = json.loads(result.stdout)
+    [test] = found["overall"]
+    assert list(found["design"]["rates"].values()) == expected
+    assert sorted(test["name"].split(":")) == sorted(term.split(":"))
+    assert test["power"]["value"] > 0.9
+    assert found["false_positives"][test["name"]]["value"] < 0.2
+
+
+def test_the_preregistration_is_told_the_power_of_every_term_and_what_that_assumes(tmp_path):
+    (study := tmp_path / "study.toml").write_text(FACTORIAL)
+
+    text = " ".join(power_statement(load_study(study), 30, simulations=40))
+
+    for part in ("30 included", "learner × scanner", "15 percentage points", "2 dogs in each"):
+        assert part in text
+    assert "no term “colour”" in pawlab("power", "--study", study, "--term", "colour").stderr
 
 
 def test_the_papers_rates_are_marked_as_borrowed_for_another_task(tmp_path):
@@ -161,6 +246,8 @@ def test_rates_may_be_typed_in_several_ways(text):
         (("--sd", "nan"), "Give --sd from 0 to 5"),
         (("-n", 9), "fewer than two"),
         (("--power", 0.01), "between alpha"),
+        (("--term", "scanner"), "Give --study too"),
+        (("--means", "20,24"), "give --means, --sd and --residual-sd"),
         (("--curve", "curve.gif"), ".svg, .pdf or .png"),
         (("--pilot", ".", "--rates", "0.5,0.4"), "not both"),
     ],

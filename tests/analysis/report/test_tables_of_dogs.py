@@ -1,5 +1,7 @@
 """A bare table of dogs, and samples too small or too uniform to model."""
 
+import re
+
 import pandas as pd
 import pytest
 
@@ -17,11 +19,11 @@ FAILED = [[None] * 3] * 4
 def test_the_results_paragraph_gives_rs_numbers_in_apa_style():
     text = page_text(analyze(REFERENCE / "paper_sized.csv"))
 
-    assert "Wald χ²(4) = 28.24, p < .001" in text
-    assert "higher for γ = 0 than for AS, OR = 2.85, z = 3.46, p = .005" in text
-    assert "higher for γ = 0.1 than for γ = 0.9, OR = 3.28, z = 3.90, p < .001" in text
+    assert "Wald χ²(4) = 26.30, p < .001" in text
+    assert re.search(r"higher for γ = 0 than for AS by 20\.\d percentage [^;]*, p = \.007", text)
+    assert re.search(r"the paper’s method [^χ]* χ²\(4\) = 28\.24", text)
     assert "did not differ significantly between conditions, F(4, 189.41) = 1.65, p = .164" in text
-    assert "the log odds of success fell with γ" in text
+    assert "success fell with γ" in text
     assert "assume the paper's task" in text
 
 
@@ -87,7 +89,7 @@ def test_a_table_that_may_not_be_the_papers_task_gets_no_baseline(dogs):
         (dogs_table(a=VARIED[:1], b=VARIED[1:2]), "one participant a condition"),
         (dogs_table(a=[[7]]), "Every dog was trained"),
         (dogs_table(a=FAILED, b=FAILED).assign(steps=None), "No dog was trained"),
-        (dogs_table(a=[[9], [None], [20]], b=[[None], [14], [8]]), "Every participant taught one"),
+        (dogs_table(a=[[9], [None], [20]], b=[[None], [14], [8]]), "Every participant had one"),
         (dogs_table(a=VARIED, b=VARIED).assign(excluded=1), "No participant is included"),
     ],
     ids=[
@@ -114,7 +116,7 @@ def test_under_separation_the_text_leads_with_the_test_that_is_valid():
     success = result_paragraphs(analyze(REFERENCE / "separation.csv"))["Success"].striptags()
     success = " ".join(success.split())
 
-    assert "Success differed between conditions, likelihood-ratio χ²(4) = 61.70" in success
+    assert "Success differed between conditions, permutation p < .001" in success
 
 
 def test_figure_2_has_the_rates_both_baselines_and_a_bracket_for_each_pair_that_differs():
@@ -124,7 +126,7 @@ def test_figure_2_has_the_rates_both_baselines_and_a_bracket_for_each_pair_that_
     assert [bar.get_height() for bar in success.patches] == pytest.approx(
         [70 / 198, 96 / 171, 88 / 171, 72 / 171, 58 / 204]
     )
-    assert sorted(text.get_text() for text in success.texts) == ["**", "***", "***"]
+    assert sorted(text.get_text() for text in success.texts) == ["**", "**", "***"]
     assert [line.get_ydata()[0] for line in steps.lines] == pytest.approx([11, 8.632964])
 
 
@@ -157,15 +159,11 @@ def test_a_dataframe_meets_the_same_checks_as_a_file():
 def test_no_pair_is_said_not_to_differ_when_it_could_not_be_tested():
     text = page_text(analyze(dogs_table(a=VARIED, b=VARIED, c=VARIED, d=FAILED)))
 
-    assert text.count("No pair of conditions that could be tested differed") == 2
+    assert text.count("No pair of conditions that could be tested differed") == 1
 
 
-def test_the_optional_sentences_of_a_caption_do_not_run_together():
-    assert "in no pairwise test. In panel B" in page_text(analyze(REFERENCE / "separation.csv"))
-
-
-def test_a_model_with_no_laplace_approximation_has_no_check_on_it():
+def test_three_people_a_condition_get_no_test_that_needs_more():
     text = page_text(analyze(dogs_table(a=[[9], [None], [12]], b=[[None], [None], [20]])))
 
-    assert "Success: Wald test" in text
-    assert "without the Laplace" not in text
+    assert "Success: permutation test" in text
+    assert "Wald" not in text

@@ -1,0 +1,106 @@
+"""Say in words how a model was fitted and tested, and what limits it."""
+
+import numpy as np
+
+from analysis.models.coding import Factor
+from analysis.models.effects import Fitted
+from analysis.models.formula import Crossing, term_name
+from analysis.models.inference import listed
+from analysis.models.linear import ANOVA, KENWARD_ROGER
+from analysis.models.logistic import WALD, WALD_F
+from analysis.models.methods import FEWEST_FOR_LOGISTIC, FEWEST_FOR_WITHIN
+from analysis.models.permutation import PERMUTATION, PERMUTATIONS
+from analysis.models.robust import ROBUST
+from analysis.models.table import Observations
+
+SINGULAR_SD = 1e-3
+TESTS = {
+    WALD: "Wald χ² tests",
+    WALD_F: "Wald F tests, with degrees of freedom from the number of participants",
+    KENWARD_ROGER: "F tests with Kenward–Roger degrees of freedom",
+    ANOVA: "F tests",
+    PERMUTATION: f"{PERMUTATIONS:,} random permutations of the participants",
+    ROBUST: (
+        "cluster-robust F tests (CR2 errors by participant, with Hotelling–Satterthwaite degrees "
+        "of freedom), which allow an effect to differ between participants"
+    ),
+}
+
+
+def method(fitted: Fitted) -> str:
+    formula, inference = fitted.coding.formula, fitted.inference
+    terms = [term for term in formula.terms if len(fitted.coding.hypothesis(term))]
+    kind = "logistic" if fitted.logistic else "linear probability" if fitted.binary else "linear"
+    model = f"a {kind} model of {_named(terms)}"
+    if inference.sample.layouts.repeated:
+        how = "likelihood integrated numerically" if fitted.logistic else "REML"
+        model += f", with a random intercept for each participant ({how})"
+    sentences = [f"We analysed {formula.outcome} with {model}."]
+    if len(terms) > 1:
+        centred = " and numbers centred" * bool(fitted.coding.numeric.any())
+        sentences.append(f"Tests were of Type III, with factors coded to sum to zero{centred}.")
+    by_test: dict[str, list[Crossing]] = {}
+    for term in terms:
+        by_test.setdefault(inference.name(fitted.coding.hypothesis(term)), []).append(term)
+    for test, tested in by_test.items():
+        which = _named(tested) if len(by_test) > 1 else "effects"
+        sentences.append(f"We tested {which} by {TESTS[test]}.")
+    if fitted.coding.within.any() and ROBUST not in by_test:
+        slopes = listed(v for v, scale in fitted.coding.scales.items() if scale.within)
+        sentences.append(
+            f"The data gave no sign (p > .2) that the slope of {slopes} differed between "
+            "participants; otherwise we would have used cluster-robust tests."
+        )
+    return " ".join(sentences)
+
+
+def _named(terms: list[Crossing]) -> str:
+    return listed(" × ".join(map(str, term)) for term in terms)
+
+
+def limits(fitted: Fitted, seen: Observations, given_rows: int, untested: list[str]) -> list[str]:
+    layouts, outcome = seen.sample.layouts, fitted.coding.formula.outcome
+    notes = []
+    if missing := given_rows - seen.rows:
+        notes.append(f"Rows left out for an empty value: {missing:,} of {given_rows:,}.")
+    if seen.merged:
+        notes.append(f"{outcome} never varies within a participant, so each counts once.")
+    if layouts.between_df <= 0:
+        return [*notes, "There are too few participants for any standard error or test."]
+    if fitted.binary and not fitted.logistic:
+        notes.append(why_rates(fitted))
+    if layouts.repeated and is_singular(fitted):
+        notes.append("The variance between participants was estimated as zero (a singular fit).")
+    terms = (term for term in fitted.coding.formula.terms if term_name(term) in untested)
+    return notes + [f"{term_name(term)} has no test: {_obstacle(fitted, term)}." for term in terms]
+
+
+def is_singular(fitted: Fitted) -> bool:
+    fit = fitted.inference.fit
+    unit = 1 if fit.residual_sd is None else fit.residual_sd[0]
+    return bool(fit.participant_sd[0] < SINGULAR_SD * unit)
+
+
+def why_rates(fitted: Fitted) -> str:
+    cause = (
+        f"With fewer than {FEWEST_FOR_LOGISTIC} participants in a group, tests of log odds are "
+        "unreliable"
+        if fitted.inference.sample.layouts.smallest_group < FEWEST_FOR_LOGISTIC
+        else "The log odds have no finite estimate, because a group, or nearly every participant, "
+        "has only one outcome"
+    )
+    return f"{cause}, so the rates themselves are compared."
+
+
+def _obstacle(fitted: Fitted, term: Crossing) -> str:
+    for variable in term:
+        if (scale := fitted.coding.scales[variable]).width == 0:
+            return f"{variable} has only one {'level' if isinstance(scale, Factor) else 'value'}"
+    hypothesis = fitted.coding.hypothesis(term)
+    if not fitted.inference.is_testable(hypothesis):
+        return f"an effect within participants takes at least {FEWEST_FOR_WITHIN} of them"
+    errors = fitted.inference.errors(hypothesis)
+    df = errors.reference(fitted.inference.fit.padded(hypothesis))[0]
+    if np.round(df[0], 6) >= 1:
+        return "participants do not vary enough to give it a standard error"
+    return "there are too few participants for its degrees of freedom"
