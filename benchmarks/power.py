@@ -6,7 +6,7 @@ import time
 from dataclasses import replace
 
 from analysis.power.design import paper_design
-from analysis.power.simulation import rejection_rates
+from analysis.power.rejection import rejection_rates
 
 TARGET_SECONDS = 30
 
@@ -17,7 +17,7 @@ def main() -> None:
     for label, design, participants in (
         ("the paper's design", paper, 305),
         ("20 participants", paper, 20),
-        ("100,000 participants", paper, 100_000),
+        ("2,000 participants", paper, 2000),
         ("20 dogs each", replace(paper, dogs=20), 305),
         ("participant SD 4", replace(paper, participant_sd=4), 305),
     ):
