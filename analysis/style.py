@@ -91,6 +91,7 @@ _SETTINGS: dict[Any, Any] = {
     "legend.fontsize": 8,
     "figure.facecolor": "white",
     "figure.constrained_layout.wspace": 0.06,
+    "figure.constrained_layout.hspace": 0.06,
     "savefig.bbox": "standard",
     # Journals refuse Type 3 fonts.
     "pdf.fonttype": 42,

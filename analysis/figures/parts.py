@@ -18,7 +18,7 @@ LONGEST_LABEL = 24
 MOST_NAMED = 20
 """More conditions than this cannot be told apart by name along an axis, or in a legend."""
 # About this many characters fit across a legend, and across a half-width axis.
-LEGEND_CHARACTERS, AXIS_CHARACTERS = 123, 46
+LEGEND_CHARACTERS, AXIS_CHARACTERS = 114, 46
 
 LINES: dict[str, dict[str, Any]] = {
     "published": {"color": INK, "linestyle": (0, (1, 1.6)), "linewidth": 1.3},

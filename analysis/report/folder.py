@@ -5,7 +5,7 @@ from pathlib import Path
 
 from teaching.errors import InputError
 
-CONTENTS = ("report.html", "results.json", "figures", "tables")
+CONTENTS = ("report.html", "report.docx", "report.tex", "results.json", "figures", "tables")
 SIGNATURE = b'"pawlab_results"'
 LISTING = ".contents"
 """The files that a report wrote, one on each line."""

@@ -1,6 +1,7 @@
 """The report as one HTML page that needs no other file and no network."""
 
 from base64 import b64encode
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from hashlib import sha256
@@ -52,7 +53,7 @@ def render_page(results: Results, contents: Contents, pictures: Mapping[str, Pic
         rounds=_fitting(rounds, ROUNDS_BYTES),
         names={each.label: each.name for each in results.conditions},
         fitting=lambda table: _fitting(table, TABLE_BYTES),
-        typed=lambda texts: texts[: _how_many_fit(zip(texts), TYPED_BYTES // typed)],
+        typed=lambda texts: _typed(texts, TYPED_BYTES // typed),
         pictures=pictures,
         figure_numbers=count(1),
         table_numbers=count(1),
@@ -63,6 +64,12 @@ def render_page(results: Results, contents: Contents, pictures: Mapping[str, Pic
 
 def _fitting(table: Table, room: int) -> Table:
     return replace(table, rows=table.rows[: _how_many_fit(table.rows, room)])
+
+
+def _typed(texts: Sequence[str], room: int) -> dict[str, int]:
+    """As many of the different answers as fit, each with how often it was given."""
+    times = Counter(texts)
+    return dict(list(times.items())[: _how_many_fit(zip(times), room)])
 
 
 def _how_many_fit(rows: Iterable[Sequence[str]], room: int) -> int:

@@ -69,8 +69,8 @@ def _bounds(results: Results) -> Table:
         f"{many.capitalize()} planned": show(f"planned_{many}", whole),
         "Outcome unknown": show(f"unknown_{many}", whole),
         "Success, analysed": show("success", percent),
-        "Success, everyone assigned": lambda row: (
-            f"{percent(row['lowest'])} to {percent(row['highest'])}"
+        "Success, everyone assigned": lambda row: " to ".join(
+            dict.fromkeys(percent(row[end]) for end in ("lowest", "highest"))
         ),
     }
     note = (

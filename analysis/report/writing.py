@@ -13,6 +13,10 @@ from analysis.report.blocks import Figure
 from analysis.report.contents import Contents, compose
 from analysis.report.folder import LISTING, earlier_files, require_free
 from analysis.report.page import PICTURE_BYTES, Pictures, render_page
+from analysis.report.latex import to_latex
+from analysis.report.manuscript import Part
+from analysis.report.paper import paper_parts
+from analysis.report.word import to_word
 from analysis.results.record import Results
 from analysis.style import FORMATS, FULL_WIDTH, HALF_WIDTH, data_url, save_figure
 from analysis.workers import ALONE, Workers
@@ -46,7 +50,8 @@ def _write(
     light = replace(results, trials=pd.DataFrame())
     room = PICTURE_BYTES // max(2 * len(figures), 1)
     drawings = [partial(_write_figure, light, each, folder / "figures", room) for each in figures]
-    _, *drawn = workers.run([partial(_write_numbers, results, folder), *drawings], progress)
+    paper = partial(_write_paper, list(paper_parts(results, contents)), folder)
+    _, _, *drawn = workers.run([partial(_write_numbers, results, folder), paper, *drawings], progress)
     pictures = {each.name: urls for each, urls in zip(figures, drawn, strict=True)}
     # The script's hash covers its line endings, so they must not be translated.
     (folder / "report.html").write_bytes(render_page(results, contents, pictures).encode())
@@ -57,6 +62,11 @@ def _write_figure(results: Results, figure: Figure, folder: Path, room: int) -> 
     save_figure(wide, folder / figure.name)
     svg = (folder / f"{figure.name}.svg").read_bytes()
     return Pictures(data_url(wide, room, svg), data_url(figure.draw(results, HALF_WIDTH), room))
+
+
+def _write_paper(parts: list[Part], folder: Path) -> None:
+    (folder / "report.docx").write_bytes(to_word(parts))
+    (folder / "report.tex").write_bytes(to_latex(parts))
 
 
 def _write_numbers(results: Results, folder: Path) -> None:
