@@ -9,7 +9,6 @@ from analysis.models.model import Term
 from analysis.models.permutation import PERMUTATION
 from analysis.models.steps import Anova
 from analysis.models.success import ChiSquare
-from analysis.models.trend import Trend
 
 ALPHA = 0.05
 MISSING = "–"
@@ -77,37 +76,38 @@ def result(test: Term) -> Markup:
         return Markup("permutation {}").format(p_is(test.p))
     if test.chi2 is not None:
         return chi_square(ChiSquare(test.chi2, test.df1 or 0, test.p))
-    return f_test(Anova(test.F or 0, test.df1 or 0, test.df2 or 0, test.p))
+    if test.F is None:
+        return p_is(test.p)
+    return f_test(Anova(test.F, test.df1 or 0, test.df2 or 0, test.p))
 
 
-def points(difference: Any, low: Any, high: Any) -> str:
-    """A difference of two rates, with its interval."""
-    limits = between(100 * low, 100 * high, 1) if low is not None else ""
-    return f"{number(100 * difference, 1)} percentage points{interval(limits)}"
+def amount(value: Any, rate: bool) -> str:
+    """A difference, which between rates is in percentage points."""
+    return MISSING if pd.isna(value) else number(100 * value, 1) if rate else number(value)
 
 
-def slope(trend: Trend) -> Markup:
-    values = {"b": trend.slope, "SE": trend.se} if trend.slope is not None else {}
-    change = f"a change over the range of {points(trend.difference, trend.low, trend.high)}"
-    stats = [stat(symbol, number(value)) for symbol, value in values.items()]
-    return Markup(", ").join([change, *stats, *([result(trend.test)] if trend.test else [])])
+def amounts(low: Any, high: Any, rate: bool) -> str:
+    return "" if pd.isna(low) else f"[{amount(low, rate)}, {amount(high, rate)}]"
+
+
+def difference(value: Any, low: Any, high: Any, rate: bool, confidence: int = 95) -> str:
+    """For a sentence.
+
+    >>> difference(0.2, -0.01, 0.41, rate=True)
+    '20.0 percentage points, 95% CI [−1.0, 41.0]'
+    """
+    limits = amounts(low, high, rate)
+    return amount(value, rate) + " percentage points" * rate + interval(limits, confidence)
 
 
 def limits(row: Any, column: str, rate: bool = False) -> str:
     """An interval in square brackets, or nothing where there is none."""
-    low, high = row[f"{column}_low"], row[f"{column}_high"]
-    if pd.isna(low):
-        return ""
-    return between(low * 100, high * 100, 1) if rate else between(low, high)
+    return amounts(row[f"{column}_low"], row[f"{column}_high"], rate)
 
 
-def between(low: Any, high: Any, digits: int = 2) -> str:
-    return "" if pd.isna(low) else f"[{number(low, digits)}, {number(high, digits)}]"
-
-
-def interval(limits: str) -> str:
+def interval(limits: str, confidence: int = 95) -> str:
     """What follows an estimate in a sentence."""
-    return f", 95% CI {limits}" if limits else ""
+    return f", {confidence}% CI {limits}" if limits else ""
 
 
 def italic(symbol: str) -> Markup:

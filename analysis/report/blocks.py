@@ -5,11 +5,14 @@ Any text may be plain, or `Markup` with `<i>` and `<b>`.
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
 from markupsafe import Markup
-from matplotlib.figure import Figure as Drawing
 
 from analysis.results.record import Results
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure as Drawing
 
 
 @dataclass(frozen=True)
@@ -33,7 +36,7 @@ class Figure:
     name: str
     """Of its files."""
     title: str
-    draw: Callable[[Results, float], Drawing]
+    draw: Callable[[Results, float], "Drawing"]
     """Takes the width in inches. It runs in another process, so it cannot be a lambda."""
     alt: str
     note: str = ""

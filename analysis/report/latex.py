@@ -22,7 +22,9 @@ _HEADINGS = (
     r"\subsubsection*{%s}",
 )
 _ENCODER = UnicodeToLatexEncoder(
-    replacement_latex_protection="braces-all", unknown_char_policy="keep", unknown_char_warning=False
+    replacement_latex_protection="braces-all",
+    unknown_char_policy="keep",
+    unknown_char_warning=False,
 )
 _ROOMY = 26
 """A column is given no more width than this many characters need."""

@@ -1,4 +1,4 @@
-"""Headings, paragraphs and tables in a row: what the Word, LaTeX and Markdown files are set from."""
+"""Headings, paragraphs and tables in a row, to be set as Word, LaTeX or Markdown."""
 
 import re
 from collections.abc import Iterator

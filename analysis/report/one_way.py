@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from typing import Any
 
 from markupsafe import Markup
 
@@ -10,10 +11,13 @@ from analysis.report import apa
 from analysis.report.apa import ALPHA, italic, number, p_is, stat
 from analysis.report.blocks import Block, Notice, Table, Tile, paragraph
 from analysis.report.outcomes import spread
-from analysis.report.tables import Columns, label, p_value, show, table
+from analysis.report.tables import Columns, difference, label, p_value, show, table
 from analysis.results.record import Results
 
 MOST_PAIRS = 10
+
+Pair = tuple[str, str, Any, Any, Any, float]
+"""Two conditions, their difference with its limits, and its p."""
 
 
 def tiles(results: Results) -> Iterator[Tile]:
@@ -40,31 +44,46 @@ def plain(results: Results) -> Iterator[str]:
 def blocks(results: Results) -> Iterator[Block]:
     success, steps = results.success, results.steps
     yield Notice("What limits the tests", [*map(results.labelled, [*success.notes, *steps.notes])])
-    tests: list[list[str]] = []
-    if success.test:
-        tests.append([f"Success: {success.test.test} test", apa.result(success.test)])
-    if success.laplace and success.laplace.wald:
-        name = "Success: the paper’s method (Laplace’s approximation), which rejects too often"
-        tests.append([name, apa.chi_square(success.laplace.wald)])
-    if steps.anova:
-        tests.append(["Steps when successful", apa.f_test(steps.anova)])
-    yield Table("tests", "Tests", ["Effect of condition", "Result"], tests)
-
+    yield _tests(results)
     first, second = label(results, "a"), label(results, "b")
-    pair: Columns = {"Pair": lambda row: f"{first(row)} vs {second(row)}"}
-    se: Columns = {italic("SE"): show("se")}
-    p: Columns = {italic("p"): p_value}
-    note = "The first condition minus the second, adjusted for all the pairs."
-    rates: Columns = {
-        "Difference": lambda row: apa.points(row["difference"], row["low"], row["high"])
+    pair: Columns = {"Pair": lambda row: f"{first(row)} − {second(row)}"}
+    note = "The 95% confidence intervals and the p values are adjusted for all the pairs."
+    columns = {
+        **pair,
+        "Percentage points": difference(True, "difference"),
+        "Log odds": show("estimate"),
+        italic("SE"): show("se"),
+        italic("z"): show("z"),
+        italic("p"): p_value,
     }
-    columns = {**pair, **rates, "Log odds": show("estimate"), **se, italic("z"): show("z"), **p}
     yield table("success_pairs", "Pairs: success", map(vars, success.pairwise), columns, note)
-    t: Columns = {italic("df"): show("df"), italic("t"): show("t")}
-    columns = {**pair, "Steps": show("estimate"), **se, **t, **p}
+    columns = {
+        **pair,
+        "Steps": difference(False),
+        italic("SE"): show("se"),
+        italic("df"): show("df"),
+        italic("t"): show("t"),
+        italic("p"): p_value,
+    }
     title = "Pairs: steps when successful"
     yield table("steps_pairs", title, map(vars, steps.pairwise), columns, note)
     yield _estimates(results)
+
+
+def _tests(results: Results) -> Table:
+    success, rows, note = results.success, [], ""
+    if success.test:
+        rows.append([f"Success: {success.test.test} test", apa.result(success.test)])
+    if results.steps.anova:
+        rows.append(["Steps when successful", apa.f_test(results.steps.anova)])
+    if success.test and success.laplace and (wald := success.laplace.wald):
+        which = " in the conditions with a finite estimate" * bool(success.separated)
+        rows.append([f"Success{which}, by the paper’s method (Laplace)", apa.chi_square(wald)])
+        note = (
+            "The paper’s method, Laplace’s approximation, is lme4’s default. It finds a difference "
+            "where there is none more often than 5%, so it is here only for comparison."
+        )
+    return Table("tests", "Tests", ["Effect of condition", "Result"], rows, note)
 
 
 def _estimates(results: Results) -> Table:
@@ -103,54 +122,47 @@ def success_sentences(results: Results) -> Iterator[str]:
         text = Markup("Success {} between conditions, {}{}.")
         yield text.format(_differed(test.p), "Wald " * (test.chi2 is not None), apa.result(test))
     yield from map(results.labelled, model.notes)
-    clauses = []
-    for pair in model.pairwise:
-        if pair.p < ALPHA:
-            sign = math.copysign(1, pair.difference or 0)
-            higher, lower = _ordered(results, pair.a, pair.b, sign)
-            ends = (
-                [None] * 2
-                if pair.low is None or pair.high is None
-                else sorted([sign * pair.low, sign * pair.high])
-            )
-            gap = apa.points(abs(pair.difference or 0), *ends)
-            text = Markup("higher for {} than for {} by {}, {}")
-            clauses.append(text.format(higher, lower, gap, p_is(pair.p)))
-    yield from _pairs("Success was", clauses, len(model.pairwise), len(results.outcomes))
+    pairs = [(x.a, x.b, x.difference, x.low, x.high, x.p) for x in model.pairwise]
+    yield from _pairs(results, pairs, "Success was higher", rate=True)
 
 
 def steps_sentences(results: Results) -> Iterator[str]:
     model = results.steps
     if model.anova:
-        text = Markup("The number of steps {} between conditions, {}.")
+        text = Markup("The steps that a success took {} between conditions, {}.")
         yield text.format(_differed(model.anova.p), apa.f_test(model.anova))
     yield from map(results.labelled, model.notes)
-    clauses = []
-    for pair in model.pairwise:
-        if pair.p < ALPHA:
-            more, fewer = _ordered(results, pair.a, pair.b, pair.estimate)
-            text = Markup("{} steps longer for {} than for {}, <i>t</i>({})&nbsp;=&nbsp;{}, {}")
-            gap, t = number(abs(pair.estimate)), number(abs(pair.t))
-            clauses.append(text.format(gap, more, fewer, apa.degrees(pair.df), t, p_is(pair.p)))
-    yield from _pairs("A success took", clauses, len(model.pairwise), len(results.outcomes))
+    pairs = [(x.a, x.b, x.estimate, x.low, x.high, x.p) for x in model.pairwise]
+    yield from _pairs(results, pairs, "They were more", rate=False)
 
 
-def _ordered(results: Results, a: str, b: str, difference: float) -> list[str]:
-    """The labels of a pair, the greater first."""
-    return [results.labels[name] for name in ((a, b) if difference > 0 else (b, a))]
+def _clause(results: Results, pair: Pair, rate: bool) -> Markup:
+    """With the greater condition first."""
+    a, b, gap, low, high, p = pair
+    if gap < 0:
+        a, b, gap, low, high = b, a, -gap, high and -high, low and -low
+    size = apa.difference(gap, low, high, rate)
+    text = Markup("for {} than for {} by {}, {}")
+    return text.format(results.labels[a], results.labels[b], size, p_is(p))
 
 
-def _pairs(opening: str, clauses: list[Markup], pairs: int, conditions: int) -> Iterator[str]:
+def _pairs(results: Results, pairs: list[Pair], opening: str, rate: bool) -> Iterator[str]:
     # A condition with no estimate is in no pair, and may differ most of all.
-    which = "" if pairs == math.comb(conditions, 2) else " that could be tested"
+    which = "" if len(pairs) == math.comb(len(results.outcomes), 2) else " that could be tested"
+    clauses = [_clause(results, pair, rate) for pair in pairs if pair[-1] < ALPHA]
     if len(clauses) > MOST_PAIRS:
-        yield f"Of the {pairs} pairs of conditions{which}, {len(clauses)} differed (see the table)."
+        yield f"Of the {len(pairs):,} pairs of conditions{which}, {len(clauses):,} differed."
     elif clauses:
         yield Markup("{} {}.").format(opening, Markup("; ").join(clauses))
-        if len(clauses) < pairs:
+        if len(clauses) < len(pairs):
             yield f"No other pair{which} differed significantly."
-    elif pairs > 1:
-        yield f"No pair of conditions{which} differed significantly."
+    elif pairs:
+        a, b, gap, low, high, _ = max(pairs, key=lambda pair: abs(pair[2]))
+        largest = f"No pair of conditions{which} differed significantly. The largest difference"
+        yield (
+            f"{largest if len(pairs) > 1 else 'The difference'}, {results.labels[a]} − "
+            f"{results.labels[b]}, was {apa.difference(gap, low, high, rate)}."
+        )
 
 
 def analysis_sentences(results: Results) -> Iterator[str]:

@@ -15,7 +15,7 @@ from analysis.report.tables import estimate, label, show, table
 from analysis.results.record import Results
 
 BRACKETS = Markup(
-    "Brackets join conditions that differ after Tukey’s adjustment: *<i>p</i>&nbsp;&lt;&nbsp;.05, "
+    "Brackets join conditions that differ, adjusted for all pairs: *<i>p</i>&nbsp;&lt;&nbsp;.05, "
     "**<i>p</i>&nbsp;&lt;&nbsp;.01, ***<i>p</i>&nbsp;&lt;&nbsp;.001."
 )
 
@@ -158,7 +158,7 @@ def benchmark_sentences(results: Results) -> Iterator[str]:
         yield (
             f"{every} participants took {number(overall['all_steps'])} steps on average and the "
             f"{best['teacher']} {number(best['teacher_steps'])} under the same limit, a difference "
-            f"of {number(extra[0])}{apa.interval(apa.between(*extra[1:]))}."
+            f"of {number(extra[0])}{apa.interval(apa.amounts(extra[1], extra[2], rate=False))}."
         )
         return
     teachers = listed(rows["teacher"].unique(), "or")

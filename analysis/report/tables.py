@@ -57,6 +57,13 @@ def estimate(column: str, rate: bool = False) -> Cell:
     return cell
 
 
+def difference(rate: bool, column: str = "estimate") -> Cell:
+    """The value of `column`, with the interval from `low` to `high`."""
+    return lambda row: with_interval(
+        apa.amount(row[column], rate), apa.amounts(row["low"], row["high"], rate)
+    )
+
+
 def p_value(row: Row) -> str:
     if pd.isna(row["p"]):
         return MISSING

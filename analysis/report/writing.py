@@ -12,9 +12,9 @@ from analysis.dataset.text import protect
 from analysis.report.blocks import Figure
 from analysis.report.contents import Contents, compose
 from analysis.report.folder import LISTING, earlier_files, require_free
-from analysis.report.page import PICTURE_BYTES, Pictures, render_page
 from analysis.report.latex import to_latex
 from analysis.report.manuscript import Part
+from analysis.report.page import PICTURE_BYTES, Pictures, render_page
 from analysis.report.paper import paper_parts
 from analysis.report.word import to_word
 from analysis.results.record import Results
@@ -51,7 +51,9 @@ def _write(
     room = PICTURE_BYTES // max(2 * len(figures), 1)
     drawings = [partial(_write_figure, light, each, folder / "figures", room) for each in figures]
     paper = partial(_write_paper, list(paper_parts(results, contents)), folder)
-    _, _, *drawn = workers.run([partial(_write_numbers, results, folder), paper, *drawings], progress)
+    _, _, *drawn = workers.run(
+        [partial(_write_numbers, results, folder), paper, *drawings], progress
+    )
     pictures = {each.name: urls for each, urls in zip(figures, drawn, strict=True)}
     # The script's hash covers its line endings, so they must not be translated.
     (folder / "report.html").write_bytes(render_page(results, contents, pictures).encode())

@@ -7,8 +7,9 @@ from markupsafe import Markup
 from analysis.models.inference import listed
 from analysis.models.trend import Trend
 from analysis.report import apa
-from analysis.report.apa import ALPHA
-from analysis.report.blocks import Notice, Section, Table
+from analysis.report.apa import ALPHA, italic
+from analysis.report.blocks import Notice, Section
+from analysis.report.tables import difference, show, table
 from analysis.results.record import Results
 from analysis.tasks.feedback.conditions import q_learners
 
@@ -30,14 +31,21 @@ def _learners(results: Results, trend: Trend) -> str:
 
 
 def section(results: Results) -> Section:
-    rows = [
-        [_learners(results, each).removeprefix("the "), apa.slope(each)]
-        for each in _fitted(results)
-    ]
-    note = Markup("<i>b</i> is the change in the log odds of success as γ goes from 0 to 1.")
-    table = Table("trends", "Linear trend", ["Across", "Result"], rows, note)
+    columns = {
+        "Across": lambda row: _learners(results, row["trend"]).removeprefix("the "),
+        "Percentage points": difference(True, "difference"),
+        italic("b"): show("slope"),
+        italic("SE"): show("se"),
+        "Test": show("test", apa.result),
+    }
+    note = Markup(
+        "The fitted change in success from the lowest γ to the highest, with its 95% confidence "
+        "interval. <i>b</i> is the change in log odds as γ goes from 0 to 1."
+    )
+    rows = [{"trend": each, **vars(each)} for each in _fitted(results)]
+    limits = Notice("What limits the trend", _notes(results))
     return Section(
-        "trend", "Success and γ", [Notice("What limits the trend", _notes(results)), table]
+        "trend", "Success and γ", [limits, table("trends", "Linear trend", rows, columns, note)]
     )
 
 
@@ -52,10 +60,13 @@ def sentences(results: Results) -> Iterator[str]:
     yield from _notes(results)
     for trend in _fitted(results):
         way = "rose" if (trend.difference or 0) > 0 else "fell"
-        yield Markup("Across {}, success {} with γ, {}.").format(
+        yield Markup(
+            "Across {}, success {} with γ, {}: from the lowest γ to the highest, it changed by {}."
+        ).format(
             _learners(results, trend),
             way if (trend.p or 0) < ALPHA else "showed no significant linear change",
-            apa.slope(trend),
+            apa.result(trend.test) if trend.test else "",
+            apa.difference(trend.difference, trend.low, trend.high, rate=True),
         )
 
 

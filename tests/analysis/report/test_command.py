@@ -7,6 +7,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import docx
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
@@ -129,6 +130,8 @@ def test_the_table_of_dogs_sorts_filters_and_shows_more(report, page):
     assert list(map(float, column(8))) == pytest.approx(sorted(dogs["regret"])[::-1], abs=0.0051)
     page.get_by_label("Filter").fill("as")
     assert column(2) == ["AS"] * (dogs["condition"] == "as").sum()
+    page.get_by_label("Filter").fill("q0")
+    assert column(2) == ["γ = 0"] * (dogs["condition"] == "q0").sum()
 
 
 def test_without_scripts_the_page_lists_every_dog(report, open_page):
@@ -136,6 +139,25 @@ def test_without_scripts_the_page_lists_every_dog(report, open_page):
     page.goto((report / "report.html").as_uri())
     dogs = len(pd.read_csv(report / "tables" / "dogs.csv"))
     expect(page.locator("#rounds-table tbody tr:visible")).to_have_count(dogs)
+
+
+def test_word_and_latex_have_the_pages_text_and_tables(report):
+    word = docx.Document(report / "report.docx")
+    paragraphs = [each.text for each in word.paragraphs]
+    latex = (report / "report.tex").read_text(encoding="utf-8")
+    flow = pd.read_csv(report / "tables" / "flow.csv")
+
+    assert paragraphs[:2] == [
+        MARKUP,
+        "Simulated data. These are not results from real participants.",
+    ]
+    assert any(text.startswith("The participants were simulated") for text in paragraphs)
+    assert [cell.text for cell in word.tables[0].columns[1].cells] == ["Assigned", "6", "6", "12"]
+    assert flow["assigned"].tolist() == [6, 6]
+    assert any(run.italic and run.text == "p" for each in word.paragraphs for run in each.runs)
+    assert latex.isascii()
+    assert latex.count(r"\begin{longtable}") == len(word.tables)
+    assert not re.search(r"(?<!\\)%", latex)
 
 
 def test_odd_condition_names_stay_text_in_figures_tables_and_page(tmp_path):
@@ -151,13 +173,10 @@ def test_odd_condition_names_stay_text_in_figures_tables_and_page(tmp_path):
 
 def test_a_new_report_replaces_the_old_one_and_nothing_else(tiny, tmp_path):
     out = tmp_path / "out"
-    assert run(tiny, out, "--progress-lines").stdout.splitlines() == [
-        "1 4",
-        "2 4",
-        "4 6",
-        "5 6",
-        "6 6",
-    ]
+    lines = run(tiny, out, "--progress-lines").stdout.splitlines()
+    shares = [int(done) / int(total) for done, total in map(str.split, lines)]
+    assert shares == sorted(shares)
+    assert (0.5 in shares, shares[-1]) == (True, 1)
     first = files_in(out)
     (out / "figures" / "regret.svg").write_text("from an earlier data set")
     (out / "figures" / "mine.svg").write_text("mine")

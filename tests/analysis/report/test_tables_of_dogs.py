@@ -21,7 +21,7 @@ def test_the_results_paragraph_gives_rs_numbers_in_apa_style():
 
     assert "Wald χ²(4) = 26.30, p < .001" in text
     assert re.search(r"higher for γ = 0 than for AS by 20\.\d percentage [^;]*, p = \.007", text)
-    assert re.search(r"the paper’s method [^χ]* χ²\(4\) = 28\.24", text)
+    assert re.search(r"the paper’s method \(Laplace\) χ²\(4\) = 28\.24", text)
     assert "did not differ significantly between conditions, F(4, 189.41) = 1.65, p = .164" in text
     assert "success fell with γ" in text
     assert "assume the paper's task" in text

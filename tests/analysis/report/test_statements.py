@@ -1,0 +1,122 @@
+"""What the report says is so."""
+
+import re
+from dataclasses import replace
+
+import pytest
+
+from analysis.api import analyze, read_dataset
+from analysis.dataset.model import StudySettings
+from analysis.results.texts import text_differences
+from app.study.loading import build_study
+from tests.support.datasets import simulated
+from tests.support.reports import REFERENCE, dogs_table, page_text
+
+INSTRUCTIONS = """Train the dog.
+{% if condition == "hint" %}Try punishing it.{% elif max_steps > 5 %}Take your time.{% endif %}"""
+
+
+@pytest.fixture(scope="module")
+def dataset(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("statements")
+    (folder / "told.md").write_text(INSTRUCTIONS)
+    study = {"conditions": [{"name": "hint"}, {"name": "plain"}], "max_steps": 10}
+    texts = {"instructions": "told.md"}
+    return read_dataset(simulated(folder / "export", 24, dropout=0.2, texts=texts, **study))
+
+
+@pytest.fixture(scope="module")
+def results(dataset):
+    return analyze(dataset)
+
+
+def test_people_meet_the_baseline_on_all_dogs_under_the_same_limit(results):
+    row = results.benchmarks.set_index("condition").loc["hint"]
+    dogs = results.dogs.query("condition == 'hint'")
+    untrained = 1 - results.trained_by_step.query("condition == 'hint'")["baseline"]
+
+    assert (dogs.loc[~dogs["success"], "steps"] == 10).all()
+    assert row["all_steps"] == pytest.approx(dogs["steps"].mean())
+    assert row["teacher_steps"] == pytest.approx(1 + untrained.iloc[:-1].sum())
+    assert row["teacher_steps"] < 8.6
+    assert (
+        row["extra_steps_low"] < row["all_steps"] - row["teacher_steps"] < row["extra_steps_high"]
+    )
+    assert not re.search(r"[Pp]ublished baseline|took 11 steps", page_text(results))
+
+
+def test_the_text_quotes_every_teacher_with_no_model(results):
+    text = page_text(results)
+    for habit in ("always praised the target", "gave random feedback", "always punished"):
+        assert f"one that {habit} trained" in text
+
+
+def test_the_method_says_how_the_instructions_differed(results):
+    assert (
+        "The conditions differed only in their instructions. Where the instructions differed, "
+        "participants read “Try punishing it.” (hint) or “Take your time.” (plain)."
+    ) in page_text(results)
+
+
+@pytest.mark.parametrize(
+    ("text", "passages"),
+    [
+        ("{% if condition != 'a' %}B{% endif %}", {"a": "", "b": "B"}),
+        ("{{ 'A' if condition in ['a'] else 'B' }}", {"a": "A", "b": "B"}),
+        ("{% if not (condition == 'a' or condition == 'c') %}B{% endif %}", {"a": "", "b": "B"}),
+        ("You are in {{ condition }}.", {"a": "a", "b": "b"}),
+        ("{% if dogs > 1 %}Several{% endif %}", None),
+    ],
+)
+def test_differences_in_a_text_are_found_without_running_it(tmp_path, text, passages):
+    (tmp_path / "text.md").write_text(text)
+    study = build_study({"texts": {"debrief": "text.md"}}, tmp_path)
+    settings = StudySettings.parse(study.version, study.document)
+
+    found = text_differences(settings, {name: {"condition": name} for name in "ab"})
+    assert [each.passages for each in found] == [passages] * bool(passages)
+
+
+def test_people_in_mid_task_have_not_dropped_out_and_make_the_results_interim(dataset, results):
+    people = dataset.participants
+    unfinished = people["exclusion_reason"] == "incomplete"
+    busy = unfinished & (unfinished.cumsum() <= 2)
+    found = analyze(replace(dataset, participants=people.assign(in_progress=busy)))
+
+    assert found.flow["dropped_out"].sum() == results.flow["dropped_out"].sum() - 2
+    assert "2 participants were still taking part at export, so these" in page_text(found)
+    assert "2 who had yet to finish" in page_text(found)
+
+
+def test_someone_idle_whom_the_researchers_kept_is_mentioned(dataset):
+    people = dataset.participants.copy()
+    idle = people.index[people["exclusion_reason"] == "idle"][0]
+    people.loc[idle, ["decision", "excluded", "exclusion_reason"]] = "include", False, ""
+
+    text = page_text(analyze(replace(dataset, participants=people)))
+    assert re.search("We chose to keep 1( more)? who chose “Do nothing”", text)
+
+
+def test_options_that_a_public_export_withholds_are_not_counted_as_zero(dataset):
+    survey = dataset.survey.copy()
+    survey.loc[survey["answer"].isin(["The reward", "I am not sure"]), "answer"] = "withheld"
+
+    text = page_text(analyze(replace(dataset, survey=survey)))
+    assert "The reward withheld I am not sure withheld" in text
+
+
+@pytest.mark.parametrize("steps", [None, 9], ids=["nobody succeeds", "everybody does"])
+def test_a_sample_with_one_outcome_gets_no_sentence_about_a_model(steps):
+    names = ["q0", "q0.1", "q0.45", "q0.9", "as"]
+    text = page_text(analyze(dogs_table(**dict.fromkeys(names, [[steps] * 3] * 3))))
+
+    for untrue in ("overlap", "understates", "leaves that out", "Model estimates", "We analysed s"):
+        assert untrue not in text
+    assert "– –" not in text
+
+
+def test_notes_call_a_condition_what_the_method_calls_it():
+    text = page_text(analyze(REFERENCE / "separation.csv"))
+
+    assert "no dog was trained in “γ = 0.9”" in text
+    assert "“q0.9”" not in text
