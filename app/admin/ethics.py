@@ -9,6 +9,7 @@ from markupsafe import Markup
 from analysis.dataset.columns import tables
 from app.admin.conditions import traits
 from app.lab import Lab, current_lab
+from app.language import spoken
 from app.participant.admission import Refusal
 from app.participant.layout import render_page
 from app.participant.views import move_view, scene
@@ -36,6 +37,7 @@ blueprint = Blueprint("ethics", __name__)
 def show() -> str:
     lab = current_lab()
     study = lab.study
+    spoken.set(study.words)
     name = request.args.get("condition", study.conditions[0].name)
     if name not in study.tasks:
         abort(404, f"The conditions are: {', '.join(study.tasks)}.")

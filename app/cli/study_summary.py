@@ -10,6 +10,7 @@ from app.study.own_code import client as own_code
 from app.study.proofs import blanks
 from app.study.rendering import pages
 from app.study.schema import Study
+from app.study.translating import language_warnings
 from teaching.plugins import running
 from teaching.progress import Result, unless_late
 from teaching.tasks.machines import limit_warning, machines_of
@@ -34,6 +35,7 @@ def summarise(study: Study, full: bool = False) -> dict[str, Any]:
         )
         warnings += [warning] if warning else []
     forecast = attempt(partial(bonus_forecast, study))
+    warnings += language_warnings(study)
     if unfilled := blanks(study):
         warnings.append("Participants would see these blanks:\n  - " + "\n  - ".join(unfilled))
     return {

@@ -1,8 +1,8 @@
 """What a page's templates and scripts are told: the task's files, and the study's language."""
 
-from functools import cache
+from functools import cache, lru_cache
 
-from flask import Flask, Response, abort, url_for
+from flask import Flask, Response, abort, request, url_for
 from markupsafe import Markup, escape
 from sqlalchemy.exc import NoResultFound
 
@@ -19,9 +19,32 @@ from teaching.tasks.own import OwnTask
 def init_frame(app: Flask) -> None:
     app.add_url_rule("/task/<version>.js", "own_script", _own_script)
     app.add_url_rule("/pictures/<version>/<digest>", "picture", _picture)
+    app.before_request(_choose_language)
     app.jinja_env.globals.update(
-        t=_t, plural=_plural, spoken=language.spoken.get, task_frame=_frame, task_styles=_styles
+        t=_t,
+        plural=_plural,
+        spoken=language.spoken.get,
+        task_frame=_frame,
+        script_phrases=_script_phrases,
+        task_styles=_styles,
     )
+
+
+def _choose_language() -> None:
+    """That of the study on offer. A participant's own pages go on to choose their study's."""
+    is_dashboard = request.path.startswith("/admin")
+    language.spoken.set(language.ENGLISH if is_dashboard else current_lab().study.words)
+
+
+@lru_cache(maxsize=64)
+def _script_phrases(study: Study) -> dict[str, language.Phrase]:
+    """Those that the page's scripts may ask for. The rest would only make each page heavier."""
+    static = ROOT / "static"
+    files = [*static.glob("participant/*.js"), *static.glob(f"tasks/{study.kind.name}/*.js")]
+    labels = (label for key in study.task_keys for label in study.condition(*key).wording)
+    sources = (file.read_text(encoding="utf-8") for file in files)
+    everything = "\n".join([*sources, *labels, *study.code.values()]).replace("\\", "")
+    return {key: phrase for key, phrase in study.words.phrases.items() if key in everything}
 
 
 def _frame(study: Study, round: Round | None) -> dict[str, object]:

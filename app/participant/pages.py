@@ -7,6 +7,7 @@ from flask import Blueprint, abort, redirect, request, url_for
 from flask.typing import ResponseReturnValue
 
 from app.lab import current_lab
+from app.language import spoken, t
 from app.participant.forms import current_page, current_round, submit_form
 from app.participant.layout import render_page
 from app.recruiters import exits
@@ -92,8 +93,10 @@ def _load(token: str) -> tuple[Participant, Study]:
     with lab.database.read() as connection:
         person = people.find(connection, "token", token)
     if person is None:
-        abort(404, "This link belongs to no participant. Check that all of it was copied.")
-    return person, lab.study_version(person.study_version)
+        abort(404, t("This link belongs to no participant. Check that all of it was copied."))
+    study = lab.study_version(person.study_version)
+    spoken.set(study.words)
+    return person, study
 
 
 def _to_current_page(person: Participant) -> ResponseReturnValue:

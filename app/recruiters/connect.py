@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from typing import ClassVar
 
+from app.language import t
 from app.money import decimal
 from app.recruiters.base import Ending, Exit, Recruiter
 from app.recruiters.network import address_in
@@ -39,15 +40,17 @@ class Connect(Recruiter):
 
     def leave(self, ending: Ending, arrival: Arrival, person: Participant | None) -> Exit:
         if ending is not Ending.COMPLETE:
-            return Exit("Please return the project on Connect. That does not count against you.")
+            return Exit(t("Please return the project on Connect. That does not count against you."))
         if self.study.wave != self.lab.study.wave:
             # The address now belongs to a later wave's project, which would pay them again.
-            advice = "Enter this code on Connect. If it is refused, write to the contact below."
+            advice = t("Enter this code on Connect. If it is refused, write to the contact below.")
             return Exit(advice, self.shared_code(ending))
         with suppress(InputError):
             if url := address_in(COMPLETION_URL):
-                return Exit("Go back to Connect to be paid.", None, "Return to Connect", str(url))
-        return Exit("Enter this code on Connect to be paid.", self.shared_code(ending))
+                return Exit(
+                    t("Go back to Connect to be paid."), None, t("Return to Connect"), str(url)
+                )
+        return Exit(t("Enter this code on Connect to be paid."), self.shared_code(ending))
 
     def code_for(self, personal_code: str) -> str | None:
         is_redirected = self.study.wave == self.lab.study.wave and not self.setup()

@@ -1,16 +1,12 @@
 """The way out for someone who has taken part, which decides whether a service pays them."""
 
 from app.lab import Lab
+from app.language import t
 from app.recruiters import recruiter_of
 from app.recruiters.base import Ending, Exit
 from app.storage import identities, payees
 from app.storage.people import Participant
 from app.study.schema import Study
-
-PAID_DIRECTLY = Exit(
-    "Part of your pay has already been arranged, so there is no code to hand in. "
-    "The researchers can see that you finished, and will send the rest in the same way."
-)
 
 
 def way_out(lab: Lab, study: Study, person: Participant, ending: Ending) -> Exit:
@@ -22,7 +18,12 @@ def way_out(lab: Lab, study: Study, person: Participant, ending: Ending) -> Exit
     recruiter = recruiter_of(lab, study, is_test=person.is_test)
     # With a code, the service would pay the whole reward on top.
     if finished and paid_directly and recruiter.pays_for_code:
-        return PAID_DIRECTLY
+        return Exit(
+            t(
+                "Part of your pay has already been arranged, so there is no code to hand in. "
+                "The researchers can see that you finished, and will send the rest in the same way."
+            )
+        )
     return recruiter.leave(Ending.COMPLETE if finished else ending, arrival, person)
 
 

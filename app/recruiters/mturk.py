@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import ClassVar
 
+from app.language import t
 from app.money import decimal
 from app.recruiters.base import BadLinkError, Ending, Exit, Recruiter
 from app.recruiters.parameters import Parameters
@@ -35,23 +36,25 @@ class MTurk(Recruiter):
         site = (link.text("turkSubmitTo") or LIVE).removesuffix("/")
         if site not in self.form_targets:
             raise BadLinkError(
-                "This link would send your work to a site that is not MTurk. "
-                "Please open the HIT from MTurk again."
+                t(
+                    "This link would send your work to a site that is not MTurk. "
+                    "Please open the HIT from MTurk again."
+                )
             )
         return Arrival(worker, assignment, {"hit": link.optional_id("hitId") or "", "site": site})
 
     def leave(self, ending: Ending, arrival: Arrival, person: Participant | None) -> Exit:
         if ending is not Ending.COMPLETE or person is None:
-            return Exit("Please return the HIT on MTurk. That does not count against you.")
+            return Exit(t("Please return the HIT on MTurk. That does not count against you."))
         code = person.completion_code
         if arrival.session_id is None:
-            return Exit("Keep this code: it shows that you finished.", code)
+            return Exit(t("Keep this code: it shows that you finished."), code)
         site = SANDBOX if arrival.details.get("site") == SANDBOX else LIVE
         assignment = arrival.details.get(RETAKEN, arrival.session_id)
         # MTurk refuses a form that holds nothing but the assignment.
         fields = {"assignmentId": assignment, "completion_code": code}
-        message = "Submit the HIT to be paid. If that fails, send the researcher this code."
-        return Exit(message, code, "Submit the HIT", f"{site}/mturk/externalSubmit", fields)
+        message = t("Submit the HIT to be paid. If that fails, send the researcher this code.")
+        return Exit(message, code, t("Submit the HIT"), f"{site}/mturk/externalSubmit", fields)
 
     def warnings(self) -> list[str]:
         return [CLOSED]

@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 
 import httpx
 
+from app.language import t
 from app.outcomes import Outcome, Result
 from app.recruiters.base import BadLinkError, Ending, Exit, Recruiter
 from app.recruiters.network import PARTICIPANT_WAIT_SECONDS, address_in, open_client
@@ -35,27 +36,29 @@ class Sona(Recruiter):
         code = Parameters(parameters, self.title).required_id("survey_code")
         if not code.isdigit():
             raise BadLinkError(
-                "This link's survey_code is damaged. Open the study from SONA again."
+                t("This link's survey_code is damaged. Open the study from SONA again.")
             )
         # A survey code is a short number that anyone could guess, so it resumes no run.
         return Arrival(code.lstrip("0") or code)
 
     def leave(self, ending: Ending, arrival: Arrival, person: Participant | None) -> Exit:
         if ending in (Ending.WITHDRAWN, Ending.QUIZ_GIVEN_UP):
-            return Exit("Ask the researcher about credit for the time that you spent.")
+            return Exit(t("Ask the researcher about credit for the time that you spent."))
         if ending is not Ending.COMPLETE or person is None:
-            return Exit("You can cancel your sign-up on SONA.")
+            return Exit(t("You can cancel your sign-up on SONA."))
         with self.lab.database.read() as connection:
             granted = credit.is_granted(connection, person.id)
         if granted or self.grant(person.id, arrival.external_id) == "done":
-            return Exit("Your credit has been granted on SONA.", person.completion_code)
+            return Exit(t("Your credit has been granted on SONA."), person.completion_code)
         if not arrival.external_id:
             return Exit(
-                "To get your credit, send this code to the contact.", person.completion_code
+                t("To get your credit, send this code to the contact."), person.completion_code
             )
         return Exit(
-            "Your work is saved, but SONA has not confirmed your credit yet. The researcher can "
-            "see that and will grant it. Keep this code: it shows that you finished.",
+            t(
+                "Your work is saved, but SONA has not confirmed your credit yet. The researcher can "
+                "see that and will grant it. Keep this code: it shows that you finished."
+            ),
             person.completion_code,
         )
 

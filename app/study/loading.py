@@ -8,13 +8,16 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
+from app.language import catalogues
 from app.study.faults import explain
+from app.study.language import LanguageSettings
 from app.study.own_code import client as own_code
 from app.study.pictures import read_pictures
 from app.study.proofs import picture_names
 from app.study.schema import Study, Texts
 from app.study.templates import default_questions, default_texts
 from app.study.toml_text import parse_toml
+from app.study.translating import require_known, translated
 from teaching.errors import InputError
 from teaching.settings import Settings
 from teaching.tasks.kinds import DEFAULT_ID, Kind
@@ -23,13 +26,16 @@ from teaching.tasks.own import OwnFiles
 MAX_FILE_BYTES = 1_000_000
 
 
-def load_study(file: Path | None = None) -> Study:
+def load_study(file: Path | None = None, in_english: bool = False) -> Study:
     """The study in `file` (or in a folder's study.toml); without one, the paper's study."""
     if file is None:
         return build_study({})
     file = file / "study.toml" if file.is_dir() else file
     try:
-        return build_study(parse_toml(read_text(file)), file.parent)
+        settings = parse_toml(read_text(file))
+        for key in LanguageSettings.model_fields if in_english else ():
+            settings.pop(key, None)
+        return build_study(settings, file.parent)
     except tomllib.TOMLDecodeError as error:
         raise InputError(f"{file} is not valid TOML: {error}.") from error
     except RecursionError as error:
@@ -56,6 +62,9 @@ def build_study(settings: dict[str, Any], folder: Path = Path()) -> Study:
             unloaded = model.model_validate(complete | {"code": code})
             code |= {name: read_text(folder / name) for name in _files(unloaded)}
             study = model.model_validate(complete | {"code": code}) if code else unloaded
+            if changes := _in_its_language(study, folder):
+                complete |= changes
+                study = model.model_validate(complete | {"code": code})
             # Faults in a text or in the researcher's code surface now, not before a participant.
             own_code.check(study)
             found = _file_defaults(study)
@@ -102,6 +111,22 @@ def _read_texts(kind: Kind, settings: dict[str, Any], folder: Path) -> Any:
         is_text = name in Texts.model_fields and isinstance(file, str)
         texts[name] = read_text(folder / file) if is_text else file
     return texts
+
+
+def _in_its_language(study: Study, folder: Path) -> dict[str, Any]:
+    if study.phrases:
+        require_known(study, list(study.phrases))
+    phrases = study.phrases
+    if study.catalogue:
+        text = read_text(folder / study.catalogue)
+        phrases = catalogues.parse(text, study.language, study.catalogue) | phrases
+    words = study.words_with(phrases)
+    if not words.phrases and words.locale.language != "en":
+        raise InputError(
+            f"Pawlab has no translation into {words.locale.english_name}. Write a catalogue with "
+            f"`pawlab phrases FILE {study.language}`, fill it in, and name it in `catalogue`."
+        )
+    return {"phrases": phrases, **translated(study, words)} if words.phrases else {}
 
 
 def _file_defaults(study: Study) -> dict[str, object]:

@@ -30,7 +30,14 @@ class Pages:
 def condition_facts(study: Study, name: str) -> dict[str, object]:
     task = served_task(study, name)
     own = {"condition": name, "max_steps": task.max_steps, **task.facts()}
-    return {"practice": 0} | study.levels[name] | study.facts | own
+    return {"practice": 0} | study.levels[name] | study.facts | own | {"said": _said(study, own)}
+
+
+def _said(study: Study, facts: Facts) -> dict[str, str]:
+    """Each word among the facts in the study's language, as in `said[one_way]`."""
+    lists = (fact if isinstance(fact, list) else [fact] for fact in facts.values())
+    words = (word for each in lists for word in each if isinstance(word, str))
+    return {word: study.words.form(word) or word for word in words}
 
 
 @lru_cache(maxsize=256)

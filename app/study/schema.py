@@ -8,6 +8,8 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, model_validator
 
 from analysis.models.plan import AnalysisPlan
+from app.language import speaking
+from app.study.language import LanguageSettings
 from app.study.questions import Questions, QuizQuestion
 from app.study.recruiting import RecruitingSettings
 from teaching.errors import InputError
@@ -37,7 +39,7 @@ class Assignment(Settings):
         return self
 
 
-class Study(Design, RecruitingSettings):
+class Study(Design, LanguageSettings, RecruitingSettings):
     """Make one with `parse`, which adds the keys of its kind of task."""
 
     format: Literal[1] = 1
@@ -98,7 +100,8 @@ class Study(Design, RecruitingSettings):
         facts["recruiter"] = self.recruiter
         if self.practice_rounds:
             facts["practice"] = self.practice_rounds
-        return facts | self.pay_facts()
+        with speaking(self.words):
+            return facts | self.pay_facts()
 
     @cached_property
     def consent_version(self) -> str:

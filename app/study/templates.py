@@ -8,6 +8,8 @@ import tomllib
 from pathlib import Path
 from typing import Any
 
+from app.language import Catalogue, catalogues, speaking, t
+from app.study.passages import reword
 from teaching.errors import InputError
 from teaching.tasks.kinds import DEFAULT_ID, Kind, built_in_kind
 
@@ -24,7 +26,7 @@ def default_questions(kind: Kind) -> dict[str, Any]:
     return {"quiz": [], "survey": []} | tomllib.loads(_read("questions.toml", kind.name))
 
 
-def write_template(template: str, folder: Path) -> list[Path]:
+def write_template(template: str, folder: Path, language: str = "en") -> list[Path]:
     """Write the study file, then its other files. Nothing is written if any is there already."""
     own = f"templates/{template}"
     task = tomllib.loads(_read("study.toml", own)).get("task", DEFAULT_ID)
@@ -39,6 +41,11 @@ def write_template(template: str, folder: Path) -> list[Path]:
         contents = {
             name: text.replace(old.encode(), new.encode()) for name, text in contents.items()
         }
+    if language != "en":
+        contents["study.toml"] = f'language = "{language}"\n\n'.encode() + contents["study.toml"]
+        with speaking(Catalogue(language, catalogues.shipped(language, sources[-1]))):
+            for name in (name for name in contents if name.endswith(".md")):
+                contents[name] = reword(contents[name].decode(), t).encode()
     for file in sorted((BUILT_IN / own).glob("*.*")):
         if file.name not in (*contents, "questions.toml", "rewording.toml"):
             contents[file.name] = file.read_bytes()

@@ -17,6 +17,7 @@ from flask_limiter import Limiter
 from limits.storage import MemoryStorage, RedisStorage, Storage
 
 from app.lab import Lab, current_lab
+from app.language import t
 
 Answer = TypeVar("Answer")
 
@@ -41,7 +42,7 @@ def address_key() -> str:
 limiter = Limiter(address_key)
 limit_joins = limiter.limit(
     f"{JOINS_A_MINUTE}/minute",
-    error_message="Very many people are arriving from your network. Reload in a minute.",
+    error_message=lambda: t("Very many people are arriving from your network. Reload in a minute."),
 )
 
 

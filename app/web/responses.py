@@ -2,6 +2,7 @@
 
 import logging
 import time
+from http import HTTPStatus
 
 from flask import Flask, Response, g, render_template, request
 from flask.typing import ResponseReturnValue
@@ -11,6 +12,7 @@ from werkzeug.exceptions import BadRequest, HTTPException, RequestEntityTooLarge
 from werkzeug.middleware.proxy_fix import ProxyFix
 
 from app.lab import current_lab
+from app.language import t
 from app.web.health import HealthCheck
 from app.web.static import init_static
 
@@ -52,7 +54,7 @@ def _require_whole_form() -> None:
         if request.content_length is None and received == request.max_content_length:
             raise RequestEntityTooLarge
         if received < (request.content_length or 0):
-            raise BadRequest("Only part of the form arrived. Nothing was saved: send it again.")
+            raise BadRequest(t("Only part of the form arrived. Nothing was saved: send it again."))
 
 
 def _log_request(response: Response) -> Response:
@@ -90,18 +92,30 @@ def _add_safe_headers(response: Response) -> Response:
 
 def _error_page(error: HTTPException) -> ResponseReturnValue:
     g.may_be_framed = not g.get("is_dashboard")
+    if g.may_be_framed and error.description == type(error).description:
+        error.description = _in_plain_words(error.code or 500)
     page = render_template("error.html", error=error, study=current_lab().study)
     headers = [header for header in error.get_headers() if header[0] != "Content-Type"]
     return page, error.code or 500, headers
 
 
+def _in_plain_words(status: int) -> str:
+    if status >= HTTPStatus.INTERNAL_SERVER_ERROR:
+        return t("Something went wrong on our side. Please reload the page.")
+    return t("There is no such page. Please open the link that you were given again.")
+
+
 def _too_large(_: RequestEntityTooLarge) -> ResponseReturnValue:
-    limit = f"{request.max_content_length:,} bytes in {request.max_form_parts:,} fields"
-    message = f"A form may hold {limit} at most. Nothing was saved: go back and send less."
+    message = t(
+        "A form may hold {size} bytes in {fields} fields at most. Nothing was saved: go back and "
+        "send less.",
+        size=request.max_content_length,
+        fields=request.max_form_parts,
+    )
     return _error_page(RequestEntityTooLarge(message))
 
 
 def _database_trouble(error: SQLAlchemyError) -> ResponseReturnValue:
     log.error("The database failed a request: %s", error)
-    message = "The server cannot reach its database just now. Nothing is lost: please reload."
+    message = t("The server cannot reach its database just now. Nothing is lost: please reload.")
     return _error_page(ServiceUnavailable(message, retry_after=2))

@@ -146,6 +146,10 @@ class Condition(kinds.Condition):
     def files(self) -> tuple[str, ...]:
         return (self.learner.file,) if isinstance(self.learner, OwnLearner) else ()
 
+    @property
+    def wording(self) -> tuple[str, ...]:
+        return tuple(self.labels or ())
+
     def trial_columns(self) -> tuple[Column, ...]:
         values = tuple(map(_value_column, self.garden.build().actions))
         return (*values, DAY) if self.in_days else values

@@ -45,6 +45,11 @@ class Condition(Settings):
         """The template whose texts are the defaults, if the kind's own do not fit."""
         return None
 
+    @property
+    def wording(self) -> tuple[str, ...]:
+        """Any words in the settings that participants read, for a catalogue to translate."""
+        return ()
+
     def describe(self) -> dict[str, str]:
         """The settings in a few labelled lines."""
         settings = self.model_dump(mode="json", exclude={"name", "weight"})

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import ClassVar, NamedTuple
 
+from app.language import t
 from app.money import decimal
 from app.recruiters.base import BadLinkError, Ending, Exit, Recruiter
 from app.recruiters.parameters import Parameters
@@ -18,10 +19,6 @@ from app.storage.people import Participant
 from teaching.errors import InputError
 
 COMPLETION_PAGE = "https://app.prolific.com/submissions/complete"
-NOT_KNOWN = (
-    "Prolific does not know this link as one of this study's. Please open the study from Prolific "
-    "again. If you are the researcher, use the test link to look around."
-)
 
 log = logging.getLogger(__name__)
 
@@ -70,8 +67,10 @@ class Prolific(Recruiter):
         # They would work in this wave, and neither wave's reconciling would pay them.
         if their_wave not in (None, self.study.wave):
             raise BadLinkError(
-                "The part of the study that this link is for has ended. Please return your "
-                "submission on Prolific. It is not a rejection."
+                t(
+                    "The part of the study that this link is for has ended. Please return your "
+                    "submission on Prolific. It is not a rejection."
+                )
             )
         if arrival.verified or not has_token(self.lab):
             return arrival
@@ -81,27 +80,30 @@ class Prolific(Recruiter):
             log.warning("Prolific could not verify an arrival (%s).", type(error).__name__)
             return arrival
         if submission is None:
-            raise BadLinkError(NOT_KNOWN)
+            raise _not_known()
         ours = listing.study_id if listing else arrival.details["study"] or submission.study_id
         is_theirs = submission.participant.casefold() == (arrival.external_id or "").casefold()
         if not (is_theirs and ours in (submission.study_id, submission.parent_study_id)):
-            raise BadLinkError(NOT_KNOWN)
+            raise _not_known()
         if submission.status in OVER:
             raise BadLinkError(
-                f"On Prolific this submission is over ({submission.status.lower()}), "
-                "so you could not be paid for starting now."
+                t(
+                    "On Prolific this submission is over ({status}), so you could not be paid for "
+                    "starting now.",
+                    status=submission.status.lower(),
+                )
             )
         return replace(arrival, verified=listing is not None)
 
     def leave(self, ending: Ending, arrival: Arrival, person: Participant | None) -> Exit:
         code = self.shared_code(ending)
         message = (
-            "Go back to Prolific to be paid, or enter this code there."
+            t("Go back to Prolific to be paid, or enter this code there.")
             if ending is Ending.COMPLETE
-            else "Please go back to Prolific and return your submission. It is not a rejection."
+            else t("Please go back to Prolific and return your submission. It is not a rejection.")
         )
         shown = code if ending is Ending.COMPLETE else None
-        return Exit(message, shown, "Return to Prolific", f"{COMPLETION_PAGE}?cc={code}")
+        return Exit(message, shown, t("Return to Prolific"), f"{COMPLETION_PAGE}?cc={code}")
 
     def code_for(self, personal_code: str) -> str | None:
         return self.shared_code(Ending.COMPLETE)
@@ -135,3 +137,12 @@ class Prolific(Recruiter):
             else:
                 api.check_token()
             return None
+
+
+def _not_known() -> BadLinkError:
+    return BadLinkError(
+        t(
+            "Prolific does not know this link as one of this study's. Please open the study from "
+            "Prolific again. If you are the researcher, use the test link to look around."
+        )
+    )

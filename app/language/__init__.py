@@ -5,10 +5,13 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass, field
+from decimal import Decimal
 from functools import cached_property
 
 from babel import Locale
-from babel.numbers import format_decimal
+from babel.numbers import format_currency, format_decimal
+
+from app.money import money
 
 Phrase = str | dict[str, str]
 """A translation, or one for each of the language's plural categories (`one`, `other`...)."""
@@ -67,6 +70,19 @@ def plural(one: str, other: str, count: int, /, **values: object) -> str:
     """
     text = spoken.get().form(one, count) or (one if count == 1 else other)
     return fill(text, {"count": count} | values)
+
+
+def amount(cents: int, currency: str) -> str:
+    """Money as the language writes it.
+
+    >>> with speaking(Catalogue("de")):
+    ...     amount(123456, "EUR")
+    '1.234,56\\xa0€'
+    """
+    catalogue = spoken.get()
+    if catalogue.language == ENGLISH.language:
+        return money(cents, currency)
+    return format_currency(Decimal(cents) / 100, currency, locale=catalogue.locale)
 
 
 def fill(text: str, values: Mapping[str, object]) -> str:
