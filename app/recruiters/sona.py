@@ -56,8 +56,8 @@ class Sona(Recruiter):
             )
         return Exit(
             t(
-                "Your work is saved, but SONA has not confirmed your credit yet. The researcher can "
-                "see that and will grant it. Keep this code: it shows that you finished."
+                "Your work is saved, but SONA has not confirmed your credit yet. The researcher "
+                "can see that and will grant it. Keep this code: it shows that you finished."
             ),
             person.completion_code,
         )
