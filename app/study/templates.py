@@ -31,8 +31,9 @@ def write_template(template: str, folder: Path, language: str = "en") -> list[Pa
     own = f"templates/{template}"
     task = tomllib.loads(_read("study.toml", own)).get("task", DEFAULT_ID)
     sources = (own, built_in_kind(task).name) if isinstance(task, str) else (own,)
+    texts = dict.fromkeys([*TEXTS, *(file.stem for file in sorted((BUILT_IN / own).glob("*.md")))])
     texts_table = "# The texts, in Markdown.\n[texts]\n" + "".join(
-        f'{name} = "{name}.md"\n' for name in TEXTS
+        f'{name} = "{name}.md"\n' for name in texts
     )
     parts = (_read("study.toml", own), texts_table, _read("questions.toml", *sources))
     contents = {"study.toml": "\n".join(parts).encode()}
