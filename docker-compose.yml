@@ -20,7 +20,7 @@ x-instance: &instance
     # Outside the URL, a password may hold any character.
     PGPASSWORD: ${POSTGRES_PASSWORD:?Set POSTGRES_PASSWORD in .env}
     REDIS_URL: redis://valkey:6379
-    PAWLAB_PUBLIC_URL: https://${PAWLAB_DOMAIN:?Set PAWLAB_DOMAIN in .env}
+    PAWLAB_PUBLIC_URL: https://${PAWLAB_DOMAIN:?Set PAWLAB_DOMAIN in .env}${PAWLAB_PATH:-}
     PAWLAB_PROXIES: "1"
     PAWLAB_LOG: info
   volumes:

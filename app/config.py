@@ -6,11 +6,14 @@ import secrets
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from app.files import new_file
 from teaching.errors import InputError
 
 MIN_SECRET_LENGTH = 32
+PUBLIC_URL = r"https?://([^/?#\s\[\]]+|\[[\da-f:]+\](:\d+)?)(/[\w~-][\w.~-]*)*/?"
+OWN_PATHS = ("admin", "healthz", "join", "p", "pictures", "socket.io", "static", "task")
 REDIS_URL = r"rediss?://([^/\s]*@)?([\w.-]+|\[[\da-f:]+\])(:\d{1,5})?([/?]\S*)?"
 
 
@@ -29,9 +32,14 @@ class Config:
 
     @classmethod
     def from_environment(cls, data_dir: Path) -> "Config":
-        public_url = _setting(
-            "PAWLAB_PUBLIC_URL", r"https?://[^/\s]+/?", "https://study.example.org"
-        )
+        example = "https://study.example.org or https://example.org/lab/dogs"
+        public_url = _setting("PAWLAB_PUBLIC_URL", PUBLIC_URL, example)
+        first = urlsplit(public_url or "").path.strip("/").partition("/")[0]
+        if first in OWN_PATHS:
+            raise InputError(
+                f"The path in PAWLAB_PUBLIC_URL cannot start with /{first}, which is one of "
+                "Pawlab's own. Leave it out, or choose another."
+            )
         return cls(
             data_dir=data_dir,
             database_url=os.environ.get("DATABASE_URL", "").strip() or None,
@@ -40,6 +48,11 @@ class Config:
             proxies=int(_setting("PAWLAB_PROXIES", "[0-9]", "1, the number of proxies") or 0),
             log_level=(_setting("PAWLAB_LOG", "(?i)info|warning", "info") or "warning").lower(),
         )
+
+    @property
+    def prefix(self) -> str:
+        """The path that the server is reached under, such as /lab/dogs, or nothing."""
+        return urlsplit(self.public_url or "").path
 
     @property
     def sqlite_file(self) -> Path:
@@ -67,7 +80,7 @@ class Config:
 
 def _setting(name: str, pattern: str, example: str) -> str | None:
     value = os.environ.get(name, "").strip()
-    if value and not re.fullmatch(pattern, value):
+    if value and not re.fullmatch(pattern, value, re.ASCII):
         # The value is not quoted, since it may hold a password.
         raise InputError(f"{name} must look like {example}.")
     return value or None

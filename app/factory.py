@@ -10,6 +10,7 @@ from app.participant.task import TaskSocket
 from app.resources import ROOT
 from app.sockets.server import init_sockets
 from app.web.limits import init_limits
+from app.web.prefix import serve_under
 from app.web.responses import init_web, trust_proxies
 
 
@@ -27,5 +28,6 @@ def create_app(lab: Lab) -> Flask:
     app.register_blueprint(pages.blueprint)
     TaskSocket(lab, socketio.server)
     init_dashboard(app, lab, socketio.server)
+    serve_under(app, lab.config.prefix)
     trust_proxies(app, lab.config.proxies)
     return app

@@ -86,7 +86,7 @@ class Bot:
         steps, deadline = -1, 0.0
         while True:
             try:
-                return await trainer.play(str(url.join("/")).rstrip("/"))
+                return await trainer.play(str(url.join("..")).rstrip("/"))
             except (OSError, WebSocketException) as error:
                 if len(self.acknowledged) > steps:
                     steps, deadline = len(self.acknowledged), time.monotonic() + PATIENCE_SECONDS

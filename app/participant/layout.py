@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from flask import current_app, g, render_template
+from flask import current_app, g, render_template, request
 from markupsafe import escape
 
 from app.lab import current_lab
@@ -34,7 +34,9 @@ def render_page(
         # Real participants never learn their condition. Testers and bots need to.
         "test_condition": person.condition if person and (is_test or lab.simulated) else None,
     }
-    return render_template(f"participant/{name}.html", **shared | context)
+    page = render_template(f"participant/{name}.html", **shared | context)
+    # A text is made once for any server, with its pictures at the root.
+    return page.replace('<img src="/pictures/', f'<img src="{request.script_root}/pictures/')
 
 
 def render_once(

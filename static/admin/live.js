@@ -18,6 +18,7 @@ const STATES = {
 export function follow(receive) {
   const button = find("#live-switch");
   const socket = io("/admin", {
+    path: `${document.documentElement.dataset.root}/socket.io`,
     auth: JSON.parse(button.dataset.auth ?? ""),
     transports: ["websocket", "polling"],
     tryAllTransports: true,

@@ -43,6 +43,7 @@ export class Connection {
    */
   constructor(token, listener) {
     const socket = io({
+      path: `${document.documentElement.dataset.root}/socket.io`,
       auth: { token },
       transports: ["websocket", "polling"],
       tryAllTransports: true,

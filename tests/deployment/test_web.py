@@ -127,7 +127,7 @@ def test_the_log_hides_any_id_that_the_link_carried(make_app):
     ("name", "value"),
     [
         ("PAWLAB_PUBLIC_URL", "study.example.org"),
-        ("PAWLAB_PUBLIC_URL", "https://example.org/study"),
+        ("PAWLAB_PUBLIC_URL", "https://example.org/study?x=1"),
         ("PAWLAB_PROXIES", "yes"),
         ("PAWLAB_LOG", "loud"),
         ("REDIS_URL", ":sesame@valkey:6379"),

@@ -72,6 +72,27 @@ class Caddy(Service):
         )
 
 
+class PathProxy(Service):
+    """A university's web server, which hands one path to Pawlab and knows no other."""
+
+    def __init__(self, folder, instance, path, strips):
+        super().__init__(folder)
+        self.url = f"http://127.0.0.1:{self.port}{path}"
+        (folder / "Caddyfile").write_text(f"""{{
+            admin off
+            default_bind 127.0.0.1
+        }}
+        http://127.0.0.1:{self.port} {{
+            {"handle_path" if strips else "handle"} {path}* {{
+                reverse_proxy 127.0.0.1:{instance.port}
+            }}
+            respond 404
+        }}""")
+        self.command = [CADDY.require(), "run"]
+        homes = dict.fromkeys(("HOME", "XDG_DATA_HOME", "XDG_CONFIG_HOME"), str(folder))
+        self.environment = clean_environment(**homes)
+
+
 class Topology:
     """Caddy, two instances that start together on a new database, and Valkey."""
 

@@ -25,7 +25,7 @@ def init_guard(app: Flask, lab: Lab) -> None:
     app.config.update(
         # Cookies ignore ports, and two labs on one machine would sign each other out.
         SESSION_COOKIE_NAME=f"pawlab_dashboard_{lab.sign('cookie name')[:6]}",
-        SESSION_COOKIE_PATH=PREFIX,
+        SESSION_COOKIE_PATH=lab.config.prefix + PREFIX,
         SESSION_COOKIE_SAMESITE="Lax",
         WTF_CSRF_TIME_LIMIT=None,
     )

@@ -117,4 +117,5 @@ def _enter(session_id: str) -> ResponseReturnValue:
 def _destination() -> str:
     """The page that was asked for, if it is one of the dashboard's."""
     wanted = request.args.get("next", "")
-    return wanted if re.fullmatch(rf"{PREFIX}/[\w/?&=%+.-]*", wanted) else PREFIX
+    is_ours = re.fullmatch(rf"{PREFIX}/[\w/?&=%+.-]*", wanted)
+    return request.script_root + (wanted if is_ours else PREFIX)
