@@ -21,7 +21,8 @@ def anchors(page):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_every_link_leads_somewhere(page):
-    for target in re.findall(r"\]\((?!\w+:)([^)\s]+)\)", page.read_text()):
+    prose = re.sub(r"`!\[.*?`", "", page.read_text())
+    for target in re.findall(r"\]\((?!\w+:)([^)\s]+)\)", prose):
         name, _, anchor = target.partition("#")
         file = page.parent / name if name else page
         assert file.exists(), target
@@ -51,6 +52,12 @@ def test_every_command_in_the_manual_exists_with_its_options():
             name for option in command.params for name in option.opts + option.secondary_opts
         }
         assert set(re.findall(r"(?<= )--[a-z-]+", line)) - {"--help"} <= options, line
+
+
+def test_the_examples_of_questions_are_valid():
+    page = (ROOT / "docs" / "questions.md").read_text()
+    examples = re.findall(r"```toml\n(.*?)```", page, re.DOTALL)
+    assert [build_study(tomllib.loads(example)).version for example in examples]
 
 
 def test_the_study_file_page_has_valid_examples_and_every_key():

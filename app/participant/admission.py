@@ -1,14 +1,15 @@
 """Who may come in, and who is coming back."""
 
 import hmac
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 from sqlalchemy import Connection
 
 from app.lab import Lab
 from app.recruiters import recruiter_of
-from app.storage import assignment, identities, payees, people, studies
+from app.storage import answers, assignment, identities, payees, people, studies
 from app.storage.identities import Arrival
 from app.storage.people import Participant
 from app.storage.studies import Wave
@@ -40,6 +41,8 @@ class Visitor:
     condition: str | None = None
     """A test may choose its condition."""
     cookie: str | None = None
+    kept: Mapping[str, str] = field(default_factory=dict)
+    """The link's parameters that the study keeps."""
 
 
 def screen(
@@ -76,6 +79,7 @@ def admit(
         is_test=visitor.is_test,
         condition=visitor.condition,
     )
+    answers.keep_parameters(connection, person_id, visitor.kept)
     if external_id := visitor.arrival.external_id:
         id_hash = lab.id_hash(external_id)
         identities.claim(connection, person_id, lab.study.recruiter, id_hash, visitor.arrival)

@@ -6,15 +6,18 @@ from dataclasses import replace
 from datetime import timedelta
 from urllib.parse import urlencode
 
-from flask import Blueprint, make_response, redirect, request, url_for
+from flask import Blueprint, abort, make_response, redirect, request, url_for
 from flask.typing import ResponseReturnValue
+from werkzeug.datastructures import MultiDict
 
 from app.lab import Lab, current_lab
+from app.language import t
 from app.participant.admission import Refusal, Visitor, admit, recognise, same_secret, screen
 from app.participant.layout import render_page
 from app.participant.visits import count_once, forget_browser
 from app.recruiters import recruiter_of
 from app.recruiters.base import BadLinkError, Ending
+from app.recruiters.parameters import MAX_LENGTH, PUNCTUATION, Parameters, read_query
 from app.storage import identities, people, studies
 from app.storage.identities import Arrival
 from app.storage.people import Participant
@@ -25,7 +28,6 @@ from app.web.limits import limit_joins
 COOKIE = "pawlab_run"
 COOKIE_SECONDS = 90 * 24 * 3600
 DEVICES = ("desktop", "tablet", "phone")
-MAX_PARAMETER_LENGTH = 200
 
 blueprint = Blueprint("entry", __name__)
 
@@ -33,6 +35,15 @@ blueprint = Blueprint("entry", __name__)
 @blueprint.get("/")
 def home() -> ResponseReturnValue:
     return redirect(f"{url_for('.join')}?{_query()}".removesuffix("?"))
+
+
+@blueprint.get("/join<rest>")
+def mend(rest: str) -> ResponseReturnValue:
+    """A link whose parameters follow an & or an escaped ?, or that took in a full stop."""
+    if rest[0] not in f"&{PUNCTUATION}":
+        abort(404)
+    query = _query(rest.lstrip(PUNCTUATION))
+    return redirect(f"{url_for('.join')}?{query}".removesuffix("?"))
 
 
 @blueprint.get("/join", strict_slashes=False)
@@ -61,7 +72,7 @@ def consent() -> ResponseReturnValue:
     lab = current_lab()
     visitor = _read_link(lab)
     if visitor.arrival.preview:
-        raise BadLinkError("This is a preview. Accept the task first, and then you can start.")
+        raise BadLinkError(t("This is a preview. Accept the task to take part."))
     if "whose" in request.form:
         return _settle_whose(lab, visitor)
     nonce = request.form.get("nonce", "")
@@ -85,21 +96,32 @@ def bad_link(error: BadLinkError) -> ResponseReturnValue:
 
 
 def _read_link(lab: Lab) -> Visitor:
-    if "test" in request.args:
-        condition = request.args.get("condition")
-        if not same_secret(request.args["test"], lab.sign("test link")):
+    given = _parameters()
+    link = Parameters(given, lab.study.name)
+    kept = {name: link.kept(name) for name in lab.study.keep_parameters}
+    if "test" in given:
+        condition, cells = link.text("condition"), [cell.name for cell in lab.study.cells]
+        if not same_secret(link.code("test"), lab.sign("test link")):
             raise BadLinkError("This test link is not this server's. Copy the one that it printed.")
-        if condition is not None and condition not in lab.study.tasks:
-            raise BadLinkError(f"The conditions are: {', '.join(lab.study.tasks)}.")
-        return Visitor(Arrival(), is_test=True, condition=condition)
-    arrival = recruiter_of(lab).arrive(request.args)
+        if condition is not None and condition not in cells:
+            raise BadLinkError(f"The conditions are: {', '.join(cells)}.")
+        return Visitor(Arrival(), is_test=True, condition=condition, kept=kept)
+    arrival = recruiter_of(lab).arrive(given)
     for part in filter(None, (arrival.external_id, arrival.session_id)):
-        if len(part) > MAX_PARAMETER_LENGTH or not part.isprintable():
+        if len(part) > MAX_LENGTH or not part.isprintable():
             raise BadLinkError(
-                f"An ID in this link is damaged: it must be plain text of at most "
-                f"{MAX_PARAMETER_LENGTH} characters. Open the link that you were given again."
+                t(
+                    "An ID in this link is damaged: it must be plain text of at most {most} "
+                    "characters. Open the link that you were given again.",
+                    most=MAX_LENGTH,
+                )
             )
-    return Visitor(arrival, cookie=request.cookies.get(COOKIE))
+    return Visitor(arrival, cookie=request.cookies.get(COOKIE), kept=kept)
+
+
+def _parameters(before: str = "") -> MultiDict[str, str]:
+    query = request.query_string.decode(errors="replace")
+    return read_query(f"{before}&{query}", current_lab().study.keep_parameters)
 
 
 def _screen(lab: Lab, visitor: Visitor) -> Participant | Refusal | None:
@@ -167,9 +189,9 @@ def _settle_whose(lab: Lab, visitor: Visitor) -> ResponseReturnValue:
     return response
 
 
-def _query() -> str:
-    """The link's parameters, as they came."""
-    return urlencode([pair for pair in request.args.items(multi=True) if pair[0] != "ask"])
+def _query(before: str = "") -> str:
+    """The link's parameters, to pass on."""
+    return urlencode([pair for pair in _parameters(before).items(multi=True) if pair[0] != "ask"])
 
 
 def _go_to_run(person: Participant) -> ResponseReturnValue:

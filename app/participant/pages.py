@@ -12,6 +12,7 @@ from app.participant.forms import current_page, current_round, submit_form
 from app.participant.layout import render_page
 from app.recruiters import exits
 from app.recruiters.base import Ending
+from app.recruiters.parameters import PUNCTUATION
 from app.sockets.server import end_task
 from app.storage import earnings, people, steps
 from app.storage.people import BEFORE_THE_TASK, Participant, Stage
@@ -91,7 +92,7 @@ def reading(token: str) -> ResponseReturnValue:
 def _load(token: str) -> tuple[Participant, Study]:
     lab = current_lab()
     with lab.database.read() as connection:
-        person = people.find(connection, "token", token)
+        person = people.find(connection, "token", token.rstrip(PUNCTUATION))
     if person is None:
         abort(404, t("This link belongs to no participant. Check that all of it was copied."))
     study = lab.study_version(person.study_version)

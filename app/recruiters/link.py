@@ -42,7 +42,7 @@ class PlainLink(Recruiter):
             return Arrival(participant)
         key = self._key(participant or "")
         if not (
-            participant and hmac.compare_digest(key.encode(), (link.text("key") or "").encode())
+            participant and hmac.compare_digest(key.encode(), (link.code("key") or "").encode())
         ):
             raise BadLinkError(
                 "This study needs the personal link that you were sent. "

@@ -1,4 +1,4 @@
-"""Answers to the quiz and to every other page of questions."""
+"""What people tell the study outside the task: by its pages of questions, and by their link."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from app.storage.people import UPDATE_AT_STAGE, Participant, Stage
 from app.storage.statements import insert_batch
 from app.storage.tables.base import now
 from app.storage.tables.people import participants
-from app.storage.tables.responses import quiz_answers, ratings, survey_answers
+from app.storage.tables.responses import kept_parameters, quiz_answers, ratings, survey_answers
 from app.study import pauses
 from app.study.asking import Reply
 from app.study.rendering import pages
@@ -29,6 +29,12 @@ _ATTEMPT = select(*quiz_answers.c["question", *Marked._fields]).where(
 )
 _COUNT_ATTEMPT = UPDATE_AT_STAGE.where(participants.c.quiz_attempts == bindparam("before"))
 _PASS_PAUSE = UPDATE_AT_STAGE.where(participants.c.pauses == bindparam("before"))
+
+
+def keep_parameters(connection: Connection, person_id: int, given: Mapping[str, str]) -> None:
+    rows = [{"name": name, "detail": text} for name, text in given.items() if text]
+    if rows:
+        connection.execute(kept_parameters.insert().values(participant_id=person_id), rows)
 
 
 def last_attempt(connection: Connection, person: Participant) -> dict[str, Marked]:

@@ -10,6 +10,7 @@ from pydantic import Field, model_validator
 from analysis.models.plan import AnalysisPlan
 from app.language import speaking
 from app.study.language import LanguageSettings
+from app.study.links import LinkSettings
 from app.study.questions import Questions, QuizQuestion
 from app.study.recruiting import RecruitingSettings
 from teaching.errors import InputError
@@ -39,7 +40,7 @@ class Assignment(Settings):
         return self
 
 
-class Study(Design, LanguageSettings, RecruitingSettings):
+class Study(Design, LanguageSettings, LinkSettings, RecruitingSettings):
     """Make one with `parse`, which adds the keys of its kind of task."""
 
     format: Literal[1] = 1
@@ -69,6 +70,7 @@ class Study(Design, LanguageSettings, RecruitingSettings):
             require_unique(key, [question.id for question in getattr(self, key)])
         asked = (*self.intake, *self.ratings, *self.survey)
         require_unique("intake`, `ratings` and `survey", [question.id for question in asked])
+        require_unique("keep_parameters", [name.lower() for name in self.keep_parameters])
         needed = sum(cell.weight for cell in self.cells) * len(self.orders)
         if self.factors and self.participants and self.participants < needed:
             raise InputError(

@@ -95,3 +95,11 @@ ratings = Table(
     Column("correct", Boolean),
     Column("answered_at", UtcTime, nullable=False),
 )
+
+kept_parameters = Table(
+    "kept_parameters",
+    metadata,
+    Column("participant_id", ForeignKey("participants.id"), primary_key=True),
+    Column("name", Text, primary_key=True),
+    Column("detail", Text, nullable=False),
+)
