@@ -63,8 +63,7 @@ def _require_test_link(link: str) -> None:
                 "Through this link, bots would count as real participants. "
                 "Use the test link that `pawlab serve` prints, in quotes."
             )
-        httpx.get(
-            url.join(url.path.rstrip("/").removesuffix("/join") + "/healthz"), trust_env=False
-        ).raise_for_status()
+        root = url.path.rstrip("/").removesuffix("/join")
+        httpx.get(url.join(f"{root}/healthz"), trust_env=False).raise_for_status()
     except (httpx.HTTPError, httpx.InvalidURL) as error:
         raise InputError(f"No server is ready at that link: {error}") from error

@@ -161,7 +161,7 @@ class Requests:
 
     @contextmanager
     def answering(self, path: str) -> Iterator[None]:
-        weight = not path.startswith("/socket.io")
+        weight = "/socket.io" not in path
         self._open += weight
         try:
             yield
