@@ -87,7 +87,9 @@ def consent() -> ResponseReturnValue:
     verdict = lab.database.write(lambda connection: admit(connection, lab, visitor, token, device))
     if isinstance(verdict, Refusal):
         return _turn_away(lab, visitor, verdict)
-    return _go_to_run(verdict) if verdict.token == token else _resume(lab, visitor, verdict)
+    # Back can bring the next person to the form that began a run which is now over.
+    is_theirs = verdict.token == token and not (verdict.is_over and visitor.cookie == token)
+    return _go_to_run(verdict) if is_theirs else _resume(lab, visitor, verdict)
 
 
 @blueprint.errorhandler(BadLinkError)

@@ -1,10 +1,14 @@
 """Back, reloads and mistakes on the pages round the task."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
+from tests.support.browser import PHONE, accessibility_violations
 from tests.support.servers import Server
 from tests.support.visitor import Visitor
+from tests.support.walkthrough import Walkthrough
 
 STUDY = """
 dogs = 1
@@ -75,6 +79,28 @@ def test_a_typed_answer_outlasts_an_error_and_a_look_at_withdraw(server, page, s
         expect(page.locator("#pay")).to_contain_text("completion code")
         leave()
         expect(box).to_have_value("With patience")
+
+
+def test_a_rating_follows_the_result_and_its_slider_starts_unset(serve, open_page):
+    server = serve("""dogs = 2\nmax_steps = 1\nquiz = []
+        [[ratings]]\nid = "a"\nprompt = "Well?"\nkind = "slider"\nrequired = true
+        [[ratings]]\nid = "b"\nprompt = "It was"\nkind = "matrix"\nrows = { fun = "Fun" }""")
+    page = open_page(**PHONE, reduced_motion="reduce")
+    page.goto(str(Visitor(server.url).reach_task().response.url))
+    walk, slider = Walkthrough(page, server), page.get_by_role("slider", name="Well?")
+    for use in (slider.tap, lambda: slider.press("ArrowLeft")):
+        walk.wait_for_move()
+        walk.answer(None)
+        page.reload()
+        walk.submit("Continue")
+        expect(slider).to_have_attribute("aria-valuetext", "Click or tap the line to answer")
+        assert not page.evaluate("document.forms[0].checkValidity()")
+        assert accessibility_violations(page) == []
+        use()
+        page.reload()
+        expect(page.locator(".rating .value")).to_have_text(re.compile(r"^\d+$"))
+        press(page, "Continue")
+    assert server.rows("SELECT round, answer FROM ratings ORDER BY 1") == [(1, "50"), (2, "49")]
 
 
 def test_a_page_that_is_being_read_keeps_its_place(server, page):
