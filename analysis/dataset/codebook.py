@@ -4,14 +4,13 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from analysis.dataset.columns import Column, Table
+from analysis.dataset.columns import Table
 from analysis.dataset.manifest import MANIFEST, Manifest, study_file
 from analysis.dataset.model import StudySettings
+from analysis.dataset.wording import wording_of
+from teaching.tasks.columns import Column
+from teaching.tasks.kinds import Kind
 
-CITATION = (
-    "Chuang, Zhang, Ma, Ho, Austerweil and Zhu (2021). Using machine teaching to investigate "
-    "human assumptions when teaching reinforcement learners. Proceedings of CogSci 2021."
-)
 SIMULATED = "Every participant here is simulated. Nothing in this data set describes real people."
 PRIVATE = (
     "This copy holds exact times, free text and researchers' notes. To share the data, make "
@@ -34,28 +33,29 @@ USE = f"""\
 | Refit both mixed models in R | `Rscript analysis/refit.R` |
 
 The files are UTF-8 with commas. Flags are 0 or 1, and an empty cell means that there is no value.
-For results, keep the rows with `excluded` 0 and `is_test` 0. In free text, an apostrophe at the
-start, or after a semicolon, tab or line break, was added to stop a spreadsheet from converting
+For results, keep the rows with `excluded` 0, `is_test` 0 and, where there is one,
+`practice` 0. In free text, an apostrophe at the start, or after a semicolon, tab or line break, was added to stop a spreadsheet from converting
 what follows. `{MANIFEST}` has each file's row count and checksum."""
 
 _KINDS = {"whole": "whole number", "flag": "0 or 1", "time": "ISO 8601 time", "name": "label"}
 
 
-def describe(manifest: Manifest, tables: Iterable[Table]) -> dict[str, Any]:
+def describe(manifest: Manifest, tables: Iterable[Table], kind: Kind) -> dict[str, Any]:
     """The JSON-LD of `dataset_description.json`."""
     uses: dict[str, dict[str, Column]] = {}
     for table in tables:
         for column in table.columns:
             uses.setdefault(column.name, {})[table.name] = column
-    summary = "Participants taught simulated dogs by reward and punishment."
+    wording = wording_of(kind)
     return {
         "@context": "https://schema.org/",
         "@type": "Dataset",
         "name": _title(manifest),
-        "description": " ".join([SIMULATED] * manifest.simulated + [summary, manifest.origin]),
-        "citation": CITATION,
-        "keywords": ["machine teaching", "reinforcement learning"]
-        + ["simulated"] * manifest.simulated,
+        "description": " ".join(
+            [SIMULATED] * manifest.simulated + [wording.about, manifest.origin]
+        ),
+        **({"citation": wording.citation} if wording.citation else {}),
+        "keywords": ["machine teaching"] + ["simulated"] * manifest.simulated,
         "variableMeasured": [_variable(name, where) for name, where in uses.items()],
     }
 
@@ -70,9 +70,10 @@ def _variable(name: str, uses: dict[str, Column]) -> dict[str, str]:
 
 
 def readme(manifest: Manifest, tables: Sequence[Table], studies: Sequence[StudySettings]) -> str:
+    kind = studies[-1].design.kind
     files = [(f"`{each.file}`", f"{manifest.row_counts[each.name]:,}") for each in tables]
     versions = [
-        (f"`{study_file(study.version)}`", str(study.dogs), ", ".join(study.conditions))
+        (f"`{study_file(study.version)}`", str(study.design.rounds), ", ".join(study.conditions))
         for study in studies
     ]
     parts = [
@@ -83,7 +84,14 @@ def readme(manifest: Manifest, tables: Sequence[Table], studies: Sequence[StudyS
         _grid(("File", "Rows"), files),
         USE,
         "## Study versions",
-        _grid(("Settings and texts", "Dogs each", "Conditions"), versions),
+        _grid(
+            (
+                "Settings and texts",
+                f"{kind.nouns.rounds.capitalize()} in each condition",
+                "Conditions",
+            ),
+            versions,
+        ),
         "## Codebook",
     ]
     for table in tables:

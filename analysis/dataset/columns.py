@@ -1,32 +1,18 @@
-"""Every column of the data set, declared once. The writer, codebook and reader all follow this."""
+"""The columns that every data set has, declared once for the writer, codebook and reader.
 
-import math
-from collections.abc import Iterable
+In a meaning, {round} and {rounds} stand for the task's own nouns.
+"""
+
 from dataclasses import dataclass, replace
-from typing import Literal
 
 from analysis.dataset.changes import KINDS
 from analysis.dataset.exclusion import REASONS
 from teaching.chance import SEEDS
+from teaching.tasks.columns import Column
 
-Kind = Literal["name", "choice", "flag", "whole", "number", "time", "text"]
 
-
-@dataclass(frozen=True)
-class Column:
-    name: str
-    kind: Kind
-    meaning: str
-    low: float = 0
-    high: float = 2**53
-    choices: tuple[str, ...] = ()
-    unit: str = ""
-    blank: bool = False
-    """Whether a cell may be empty."""
-    private: bool = False
-    """Whether a public export leaves the column out."""
-    optional: bool = False
-    """Whether the reader does without the column."""
+def file_of(table: str) -> str:
+    return f"data/description-{table}_data.csv"
 
 
 @dataclass(frozen=True)
@@ -40,7 +26,7 @@ class Table:
 
     @property
     def file(self) -> str:
-        return f"data/description-{self.name}_data.csv"
+        return file_of(self.name)
 
     @property
     def names(self) -> list[str]:
@@ -73,9 +59,6 @@ DEVICES = ("desktop", "tablet", "phone")
 
 PARTICIPANT = Column("participant", "name", "A random pseudonym.")
 CONDITION = Column("condition", "name", "The condition assigned at consent.")
-DOG = Column("dog", "whole", "Which of the participant's dogs, from 1.", 1)
-SUCCESS = Column("success", "flag", "The dog came to prefer a target action on every tile.")
-STEPS = Column("steps", "whole", "Steps taken: the step limit, if the dog was not trained.", 1)
 EXCLUDED = Column("excluded", "flag", "The participant is left out of the results.")
 IS_TEST = Column("is_test", "flag", "A preview or a bot, which never counts in the results.")
 SIMULATED = Column("simulated", "flag", "The participant is simulated, and not a person.")
@@ -98,21 +81,22 @@ PARTICIPANTS = Table(
         Column(
             "exclusion_reason",
             "choice",
-            "The first that applies of: withdrew, was erased, gave up on the quiz, did not finish "
-            "every dog, was excluded by the researcher, was idle. Empty if included.",
+            "The first that applies of: withdrew, was erased, gave up on the quiz, met an error "
+            "in the researcher's code, did not finish every {round}, was excluded by the "
+            "researcher, was idle. Empty if included.",
             choices=REASONS,
             blank=True,
         ),
         Column(
             "departure",
             "choice",
-            "The person withdrew, or gave up on the quiz.",
-            choices=("withdrew", "quiz"),
+            "The person withdrew, gave up on the quiz, or met an error in the researcher's code.",
+            choices=("withdrew", "quiz", "error"),
             blank=True,
         ),
         Column("erased", "flag", "The person's responses were deleted."),
-        Column("finished_task", "flag", "The person finished every dog."),
-        Column("idle", "flag", 'The person chose "Do nothing" on more than 90% of their steps.'),
+        Column("finished_task", "flag", "The person finished every {round}."),
+        Column("idle", "flag", "The person declined to teach on more than 90% of their steps."),
         Column(
             "decision",
             "choice",
@@ -121,6 +105,7 @@ PARTICIPANTS = Table(
             blank=True,
         ),
         _remark("decision_reason", "The researcher's reason for the decision."),
+        _remark("error_detail", "What went wrong in the researcher's code."),
         _remark("note", "The researcher's note."),
         Column("seed", "whole", "Fixes every chance event in a replay.", 0, SEEDS - 1, blank=True),
         VERSION,
@@ -135,13 +120,14 @@ PARTICIPANTS = Table(
         Column("device", "choice", "The device at consent.", choices=DEVICES, blank=True),
         IS_TEST,
         SIMULATED,
+        Column("teacher", "text", "The simulated teacher that played.", blank=True, optional=True),
         Column("consent_version", "name", "The hash of the consent text shown.", blank=True),
         _time("consented_at", "the person consented"),
-        _time("task_finished_at", "the last dog ended", blank=True),
+        _time("task_finished_at", "the last {round} ended", blank=True),
         _time("completed_at", "the person reached the last page", blank=True),
         _time("last_seen_at", "the person was last active"),
         _time("erased_at", "the person's responses were deleted", blank=True),
-        _since_consent("task_finished_ms", "the last dog ended"),
+        _since_consent("task_finished_ms", "the last {round} ended"),
         _since_consent("completed_ms", "the last page"),
         _count("quiz_attempts", "How often the quiz was submitted."),
         _count("reconnects", "How often the task page had to reconnect."),
@@ -159,52 +145,6 @@ PARTICIPANTS = Table(
         ),
     ),
     max_rows=100_000,
-)
-
-DOGS = Table(
-    "dogs",
-    "One row for each dog whose training ended, excluded participants' dogs too.",
-    ("participant", "dog"),
-    (
-        PARTICIPANT,
-        CONDITION,
-        DOG,
-        SUCCESS,
-        STEPS,
-        Column("do_nothing_steps", "whole", 'Steps answered with "Do nothing".'),
-        Column("distinct_feedbacks", "whole", "How many different responses were given."),
-        Column("median_response_ms", "whole", "The lower median response time.", unit="ms"),
-        # Repeated from participants, so that this file alone gives the right results.
-        EXCLUDED,
-        IS_TEST,
-        SIMULATED,
-        ELAPSED,
-        RECORDED,
-    ),
-    max_rows=500_000,
-)
-
-TRIALS = Table(
-    "trials",
-    "One row for each move by a dog, with the feedback that answered it.",
-    ("participant", "dog", "step"),
-    (
-        PARTICIPANT,
-        CONDITION,
-        DOG,
-        Column("step", "whole", "The step within this dog, from 1.", 1),
-        Column("tile", "whole", "Where the dog moved from: tiles count from 0, row by row."),
-        Column("action", "choice", "The action that the dog chose."),
-        Column("next_tile", "whole", "Where the dog then stands: the start, after going home."),
-        Column("went_home", "flag", "The move went through the door."),
-        Column("squirrel", "flag", "A squirrel chose the action, at random."),
-        Column("slipped", "flag", "The dog slipped, and moved another way than it chose."),
-        Column("feedback", "number", 'The feedback: 0 for "Do nothing".', -1, 1),
-        Column("do_nothing", "flag", 'The response was "Do nothing", and not a slider set to 0.'),
-        Column("response_ms", "whole", "The response time, as the browser measured it.", unit="ms"),
-        ELAPSED,
-        RECORDED,
-    ),
 )
 
 SURVEY = Table(
@@ -272,37 +212,3 @@ WAVES = Table(
         Column("turned_away", "whole", "People who were not let in."),
     ),
 )
-
-OUTCOMES = Table(
-    "dogs",
-    "The least that can be analysed: a table of dogs from any source.",
-    DOGS.key,
-    (
-        PARTICIPANT,
-        CONDITION,
-        DOG,
-        SUCCESS,
-        replace(STEPS, blank=True, high=1_000_000),
-        *(replace(each, optional=True) for each in (EXCLUDED, IS_TEST, SIMULATED)),
-    ),
-    DOGS.max_rows,
-)
-
-
-def value_column(action: str) -> Column:
-    meaning = (
-        f"The value of {action} at `tile` after the update; for Action Signaling, its probability."
-        " Empty if the participant's garden has no such action."
-    )
-    return Column(f"q_{action}", "number", meaning, -math.inf, math.inf, blank=True)
-
-
-def tables(actions: Iterable[str], public: bool = False) -> dict[str, Table]:
-    """The tables of a data set whose gardens have these actions."""
-    actions = tuple(actions)
-    moves = (
-        replace(each, choices=actions) if each.name == "action" else each for each in TRIALS.columns
-    )
-    trials = replace(TRIALS, columns=(*moves, *map(value_column, actions)))
-    every = (PARTICIPANTS, DOGS, trials, SURVEY, QUIZ, CHANGES, WAVES)
-    return {table.name: table.published() if public else table for table in every}

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
@@ -82,21 +83,33 @@ def as_known(path: Path, rows: pd.DataFrame, column: str, names: Iterable[str]) 
 def require_known_studies(
     path: Path, people: pd.DataFrame, studies: Mapping[str, StudySettings]
 ) -> None:
-    pairs = zip(people["study_version"], people["condition"], strict=True)
+    cells = {(v, cell.name) for v, study in studies.items() for cell in study.design.cells}
     refuse(
         path,
         people,
         [
-            version not in studies or name not in studies[version].conditions
-            for version, name in pairs
+            pair not in cells
+            for pair in zip(people["study_version"], people["condition"], strict=True)
         ],
         lambda row: (
             f"the export has no study version {row.study_version} with condition {row.condition}."
         ),
     )
+    if "block_order" in people:
+        orders = {(v, name or "") for v, study in studies.items() for name in study.design.orders}
+        pairs = zip(people["study_version"], people["block_order"], strict=True)
+        refuse(
+            path,
+            people,
+            [pair not in orders for pair in pairs],
+            lambda row: f"study version {row.study_version} has no order {row.block_order!r}.",
+        )
 
 
-def require_known_people(path: Path, rows: pd.DataFrame, people: pd.DataFrame) -> None:
+def require_known_people(
+    path: Path, rows: pd.DataFrame, people: pd.DataFrame, studies: Mapping[str, StudySettings]
+) -> None:
+    """Each row is a known person's, and has their condition or one that they were to meet."""
     assigned = people.set_index("participant")["condition"]
     places = assigned.index.get_indexer(pd.Index(rows["participant"]))
     refuse(
@@ -105,12 +118,18 @@ def require_known_people(path: Path, rows: pd.DataFrame, people: pd.DataFrame) -
         places < 0,
         lambda row: f"participant {row.participant} is not in the participants table.",
     )
+    names = rows["condition"].cat.categories
+    allowed = np.zeros((len(people), len(names)), dtype=bool)
+    groups: Any = people.groupby(["study_version", "condition"], observed=True).indices
+    for (version, cell), who in groups.items():
+        met = {cell, *(each.condition for each in studies[version].design.schedule(cell))}
+        allowed[who] = names.isin(met)
     refuse(
         path,
         rows,
-        rows["condition"].cat.codes.to_numpy() != assigned.cat.codes.to_numpy()[places],
+        ~allowed[places, rows["condition"].cat.codes.to_numpy()],
         lambda row: (
             f"participant {row.participant} has condition {row.condition} here and "
-            f"{assigned[row.participant]} in the participants table. A person has only one."
+            f"{assigned[row.participant]} in the participants table. Correct one of them."
         ),
     )

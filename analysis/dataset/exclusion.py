@@ -1,6 +1,6 @@
 """Why a participant is left out of the results."""
 
-REASONS = ("withdrew", "erased", "quiz", "incomplete", "researcher", "idle")
+REASONS = ("withdrew", "erased", "quiz", "error", "incomplete", "researcher", "idle")
 """In order of precedence."""
 
 WITHDRAWN = ("withdrew", "erased")
@@ -15,6 +15,7 @@ def exclusion_reason(
         departure == "withdrew",
         erased,
         departure == "quiz",
+        departure == "error",
         not finished_task,
         decision == "exclude",
         idle and decision != "include",

@@ -6,6 +6,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field, ValidationError
 
+from analysis.dataset.model import StudySettings
 from teaching.errors import InputError
 
 FORMAT = 1
@@ -26,6 +27,8 @@ class Manifest(_Versioned):
     origin: str
     """A sentence on where the rows came from."""
     tests_left_out: int = 0
+    other_tasks: dict[str, int] = {}
+    """How many people are left out because they did each other task."""
     study_versions: Annotated[dict[Version, Version], Field(min_length=1)]
     """Oldest first, each with the hash of its file: the same, unless IDs had to be removed."""
     row_counts: dict[str, int]
@@ -35,6 +38,11 @@ class Manifest(_Versioned):
 
 def study_file(version: str) -> str:
     return f"materials/study-{version}.json"
+
+
+def code_folder(study: StudySettings) -> str:
+    is_built_in = isinstance(study.design.task, str)
+    return f"materials/{'learners' if is_built_in else 'task'}/{study.version}"
 
 
 def checksum(path: Path) -> str:

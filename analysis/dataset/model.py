@@ -2,16 +2,20 @@
 
 import json
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass, field
-from hashlib import sha256
+from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any
 
-from teaching.feedback.settings import Condition
+from teaching.tasks.design import Design, canonical, content_hash
+from teaching.tasks.interface import Nouns
+from teaching.tasks.kinds import DEFAULT_ID, Condition, Kind, built_in_kind
 
 if TYPE_CHECKING:
     from pandas import DataFrame
+
+UNNAMED = Kind("unnamed-v1", "Teach a machine", Nouns(), Condition)
+"""The kind of a bare table of rounds that does not say what its task was."""
 
 _PROLIFIC_ID = re.compile(r'"[0-9a-fA-F]{24}"')
 
@@ -25,70 +29,76 @@ class StudySettings:
     """The JSON as it was stored, whose hash is the version."""
     document: dict[str, Any]
     name: str
-    dogs: int
-    conditions: dict[str, Condition]
+    design: Design
+    conditions: dict[str, Any]
     quiz: dict[str, dict[str, Any]]
     survey: dict[str, dict[str, Any]]
-    code: dict[str, str]
 
-    @classmethod
-    def parse(cls, version: str, text: str) -> Self:
+    @staticmethod
+    @lru_cache(maxsize=64)
+    def parse(version: str, text: str) -> "StudySettings":
         document = json.loads(text)
-        conditions = map(Condition.model_validate, document["conditions"])
-        return cls(
+        design = Design.within(document)
+        return StudySettings(
             version,
             text,
             document,
             name=str(document["name"]),
-            dogs=int(document["dogs"]),
-            conditions={condition.name: condition for condition in conditions},
+            design=design,
+            conditions={condition.name: condition for condition in design.conditions},
             quiz={question["id"]: question for question in document["quiz"]},
             survey={question["id"]: question for question in document["survey"]},
-            code=dict(document["code"]),
         )
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # A design's class is made for its task, so another process has to make its own.
+        return StudySettings.parse, (self.version, self.text)
+
+    @property
+    def code(self) -> dict[str, str]:
+        return self.design.code
+
+    @property
+    def task_name(self) -> str:
+        """Versions that share it can share a data set: a kind's name, or a researcher's class."""
+        task = self.design.task
+        return self.design.kind.name if isinstance(task, str) else task.name
 
     @property
     def content_hash(self) -> str:
         """The version that these settings would have, however their file is laid out."""
-        return "v" + sha256(_canonical(self.document).encode()).hexdigest()[:16]
+        return content_hash(canonical(self.document))
 
-    def without_ids(self) -> Self:
+    def without_ids(self) -> "StudySettings":
         """Prolific's filters can list the very people who may or may not take part."""
         listing = self.document.get("prolific", {})
         filters = json.dumps(listing.get("filters"))
         if not _PROLIFIC_ID.search(filters):
             return self
         listing = listing | {"filters": json.loads(_PROLIFIC_ID.sub('"[ID removed]"', filters))}
-        return self.parse(self.version, _canonical(self.document | {"prolific": listing}))
-
-
-def _canonical(document: dict[str, Any]) -> str:
-    return json.dumps(document, sort_keys=True, ensure_ascii=False)
-
-
-def actions_of(studies: Iterable[StudySettings]) -> tuple[str, ...]:
-    """Every action in any garden. A garden's own actions are the first of these."""
-    gardens = {each.garden for study in studies for each in study.conditions.values()}
-    return max((garden.build().actions for garden in gardens), key=len, default=())
+        return self.parse(self.version, canonical(self.document | {"prolific": listing}))
 
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
     """Tables sorted by their keys, each with a `row` column that gives its row in the file.
 
-    A single CSV has only `dogs`, and the `participants` that those imply.
+    A single CSV has only `rounds`, and the `participants` that those imply. The table of rounds
+    also answers to the name that its kind gives it.
     """
 
     path: Path
     name: str
     participants: "DataFrame"
-    dogs: "DataFrame"
+    rounds: "DataFrame"
     trials: "DataFrame | None" = None
     survey: "DataFrame | None" = None
     quiz: "DataFrame | None" = None
     changes: "DataFrame | None" = None
     waves: "DataFrame | None" = None
     studies: dict[str, StudySettings] = field(default_factory=dict)
+    study: StudySettings | None = None
+    """For a single CSV, the study that it was said to come from."""
     simulated: bool = False
     public: bool = False
     software: str = ""
@@ -97,3 +107,23 @@ class Dataset:
     """A sentence for each table that has lost or gained rows, and each edited study version."""
     withheld: dict[str, frozenset[str]] = field(default_factory=dict)
     """For a question in a public export, the options whose counts are hidden and not 0."""
+
+    @property
+    def kind(self) -> Kind:
+        if study := self.study or next(reversed(self.studies.values()), None):
+            return study.design.kind
+        usual = built_in_kind(DEFAULT_ID)
+        return usual if usual.keys.round in self.rounds else UNNAMED
+
+    @property
+    def counted_rounds(self) -> "DataFrame":
+        """The rounds without any practice."""
+        rounds = self.rounds
+        return (
+            rounds[~rounds["practice"]].drop(columns="practice") if "practice" in rounds else rounds
+        )
+
+    def __getattr__(self, name: str) -> "DataFrame":
+        if "rounds" in vars(self) and name == self.kind.keys.rounds:
+            return self.rounds
+        raise AttributeError(f"A data set has no {name}.")

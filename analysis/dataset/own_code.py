@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PureWindowsPath
+from typing import Any
 
+from analysis.dataset.manifest import code_folder
 from analysis.dataset.model import StudySettings
 from teaching.errors import InputError
-from teaching.feedback.contract import check_learner
-from teaching.feedback.settings import OwnLearner
-from teaching.feedback.training import DogTask
 
 
 @dataclass
@@ -20,39 +19,42 @@ class Tasks:
     """A sentence for each version and condition whose named file is not the stored source."""
     unchecked: dict[str, str] = field(default_factory=dict)
     """Why a condition cannot be replayed."""
-    _built: dict[tuple[str, str], DogTask | None] = field(default_factory=dict)
+    _built: dict[tuple[str, str, bool], Any] = field(default_factory=dict)
 
-    def of(self, study: StudySettings, name: str) -> DogTask | None:
-        if (study.version, name) not in self._built:
-            self._built[study.version, name] = self._build(study, name)
-        return self._built[study.version, name]
+    def of(self, study: StudySettings, name: str, practice: bool = False) -> Any:
+        """The task, or `None` if it needs code that nobody has vouched for."""
+        if (key := (study.version, name, practice)) not in self._built:
+            condition = study.design.condition(name, practice)
+            code = {file: self._source(study, name, file) for file in condition.files}
+            self._built[key] = None if None in code.values() else condition.build(code)
+        return self._built[key]
 
-    def _build(self, study: StudySettings, name: str) -> DogTask | None:
-        condition = study.conditions[name]
-        if not isinstance(condition.learner, OwnLearner):
-            return condition.build()
-        file = condition.learner.file
+    def _source(self, study: StudySettings, name: str, file: str) -> str | None:
         stored = _lines(study.code.get(file, ""))
         same = [path for path, source in self.sources.items() if _lines(source) == stored]
         # A Windows path understands both kinds of slash.
         namesakes = [path for path in self.sources if path.name == PureWindowsPath(file).name]
         only = list(self.sources) if len(self.sources) == len(study.code) == 1 else []
         if not (candidates := same or namesakes or only):
-            self.unchecked[name] = (
-                f"Condition {name} uses the researcher's own learner, {file!r}, and code in a data "
-                f"set is never run. Read the copy in materials/learners/{study.version}, and if "
-                "you trust it, name it with --learner."
-            )
+            self.unchecked[name] = _never_run(study, name, file)
             return None
-        task = condition.build({file: self.sources[candidates[0]]})
         if not same:
-            # Only the stored source was checked when the study was loaded.
-            check_learner(task.learner, [task.garden])
             self.substitutes[study.version, name] = (
                 f"{candidates[0]} differs from the source of {file!r} stored with study version "
                 f"{study.version}."
             )
-        return task
+        return self.sources[candidates[0]]
+
+
+def _never_run(study: StudySettings, name: str, file: str) -> str:
+    if isinstance(study.design.task, str):
+        whose, how = f"Condition {name} uses the researcher's own learner", "it with --learner"
+    else:
+        whose, how = "The task is the researcher's own", "its study file with --study"
+    return (
+        f"{whose}, {file!r}, and code in a data set is never run. Read the copy in "
+        f"{code_folder(study)}, and if you trust it, name {how}."
+    )
 
 
 def trusting(files: Sequence[Path]) -> Tasks:

@@ -20,6 +20,7 @@ MOST_BANDS = 15
 _FOR_THE_FLOW_TABLE = (
     "participant",
     "condition",
+    "block_order",
     "status",
     "excluded",
     "exclusion_reason",
@@ -76,18 +77,19 @@ class Publisher:
         person["participant"] = self._names[person["participant"]]
         if person["exclusion_reason"] in WITHDRAWN:
             nothing = {c.name: False if c.kind == "flag" else None for c in PARTICIPANTS.columns}
-            return Record(nothing | {name: person[name] for name in _FOR_THE_FLOW_TABLE})
-        if not record.trials:
+            return Record(nothing | {name: person.get(name) for name in _FOR_THE_FLOW_TABLE})
+        if not (record.rows.get("trials") or record.joined_trials):
             person["seed"] = None
-        answers = ((row["question"], self._answer(person, row)) for row in record.survey)
+        answers = ((row["question"], self._answer(person, row)) for row in record.rows["survey"])
         survey = [{"question": name, "answer": text} for name, text in answers if text is not None]
-        return replace(record, participant=person, survey=survey)
+        return replace(record, participant=person, rows={**record.rows, "survey": survey})
 
     def change(self, change: Row, waves: Sequence[Row]) -> Row:
         """The subject stays only if it is a name that the data set has anyway."""
         subject = change["subject"]
         known = {wave["wave"] for wave in waves} | set(self._studies)
         known.update(name for study in self._studies.values() for name in study.conditions)
+        known.update(cell.name for study in self._studies.values() for cell in study.design.cells)
         return {**change, "subject": self._names.get(subject, subject if subject in known else "")}
 
     def _question(self, person: Row, answer: Row) -> Row:

@@ -1,151 +1,147 @@
 """Play one person's log through the task again, and find where the two part."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
+from analysis.dataset.values import tidy
 from teaching.errors import InputError
-from teaching.feedback.garden import HOME, Move
-from teaching.feedback.training import Dog, DogTask, Feedback, new_dog
+from teaching.tasks.design import Round
+from teaching.tasks.kinds import Kind
+from teaching.tasks.play import Play, begin, trial_cells
 
-MOVE_COLUMNS = ("dog", "step", "tile", "action", "next_tile", "went_home", "squirrel", "slipped")
 TOLERANCE = 1e-9
 """A spreadsheet saves numbers as it shows them, which by default is to nine decimals."""
 
-
-class LoggedTrial(NamedTuple):
-    row: int
-    move: tuple[Any, ...]
-    """The `MOVE_COLUMNS`."""
-    feedback: float
-    do_nothing: bool
-    values: list[float]
+Logged = Mapping[str, Any]
+"""A row as it was read: its cells, and `row`."""
 
 
 @dataclass(frozen=True)
-class DogLog:
-    number: int
-    states: list[Dog]
-    """The dog before each step, and then after the last."""
-    feedbacks: list[Feedback]
+class RoundLog:
+    round: Round
+    states: list[Any]
+    """The task's state before each step, and then after the last."""
+    end: Play
     rows: range
     """The steps' positions in the table of trials."""
 
     @property
+    def task(self) -> Any:
+        return self.end.task
+
+    @property
+    def answers(self) -> tuple[Any, ...]:
+        return self.end.answers
+
+    @property
     def finished(self) -> bool:
-        return self.states[-1].move is None
+        return self.end.is_over
 
 
 @dataclass(frozen=True)
 class Replayed:
     participant: str
     condition: str
-    task: DogTask
-    dogs: list[DogLog]
+    """As assigned. Each round has its own, which differs in a within-people design."""
+    rounds: list[RoundLog]
+    """Without any practice."""
 
 
 class MismatchError(Exception):
-    """A row that does not follow from the settings, the seed and the feedback before it."""
+    """A row that does not follow from the settings, the seed and the answers before it."""
 
     def __init__(self, table: str, row: int, fault: str) -> None:
         super().__init__(fault)
         self.table, self.row = table, row
 
 
-def move_cells(dog: Dog, move: Move) -> tuple[Any, ...]:
-    """The `MOVE_COLUMNS` of the move that awaits feedback."""
-    garden = dog.task.garden
-    tile, action, landed, squirrel, slipped = move
-    return (
-        dog.number,
-        dog.steps + 1,
-        tile,
-        garden.actions[action],
-        garden.standing(landed),
-        int(landed == HOME),
-        int(squirrel),
-        int(slipped),
-    )
-
-
 def replay_trials(
-    task: DogTask, seed: int, dogs: int, trials: Sequence[LoggedTrial], start: int
-) -> list[DogLog]:
+    kind: Kind, schedule: Sequence[tuple[Round, Any]], seed: int, trials: list[Logged], start: int
+) -> list[RoundLog]:
     """Replay a person's trials, which begin at position `start`, or raise `MismatchError`."""
-    logs: list[DogLog] = []
-    done = 0
+    logs: list[RoundLog] = []
+    done, key = 0, kind.keys.round
     while done < len(trials):
-        if len(logs) == dogs:
-            fault = f"all {dogs} dogs had already finished"
-            raise MismatchError("trials", trials[done].row, fault)
-        dog = new_dog(task, seed, len(logs) + 1)
-        states, feedbacks, first = [dog], [], done
-        while dog.move is not None and done < len(trials):
-            feedback, dog = _step(dog, dog.move, trials[done])
-            states.append(dog)
-            feedbacks.append(feedback)
-            done += 1
-        logs.append(DogLog(dog.number, states, feedbacks, range(start + first, start + done)))
+        if len(logs) == len(schedule):
+            fault = f"all {len(schedule)} {kind.nouns.rounds} had already finished"
+            raise MismatchError("trials", trials[done]["row"], fault)
+        round, task = schedule[len(logs)]
+        play, first = begin(task, seed, round.number), done
+        states = [play.state]
+        placed = {"condition": round.condition, "practice": round.practice}
+        while not play.is_over and done < len(trials):
+            trial, done = trials[done], done + 1
+            if trial[key] != round.number or trial["step"] != done - first:
+                fault = (
+                    f"this is {key} {trial[key]}, step {trial['step']}, "
+                    f"but {key} {round.number}, step {done - first} should come next"
+                )
+                raise MismatchError("trials", trial["row"], fault)
+            play = _step(kind, play, trial, placed)
+            states.append(play.state)
+        logs.append(RoundLog(round, states, play, range(start + first, start + done)))
     return logs
 
 
-def _step(dog: Dog, move: Move, trial: LoggedTrial) -> tuple[Feedback, Dog]:
-    expected = move_cells(dog, move)
-    if trial.move != expected:
-        raise MismatchError("trials", trial.row, _wrong_move(trial.move, expected))
-    feedback = _feedback(dog.task, trial)
-    after = dog.respond(feedback)
-    values = after.shown(move.tile)
-    if trial.values[: len(values)] != values:
-        for action, found, value in zip(
-            dog.task.garden.actions, trial.values, values, strict=False
-        ):
-            if not math.isclose(found, value, rel_tol=TOLERANCE, abs_tol=TOLERANCE):
-                # Either cell may be the one that was changed.
-                fault = f"{differs(f'q_{action}', found, value)} after feedback {trial.feedback:g}"
-                if _is_rounded(found, value):
-                    # Whose values lose most by rounding depends on the condition.
-                    raise InputError(
-                        f"The trials were rounded after the export: in row {trial.row}, {fault}. "
-                        "Export again, or save the file with all its decimals."
-                    )
-                raise MismatchError("trials", trial.row, fault)
-    return feedback, after
+def _step(kind: Kind, play: Play, trial: Logged, placed: Mapping[str, object]) -> Play:
+    try:
+        answer = play.read(kind.answer_in(trial))
+    except InputError as error:
+        raise MismatchError("trials", trial["row"], str(error).rstrip(".")) from error
+    after = play.after(answer)
+    cells = trial_cells(play, after)
+    if not cells.items() <= trial.items():
+        require_cells("trials", trial, cells)
+    if trial["condition"] != placed["condition"] or "practice" in trial:
+        require_cells("trials", trial, placed)
+    return after
 
 
-def _is_rounded(found: float, value: float) -> bool:
+def require_cells(table: str, logged: Logged, expected: Mapping[str, Any]) -> None:
+    """A column that the table lacks is one that a public export leaves out, or no design needs."""
+    for name, value in expected.items():
+        if name in logged and not _agrees(found := logged[name], value):
+            fault = differs(name, found, value)
+            if _is_rounded(found, value):
+                # Whose values lose most by rounding depends on the condition.
+                raise InputError(
+                    f"The {table} were rounded after the export: in row {logged['row']}, {fault}. "
+                    "Export again, or save the file with all its decimals."
+                )
+            raise MismatchError(table, logged["row"], fault)
+
+
+def _agrees(found: Any, value: Any) -> bool:
+    if value is None:
+        return _is_empty(found)
+    if isinstance(found, str):
+        return found in (str(value), tidy(str(value)))
+    if isinstance(value, float):
+        return math.isclose(found, value, rel_tol=TOLERANCE, abs_tol=TOLERANCE)
+    return bool(found == value)
+
+
+def _is_empty(value: object) -> bool:
+    return value in (None, "") or (isinstance(value, float) and math.isnan(value))
+
+
+def _is_rounded(found: object, value: object) -> bool:
+    if not (isinstance(found, float) and isinstance(value, float) and math.isfinite(found)):
+        return False
     return any(
         found == round(found, places) and abs(found - value) <= 0.5 / 10**places + TOLERANCE
         for places in range(2, 10)
     )
 
 
-def _feedback(task: DogTask, trial: LoggedTrial) -> Feedback:
-    if trial.do_nothing and trial.feedback:
-        fault = f"do_nothing is 1, but feedback is {trial.feedback}"
-        raise MismatchError("trials", trial.row, fault)
-    try:
-        return None if trial.do_nothing else task.read_feedback(trial.feedback)
-    except InputError as error:
-        fault = f"the control cannot give feedback {trial.feedback}"
-        raise MismatchError("trials", trial.row, fault) from error
-
-
-def _wrong_move(found: tuple[Any, ...], expected: tuple[Any, ...]) -> str:
-    if found[:2] != expected[:2]:
-        return (
-            f"this is dog {found[0]}, step {found[1]}, "
-            f"but dog {expected[0]}, step {expected[1]} should come next"
-        )
-    cells = zip(MOVE_COLUMNS, found, expected, strict=True)
-    return next(differs(name, cell, value) for name, cell, value in cells if cell != value)
-
-
 def differs(column: str, found: object, expected: object) -> str:
     def shown(value: object) -> object:
-        if value == "" or (isinstance(value, float) and math.isnan(value)):
+        if _is_empty(value):
             return "empty"
         return int(value) if isinstance(value, bool) else value
 
+    if isinstance(expected, float) and not math.isfinite(expected):
+        return f"the task gives {expected} for {column}, which is no number"
     return f"{column} is {shown(found)}, but should be {shown(expected)}"

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import partial
@@ -17,12 +18,20 @@ from teaching.errors import InputError
 
 MAX_MEGABYTES = 400
 MAX_COLUMNS = 1000
+MAX_CELLS = 10_000_000
 CELLS_AT_ONCE = 1_000_000
 """A cell is some 60 bytes as text, and 8 as a number, so a big file is converted in parts."""
 _FOOTER = re.compile(r"((grand )?totals?|sum|mean|average):?|```", re.IGNORECASE)
 
 
-def read_cells(path: Path, table: Table) -> Iterator[pd.DataFrame]:
+def read_headings(path: Path, table: Table) -> list[str]:
+    """Those of the row that is most like this table's header."""
+    with _open_text(path) as file:
+        header = _likeliest_header(file.read(OPENING_CHARACTERS), table)
+    return header.cells if header else []
+
+
+def read_cells(path: Path, table: Table, with_others: bool = False) -> Iterator[pd.DataFrame]:
     """The table's columns as text, in parts, indexed by the row numbers of a spreadsheet."""
     with _open_text(path) as file:
         header = _find_header(path, file.read(OPENING_CHARACTERS), table)
@@ -30,21 +39,29 @@ def read_cells(path: Path, table: Table) -> Iterator[pd.DataFrame]:
         file.read(header.offset)
         known = {place: name for place, name in enumerate(header.cells) if name in table.names}
         parts = _parts(path, file, header, list(known))
+        kept = known | _other_columns(header, table) if with_others else known
+        most = min(table.max_rows, MAX_CELLS // len(kept)) if with_others else table.max_rows
         held = next(parts)
         rows = len(held)
         for part in parts:
             rows += len(part)
-            _require_few_rows(path, table, rows)
+            _require_few_rows(path, most, rows)
             # How numbers are written is judged a part at a time, so none is left small.
             if min(len(held), len(part)) < 1000:
                 held = pd.concat([held, part])
             else:
-                yield _named(path, header, held, known)
+                yield _named(path, header, held, kept)
                 held = part
-    _require_few_rows(path, table, rows)
+    _require_few_rows(path, most, rows)
     if len(held) and _is_footer(held.iloc[-1], known):
         held = held.iloc[:-1]
-    yield _named(path, header, held, known)
+    yield _named(path, header, held, kept)
+
+
+def _other_columns(header: Header, table: Table) -> dict[int, str]:
+    """Without any that has no heading of its own."""
+    counts = Counter([*header.cells, *table.names, "", "row"])
+    return {place: name for place, name in enumerate(header.cells) if counts[name] == 1}
 
 
 def _open_text(path: Path) -> TextIO:
@@ -59,9 +76,9 @@ def _open_text(path: Path) -> TextIO:
     raise InputError(f'{path} is not UTF-8 text. In a spreadsheet, save it as "CSV UTF-8".')
 
 
-def _require_few_rows(path: Path, table: Table, rows: int) -> None:
-    if rows > table.max_rows:
-        raise InputError(f"{path} has over {table.max_rows:,} rows, the most that can be read.")
+def _require_few_rows(path: Path, most: int, rows: int) -> None:
+    if rows > most:
+        raise InputError(f"{path} has over {most:,} rows, the most that can be read.")
 
 
 def _parts(path: Path, file: TextIO, header: Header, known: list[int]) -> Iterator[pd.DataFrame]:
@@ -100,15 +117,23 @@ def column_name(heading: str) -> str:
     return re.sub(r"\W+", "_", words.casefold()).strip("_")
 
 
-def _find_header(path: Path, opening: str, table: Table) -> Header:
+def _likeliest_header(opening: str, table: Table) -> Header | None:
     """The row that names most of the table's columns, in the export's spelling."""
-    wanted = set(table.names)
+    wanted = set(map(column_name, table.names))
 
     def merit(cells: list[str]) -> tuple[int] | None:
         return (named,) if (named := len(wanted.intersection(map(column_name, cells)))) else None
 
-    header = find_header(opening, merit)
-    names = list(map(column_name, header.cells)) if header else []
+    if (header := find_header(opening, merit)) is None:
+        return None
+    declared = {column_name(name): name for name in table.names}
+    names = map(column_name, header.cells)
+    return header._replace(cells=[declared.get(name, name) for name in names])
+
+
+def _find_header(path: Path, opening: str, table: Table) -> Header:
+    header = _likeliest_header(opening, table)
+    names = header.cells if header else []
     missing = ", ".join(c.name for c in table.columns if not c.optional and c.name not in names)
     if header is None:
         raise InputError(f"{path} has no header row. It needs the columns {missing}.")
@@ -120,7 +145,7 @@ def _find_header(path: Path, opening: str, table: Table) -> Header:
     for name in table.names:
         if names.count(name) > 1:
             raise InputError(f"{where} has {name} twice. Remove or rename one.")
-    return header._replace(cells=names)
+    return header
 
 
 def _data_rows(cells: pd.DataFrame, headings: dict[int, str]) -> pd.DataFrame:
@@ -137,7 +162,9 @@ def _data_rows(cells: pd.DataFrame, headings: dict[int, str]) -> pd.DataFrame:
 def _is_footer(row: "pd.Series[str]", known: dict[int, str]) -> bool:
     """Whether this last row is a total, or the end of a code block, and nobody's data."""
     label = next(cell for cell in row if cell.strip())
-    unassigned = any(name == "condition" and not row[place] for place, name in known.items())
+    if "participant" not in known.values():
+        return False
+    unassigned = not any(name == "condition" and row[place] for place, name in known.items())
     return unassigned and bool(_FOOTER.fullmatch(label.strip()))
 
 

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
@@ -10,9 +11,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from analysis.dataset.columns import Column
+from analysis.dataset.columns import Table
+from analysis.dataset.spreadsheet import read_cells
 from analysis.dataset.text import restore
 from teaching.errors import InputError
+from teaching.tasks.columns import Column
 
 Cells = NDArray[np.object_]
 Parsed = tuple[NDArray[Any], NDArray[np.bool_]]
@@ -21,14 +24,41 @@ Parsed = tuple[NDArray[Any], NDArray[np.bool_]]
 # A spreadsheet writes TRUE and FALSE in its own language.
 _TRUE = {"true", "t", "yes", "y", "wahr", "vrai", "verdadero", "vero", "waar", "verdadeiro"}
 _FALSE = {"false", "f", "no", "n", "falsch", "faux", "falso", "onwaar"}
-_NO_VALUE = {"", "na", "n/a", "nan"}
+_NO_VALUE = {"", "na", "n/a", "nan", "null"}
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _SPACE = re.compile(r"[\xa0\u2000-\u200a\u202f\u3000]")
 _GROUPED = re.compile(r"-?[1-9]\d{0,2}([.,' ])\d{3}(\1\d{3})*((?!\1)[.,]0+)?")
 _THREE_ZERO_DECIMALS = re.compile(r"-?\d+[.,]000|")
 
 
-def read_column(path: Path, column: Column, cells: "pd.Series[str]") -> NDArray[Any]:
+def read_table(path: Path, table: Table, with_others: bool = False) -> pd.DataFrame:
+    """With `row` for each row's number. Other columns are numbers where all their cells are."""
+    declared, parts = {column.name: column for column in table.columns}, defaultdict(list)
+    for cells in read_cells(path, table, with_others):
+        for name in (
+            *(name for name in declared if name in cells),
+            *cells.columns.difference(table.names),
+        ):
+            column = declared.get(name) or Column(name, "text", "", blank=True)
+            parts[name].append(_read_column(path, column, cells[name]))
+        parts["row"].append(cells.index.to_numpy())
+    values = {name: np.concatenate(parts.pop(name)) for name in list(parts)}
+    values |= {name: _other(values[name]) for name in values.keys() - {"row", *declared}}
+    worded = {name: str for name, found in values.items() if found.dtype == object}
+    return pd.DataFrame(values, copy=False).astype(worded)
+
+
+def _other(cells: Cells) -> NDArray[Any]:
+    codes, spellings = pd.factorize(cells)
+    numbers, are_numbers = _numbers(
+        Column("", "number", "", -np.inf, np.inf, blank=True), spellings
+    )
+    if are_numbers.all():
+        return numbers[codes]
+    return _each(lambda cell: None if folded(cell) in ("", "na") else tidy(cell), spellings)[codes]
+
+
+def _read_column(path: Path, column: Column, cells: "pd.Series[str]") -> NDArray[Any]:
     """The column's values, or an error that names the first row that has none."""
     # Most columns repeat a few spellings, and each is read once.
     codes, spellings = pd.factorize(cells.to_numpy())
@@ -68,16 +98,19 @@ def _names(column: Column, cells: Cells) -> Parsed:
 
 
 def _choices(column: Column, cells: Cells) -> Parsed:
-    values = _each(folded, cells)
-    values[[value in _NO_VALUE for value in values]] = ""
-    allowed = {*column.choices, *[""] * column.blank}
-    return values, np.array([value in allowed for value in values], dtype=bool)
+    spelled = dict.fromkeys(_NO_VALUE if column.blank else (), "")
+    spelled |= {folded(each): each for each in column.choices} | {c: c for c in column.choices}
+    values = _each(lambda cell: spelled.get(cell, spelled.get(folded(cell))), cells)
+    return values, np.array([value is not None for value in values], dtype=bool)
 
 
 def _flags(column: Column, cells: Cells) -> Parsed:
     words = list(map(folded, cells))
     values = np.array([1 if w in _TRUE else 0 if w in _FALSE else _number(w) for w in words])
-    return values == 1, (values == 0) | (values == 1)
+    valid = (values == 0) | (values == 1)
+    if column.blank and not valid.all():
+        return values, valid | np.array([word in _NO_VALUE for word in words], dtype=bool)
+    return values == 1, valid
 
 
 def _number(cell: str) -> float:

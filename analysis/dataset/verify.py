@@ -1,34 +1,34 @@
-"""Recompute every trial, outcome and exclusion of an export."""
+"""Recompute every trial, outcome and exclusion of an export, and check each person's schedule."""
 
 import math
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from analysis.dataset.columns import tables
+from analysis.dataset.cells import outcome_cells, schedule_cells
+from analysis.dataset.columns import file_of
 from analysis.dataset.exclusion import WITHDRAWN, exclusion_reason
-from analysis.dataset.model import Dataset, actions_of
-from analysis.dataset.own_code import trusting
+from analysis.dataset.manifest import code_folder
+from analysis.dataset.model import Dataset, StudySettings
+from analysis.dataset.own_code import Tasks, trusting
 from analysis.dataset.replay import (
-    MOVE_COLUMNS,
-    DogLog,
-    LoggedTrial,
+    Logged,
     MismatchError,
     Replayed,
+    RoundLog,
     differs,
     replay_trials,
+    require_cells,
 )
 from analysis.wording import counted
 from teaching.errors import InputError
-from teaching.feedback.exclusion import is_idle
-from teaching.feedback.outcome import outcome
-from teaching.feedback.training import DogTask
-
-_CHECKING_ORDER = ("trials", "dogs", "participants")
+from teaching.plugins import running
+from teaching.tasks.design import Round
+from teaching.tasks.play import is_idle, outcome
 
 
 @dataclass(frozen=True)
@@ -39,8 +39,8 @@ class Problem:
     fault: str
 
     def __str__(self) -> str:
-        file = tables(())[self.table].file
-        return f"{file}, row {self.row} (participant {self.participant}): {self.fault}."
+        where = f"{file_of(self.table)}, row {self.row}"
+        return f"{where} (participant {self.participant}): {self.fault}."
 
 
 @dataclass(frozen=True)
@@ -48,7 +48,7 @@ class Verification:
     problems: list[Problem]
     """Each person's first, in the order of the files."""
     failed: frozenset[str]
-    """The people whose log does not replay: the paper's "experiment error"."""
+    """The people whose log does not replay, which is an experiment error."""
     unchecked: dict[str, str]
     """Why each of these conditions could not be replayed."""
     notes: list[str]
@@ -62,120 +62,144 @@ def verify_dataset(
     visit: Callable[[Replayed], object] | None = None,
     progress: Callable[[int, int], None] | None = None,
 ) -> Verification:
-    """Replay everyone. `visit` gets each log that follows, so that no caller replays it again."""
+    """Replay everyone, running no code but that in the files `learners`.
+
+    `visit` gets each log that follows, so that no caller replays it again.
+    """
     if dataset.trials is None:
         raise InputError(f"{dataset.path} has no trials to recompute. Name an export's folder.")
-    log = _Log(dataset, dataset.trials)
     tasks = trusting(learners)
+    checker = _Checker(dataset, dataset.trials, tasks)
     problems, failed, followed = [], set(), 0
     people: Iterator[Any] = dataset.participants.itertuples()
     for done, person in enumerate(people, 1):
-        study = dataset.studies[person.study_version]
-        dogs: list[DogLog] | None = None
         try:
-            task = tasks.of(study, person.condition)
-            if task is not None and not _has_no_log(dataset, person, log):
-                dogs = log.replay(person, task, study.dogs)
-                followed += sum(len(dog.rows) for dog in dogs)
-                if visit:
-                    visit(Replayed(person.participant, person.condition, task, dogs))
+            logs = checker.follow(person)
         except MismatchError as mismatch:
             problem = Problem(mismatch.table, mismatch.row, person.participant, str(mismatch))
-            if doubt := tasks.substitutes.get((study.version, person.condition)):
-                # The fault may be the analyst's file, which must not get anyone excluded.
-                raise InputError(
-                    f"{doubt} With it, the log does not follow: {problem} "
-                    f"Name the copy in materials/learners/{study.version} with --learner."
-                ) from None
+            _require_stored_code(dataset.studies[person.study_version], person, tasks, problem)
             failed.add(person.participant)
             problems.append(problem)
         else:
-            if fault := _wrong_exclusion(person, dogs) or _wrong_time(person):
+            followed += sum(len(log.rows) for log in logs or ())
+            real = None if logs is None else [log for log in logs if not log.round.practice]
+            if visit and real is not None:
+                visit(Replayed(person.participant, person.condition, real))
+            if fault := _wrong_exclusion(person, real) or _wrong_time(person):
                 problems.append(Problem("participants", person.row, person.participant, fault))
         if progress:
             progress(done, len(dataset.participants))
-    problems.sort(key=lambda problem: (_CHECKING_ORDER.index(problem.table), problem.row))
+    order = ("trials", dataset.kind.keys.rounds, "participants")
+    problems.sort(key=lambda problem: (order.index(problem.table), problem.row))
     doubts = dict.fromkeys(tasks.substitutes.values())
     notes = [f"{doubt} The replay used your file." for doubt in doubts]
     notes += _clock_notes(dataset.participants)
     return Verification(problems, frozenset(failed), tasks.unchecked, notes, followed)
 
 
-def _clock_notes(people: pd.DataFrame) -> list[str]:
-    notes = []
-    finishers = people.query(f"finished_task and exclusion_reason not in {WITHDRAWN}")
-    if untimed := int(finishers["task_finished_ms"].isna().sum()):
-        notes.append(
-            f"The server's clock was set back while {counted(untimed, 'person', 'people')} took "
-            "part, so their durations are empty."
-        )
-    return notes
+def _schedule(study: StudySettings, person: Any) -> tuple[Round, ...]:
+    return study.design.schedule(person.condition, getattr(person, "block_order", "") or None)
 
 
-class _Log:
-    """The trials and dogs, ready to be taken a person at a time."""
+class _Rows:
+    """A table that is sorted by participant, ready to be taken a person at a time."""
 
-    def __init__(self, dataset: Dataset, trials: pd.DataFrame) -> None:
-        places = trials.groupby("participant", sort=False).indices
+    def __init__(self, table: pd.DataFrame) -> None:
+        places = table.groupby("participant", sort=False).indices
         self.spans = {name: slice(int(at[0]), int(at[-1]) + 1) for name, at in places.items()}
-        self.cells = {name: trials[name].to_numpy() for name in trials}
-        actions = actions_of(dataset.studies.values())
-        self.values = trials[[f"q_{action}" for action in actions]].to_numpy(dtype=float)
-        self.outcomes: dict[Any, dict[Any, Any]] = defaultdict(dict)
-        for dog in dataset.dogs.itertuples():
-            self.outcomes[dog.participant][dog.dog] = dog
+        unchecked = ("participant", "elapsed_ms", "recorded_at")
+        self._columns = {name: table[name].to_numpy() for name in table if name not in unchecked}
 
-    def replay(self, person: Any, task: DogTask, dogs: int) -> list[DogLog]:
-        span = self.spans.get(person.participant, slice(0, 0))
-        if math.isnan(person.seed) and span.stop:
+    def of(self, participant: str) -> list[Logged]:
+        span = self.spans.get(participant, slice(0))
+        rows = zip(*(each[span].tolist() for each in self._columns.values()), strict=True)
+        names: list[Any] = list(self._columns)
+        return [dict(zip(names, row, strict=False)) for row in rows]
+
+
+class _Checker:
+    def __init__(self, dataset: Dataset, trials: pd.DataFrame, tasks: Tasks) -> None:
+        self._dataset, self._tasks, self._kind = dataset, tasks, dataset.kind
+        self._trials, self._rounds = _Rows(trials), _Rows(dataset.rounds)
+
+    def follow(self, person: Any) -> list[RoundLog] | None:
+        """Their rounds as replayed, or `None` if there is no log or no code to replay it with."""
+        study = self._dataset.studies[person.study_version]
+        schedule = _schedule(study, person)
+        trials, stated = self._trials.of(person.participant), self._rounds.of(person.participant)
+        is_removed = self._dataset.public and person.exclusion_reason in WITHDRAWN
+        if (person.erased or is_removed) and not (trials or stated):
+            return None
+        self._check_schedule(study, schedule, stated)
+        tasks = [self._tasks.of(study, each.condition, each.practice) for each in schedule]
+        if any(task is None for task in tasks):
+            return None
+        if trials and math.isnan(person.seed):
             raise MismatchError("participants", person.row, "seed is empty")
+        own = next((file for file in study.code if file.endswith(".py")), None)
+        with running(f"Replaying {person.participant} failed", own) if own else nullcontext():
+            try:
+                return self._replay(person, list(zip(schedule, tasks, strict=True)), trials, stated)
+            except MismatchError as error:
+                mismatch = error
+        raise mismatch
 
-        def cells(name: str) -> list[Any]:
-            found: list[Any] = self.cells[name][span].tolist()
-            return found
+    def _check_schedule(
+        self, study: StudySettings, schedule: Sequence[Round], stated: list[Logged]
+    ) -> None:
+        key, table, _ = self._kind.keys
+        for row in stated:
+            if row[key] > len(schedule):
+                fault = f"this is {key} {row[key]}, and their schedule has {len(schedule)}"
+                raise MismatchError(table, row["row"], fault)
+            require_cells(table, row, schedule_cells(study.design, schedule[row[key] - 1]))
 
-        moves = zip(*map(cells, MOVE_COLUMNS), strict=True)
-        values = self.values[span].tolist()
-        trials = map(
-            LoggedTrial, cells("row"), moves, cells("feedback"), cells("do_nothing"), values
-        )
-        logs = (
-            replay_trials(task, int(person.seed), dogs, list(trials), span.start)
-            if span.stop
-            else []
-        )
-        finished = [log for log in logs if log.finished]
-        self._check_outcomes(person.participant, finished)
-        if person.finished_task != (len(finished) == dogs):
-            fault = (
-                f"finished_task is {person.finished_task:d}, with {len(finished)} of {dogs} dogs"
-            )
+    def _replay(
+        self,
+        person: Any,
+        schedule: list[tuple[Round, Any]],
+        trials: list[Logged],
+        stated: list[Logged],
+    ) -> list[RoundLog]:
+        kind, (key, table, _) = self._kind, self._kind.keys
+        start = self._trials.spans[person.participant].start if trials else 0
+        logs = replay_trials(kind, schedule, int(person.seed), trials, start) if trials else []
+        finished, rows = [log for log in logs if log.finished], {row[key]: row for row in stated}
+        for log in finished:
+            steps = trials[log.rows.start - start : log.rows.stop - start]
+            if (row := rows.pop(log.round.number, None)) is None:
+                fault = f"{key} {log.round.number} ends here, and has no row in the {table} table"
+                raise MismatchError("trials", steps[-1]["row"], fault)
+            ended = outcome(log.end, [step["response_ms"] for step in steps])
+            require_cells(table, row, outcome_cells(kind, ended))
+        for number, row in rows.items():
+            fault = f"{key} {number} has an outcome, but its trials stop short of one"
+            raise MismatchError(table, row["row"], fault)
+        if person.finished_task != (len(finished) == len(schedule)):
+            played = f"{len(finished)} of {len(schedule)} {kind.nouns.rounds}"
+            fault = f"finished_task is {person.finished_task:d}, with {played}"
             raise MismatchError("participants", person.row, fault)
         return logs
 
-    def _check_outcomes(self, participant: str, finished: list[DogLog]) -> None:
-        outcomes = dict(self.outcomes.get(participant, {}))
-        for log in finished:
-            if (stated := outcomes.pop(log.number, None)) is None:
-                fault = f"dog {log.number} ends here, and has no row in the dogs table"
-                raise MismatchError("trials", int(self.cells["row"][log.rows[-1]]), fault)
-            response_ms = self.cells["response_ms"][log.rows.start : log.rows.stop].tolist()
-            for name, value in (
-                outcome(log.states[-1], log.feedbacks, response_ms)._asdict().items()
-            ):
-                if getattr(stated, name) != value:
-                    raise MismatchError(
-                        "dogs", stated.row, differs(name, getattr(stated, name), value)
-                    )
-        for stated in outcomes.values():
-            fault = f"dog {stated.dog} has an outcome, but its trials stop short of one"
-            raise MismatchError("dogs", stated.row, fault)
+
+def _require_stored_code(study: StudySettings, person: Any, tasks: Tasks, problem: Problem) -> None:
+    """The fault may be in the analyst's file, which must not get anyone excluded."""
+    for round in _schedule(study, person):
+        if doubt := tasks.substitutes.get((study.version, round.condition)):
+            raise InputError(
+                f"{doubt} With it, the log does not follow: {problem} "
+                f"Name the copy in {code_folder(study)} with --learner."
+            ) from None
 
 
-def _has_no_log(dataset: Dataset, person: Any, log: _Log) -> bool:
-    """Whether this person's responses were rightly removed."""
-    removed = person.erased or (dataset.public and person.exclusion_reason in WITHDRAWN)
-    return removed and not (person.participant in log.spans or person.participant in log.outcomes)
+def _clock_notes(people: pd.DataFrame) -> list[str]:
+    finishers = people[people["finished_task"] & ~people["exclusion_reason"].isin(WITHDRAWN)]
+    if not (untimed := int(finishers["task_finished_ms"].isna().sum())):
+        return []
+    return [
+        f"The server's clock was set back while {counted(untimed, 'person', 'people')} took part, "
+        "so their durations are empty."
+    ]
 
 
 def _wrong_time(person: Any) -> str | None:
@@ -184,10 +208,10 @@ def _wrong_time(person: Any) -> str | None:
     return None
 
 
-def _wrong_exclusion(person: Any, dogs: list[DogLog] | None) -> str | None:
-    if dogs is not None:
-        feedbacks = [feedback for dog in dogs for feedback in dog.feedbacks]
-        idle = person.finished_task and is_idle(feedbacks.count(None), len(feedbacks))
+def _wrong_exclusion(person: Any, logs: list[RoundLog] | None) -> str | None:
+    if logs is not None:
+        idle_steps = sum(sum(map(log.task.is_idle, log.answers)) for log in logs)
+        idle = person.finished_task and is_idle(idle_steps, sum(len(log.rows) for log in logs))
         if person.idle != idle:
             return differs("idle", person.idle, idle)
     reason = exclusion_reason(

@@ -11,36 +11,37 @@ from importlib import metadata, resources
 from pathlib import Path
 from typing import Any, TextIO
 
-from analysis.dataset import columns
 from analysis.dataset.codebook import describe, readme
 from analysis.dataset.columns import Table
 from analysis.dataset.folder import staged
-from analysis.dataset.manifest import FORMAT, MANIFEST, Manifest, checksum, study_file
-from analysis.dataset.model import StudySettings, actions_of
+from analysis.dataset.manifest import FORMAT, MANIFEST, Manifest, checksum, code_folder, study_file
+from analysis.dataset.model import StudySettings
+from analysis.dataset.tables import tables
 from analysis.dataset.text import protect
 
 Row = Mapping[str, Any]
 """Values by column name. Other keys are ignored."""
 
-Trial = tuple[str, int | str, str, str]
-"""The cells from `dog` to `response_ms`, `elapsed_ms`, `recorded_at`, and the values.
+JoinedTrial = tuple[str, int | str, str, str]
+"""The cells from the round's number to `response_ms`, `elapsed_ms`, `recorded_at`, and the rest.
 
-Trials are nearly all of an export, and none of their cells needs quotes. So the first and last
-parts come already joined by commas, which halves the time that an export takes.
+Trials are nearly all of an export. Where no cell needs quotes, the first and last parts can come
+already joined by commas, which is several times faster.
 """
 
 MILLISECOND = timedelta(milliseconds=1)
+_FILE_OF_ROUNDS = re.compile(r"data/description-\w+_data\.csv")
+_FROM_THE_PERSON = ("participant", "condition", "excluded", "is_test", "simulated")
 
 
 @dataclass(frozen=True)
 class Record:
-    """Everything about one person. The other rows take what they lack from `participant`."""
+    """Everything about one person. Rows need not repeat what `participant` says."""
 
     participant: Row
-    dogs: Sequence[Row] = ()
-    trials: Sequence[Trial] = ()
-    survey: Sequence[Row] = ()
-    quiz: Sequence[Row] = ()
+    rows: Mapping[str, Sequence[Row]] = field(default_factory=dict)
+    """By table: `rounds`, `trials`, `survey` and so on."""
+    joined_trials: Sequence[JoinedTrial] = ()
 
 
 @dataclass(frozen=True)
@@ -54,11 +55,12 @@ class Contents:
     simulated: bool = False
     public: bool = False
     tests_left_out: int = 0
+    other_tasks: Mapping[str, int] = field(default_factory=dict)
 
 
 def write_dataset(out: Path, contents: Contents, replace: bool = False) -> Manifest:
     """Write the data set into a new or empty folder, or with `replace` over an untouched export."""
-    tables = columns.tables(actions_of(contents.studies), contents.public)
+    declared = tables([study.design for study in contents.studies], contents.public)
     studies = [study.without_ids() for study in contents.studies]
     with staged(out, replace) as folder:
         manifest = Manifest(
@@ -69,10 +71,11 @@ def write_dataset(out: Path, contents: Contents, replace: bool = False) -> Manif
             public=contents.public,
             origin=contents.origin,
             tests_left_out=contents.tests_left_out,
+            other_tasks=dict(contents.other_tasks),
             study_versions={study.version: study.content_hash for study in studies},
-            row_counts=_write_tables(folder, tables, contents),
+            row_counts=_write_tables(folder, declared, contents),
         )
-        for name, text in _documents(manifest, list(tables.values()), studies).items():
+        for name, text in _documents(manifest, declared, studies).items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_bytes(text.encode())
         files = sorted(path for path in folder.rglob("*") if path.is_file())
@@ -89,7 +92,15 @@ def elapsed_ms(start: datetime, end: datetime | None) -> int | None:
     return None if end is None else (end - start) // MILLISECOND
 
 
-_SPELLINGS: dict[str, Callable[[Any], object]] = {"flag": int, "time": stamp, "text": protect}
+def timed(start: datetime, time: datetime) -> dict[str, Any]:
+    return {"elapsed_ms": (time - start) // MILLISECOND, "recorded_at": time}
+
+
+_SPELLINGS: dict[str, Callable[[Any], object]] = {
+    "flag": int,
+    "time": stamp,
+    "text": lambda cell: protect(str(cell)),
+}
 
 
 class _Sheet:
@@ -107,30 +118,29 @@ class _Sheet:
         self._writer.writerow(table.names)
 
     def write(self, rows: Sequence[Row], person: Row | None = None) -> None:
+        shared = {name: person[name] for name in _FROM_THE_PERSON} if person and rows else {}
         for row in rows:
-            cells = [
-                row[name] if name in row or not person else person[name] for name in self._names
-            ]
+            cells = list(map({**shared, **row}.get, self._names))
             for place, spell in self._spellings:
                 if cells[place] is not None:
                     cells[place] = spell(cells[place])
             self._writer.writerow(cells)
         self.rows += len(rows)
 
-    def write_trials(self, trials: Sequence[Trial], person: Row) -> None:
+    def write_joined(self, trials: Sequence[JoinedTrial], person: Row) -> None:
         who = f"{person['participant']},{person['condition']}"
         if "recorded_at" in self._names:
             lines = [f"{who},{cells},{ms},{at},{values}" for cells, ms, at, values in trials]
         else:
             lines = [f"{who},{cells},{ms},{values}" for cells, ms, _, values in trials]
         if lines:
-            # A garden with fewer actions than another leaves its last values empty.
+            # A condition with fewer columns than another leaves the last ones empty.
             ending = "," * (len(self._names) - 1 - lines[0].count(",")) + "\r\n"
             self._file.write(ending.join(lines) + ending)
         self.rows += len(lines)
 
 
-def _write_tables(folder: Path, tables: dict[str, Table], contents: Contents) -> dict[str, int]:
+def _write_tables(folder: Path, declared: dict[str, Table], contents: Contents) -> dict[str, int]:
     (folder / "data").mkdir()
     with ExitStack() as files:
         sheets = {
@@ -138,32 +148,36 @@ def _write_tables(folder: Path, tables: dict[str, Table], contents: Contents) ->
                 files.enter_context((folder / table.file).open("w", encoding="utf-8", newline="")),
                 table,
             )
-            for name, table in tables.items()
+            for name, table in declared.items()
         }
         for record in contents.records:
             person = record.participant
             sheets["participants"].write([person])
-            sheets["dogs"].write(record.dogs, person)
-            sheets["survey"].write(record.survey, person)
-            sheets["quiz"].write(record.quiz, person)
-            sheets["trials"].write_trials(record.trials, person)
+            for name, rows in record.rows.items():
+                if rows:
+                    sheets[name].write(rows, person)
+            sheets["trials"].write_joined(record.joined_trials, person)
         sheets["changes"].write(contents.changes)
         sheets["waves"].write(contents.waves)
-    return {name: sheet.rows for name, sheet in sheets.items()}
+    return {declared[name].name: sheet.rows for name, sheet in sheets.items()}
 
 
 def _documents(
-    manifest: Manifest, tables: list[Table], studies: Sequence[StudySettings]
+    manifest: Manifest, declared: dict[str, Table], studies: Sequence[StudySettings]
 ) -> dict[str, str]:
+    refit = (resources.files("analysis") / "refit.R").read_text(encoding="utf-8")
     documents = {
-        "README.md": readme(manifest, tables, studies),
-        "dataset_description.json": json.dumps(describe(manifest, tables), indent=2) + "\n",
+        "README.md": readme(manifest, list(declared.values()), studies),
+        "dataset_description.json": json.dumps(
+            describe(manifest, declared.values(), studies[-1].design.kind), indent=2
+        )
+        + "\n",
         ".psychds-ignore": MANIFEST + "\n",
-        "analysis/refit.R": (resources.files("analysis") / "refit.R").read_text(encoding="utf-8"),
+        "analysis/refit.R": _FILE_OF_ROUNDS.sub(declared["rounds"].file, refit),
     }
     for study in studies:
         documents[study_file(study.version)] = study.text
         for file, source in study.code.items():
             flat = re.sub(r"[^\w.-]+", "_", file).lstrip("._")
-            documents[f"materials/learners/{study.version}/{flat}"] = source
+            documents[f"{code_folder(study)}/{flat}"] = source
     return documents

@@ -45,14 +45,14 @@ def replay_jobs(
         return []
     people = dataset.participants
     batches = pd.Series(np.arange(len(people)) // PEOPLE_PER_JOB, people["participant"])
-    tables = people, dataset.dogs, dataset.trials
+    tables = people, dataset.rounds, dataset.trials
     parts = [dict(iter(t.groupby(t["participant"].map(batches).to_numpy()))) for t in tables]
     jobs: list[Callable[[], Scores]] = []
     for batch in batches.unique():
         own, rounds, trials = (
             part.get(batch, table.iloc[:0]) for part, table in zip(parts, tables, strict=True)
         )
-        some = replace(dataset, participants=own, dogs=rounds, survey=None, quiz=None)
+        some = replace(dataset, participants=own, rounds=rounds, survey=None, quiz=None)
         jobs.append(partial(_replay, replace(some, trials=None), trials, learners, score))
     return jobs
 
@@ -62,7 +62,6 @@ def _replay(
 ) -> Scores:
     everyone = dataset.participants
     included = set(everyone.loc[everyone["exclusion_reason"] == "", "participant"])
-    places = trials.groupby("participant").indices
     people: list[dict[str, object]] = []
     rounds: list[dict[str, object]] = []
     columns: dict[str, np.ndarray] = {}
@@ -73,10 +72,11 @@ def _replay(
         scored, who = score(person), {"participant": person.participant}
         people.append({**who, **scored.person})
         rounds.extend({**who, **row} for row in scored.rounds)
+        rows = [place for log in person.rounds for place in log.rows]
         for name, values in scored.trials.items():
             if name not in columns:
                 columns[name] = np.full(len(trials), np.nan)
-            columns[name][places[person.participant]] = values
+            columns[name][rows] = values
 
     replay = verify_dataset(replace(dataset, trials=trials), learners, visit)
     steps = pd.DataFrame(columns, trials.index)

@@ -29,6 +29,7 @@ replace_option = click.option(
 @click.argument("out", type=click.Path(path_type=Path), required=False)
 @data_option
 @click.option("--include-tests", is_flag=True, help="Include previews and bots.")
+@click.option("--task", help="Which task to export, if the database has served several.")
 @click.option("--public", is_flag=True, help="Write a copy that is fit to post with a paper.")
 @click.option(
     "--key",
@@ -42,6 +43,7 @@ def export(
     out: Path | None,
     data_dir: Path,
     include_tests: bool,
+    task: str | None,
     public: bool,
     key: Path | None,
     replace: bool,
@@ -73,6 +75,7 @@ def export(
                     database,
                     out,
                     include_tests=include_tests,
+                    task=task,
                     public=public,
                     replace=replace,
                     progress=_print_progress if progress_lines else bar,
@@ -142,12 +145,12 @@ def print_written(out: Path, manifest: "Manifest", as_json: bool) -> None:
 
 
 def _written(out: Path, manifest: "Manifest") -> tuple[list[str], dict[str, object]]:
-    counts = manifest.row_counts
+    # The second table is that of rounds, under its task's name for them.
+    (_, count), (rounds, ended), (_, trials), *_ = manifest.row_counts.items()
     people = "simulated participants" if manifest.simulated else "participants"
-    said = [
-        f"Wrote {counts['participants']:,} {people}, {counts['dogs']:,} dogs and "
-        f"{counts['trials']:,} trials to {out}."
-    ]
+    said = [f"Wrote {count:,} {people}, {ended:,} {rounds} and {trials:,} trials to {out}."]
     if left_out := manifest.tests_left_out:
         said.append(f"Previews and bots left out: {left_out:,}. --include-tests adds them.")
+    for task, left_out in manifest.other_tasks.items():
+        said.append(f"People who did another task: {left_out:,}. --task {task} exports them.")
     return said, {"path": str(out)} | manifest.model_dump(exclude={"sha256"})

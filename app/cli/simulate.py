@@ -7,7 +7,8 @@ import click
 
 from app.cli.common import json_option, progress_bar, study_option
 from app.cli.export import ending_cleanly, out_argument, print_written, replace_option
-from teaching.feedback.teachers import TEACHERS
+from app.cli.teacher_option import teacher_option
+from teaching.tasks.simulated import OwnTeacher
 
 
 @click.command()
@@ -20,7 +21,7 @@ from teaching.feedback.teachers import TEACHERS
     show_default=True,
     help="How many simulated participants.",
 )
-@click.option("--teacher", type=click.Choice(list(TEACHERS)), default="mixed", show_default=True)
+@teacher_option
 @study_option
 @click.option("--seed", type=int, default=0, show_default=True, help="Fixes every row.")
 @click.option(
@@ -35,7 +36,7 @@ from teaching.feedback.teachers import TEACHERS
 def simulate(
     out: Path,
     participants: int,
-    teacher: str,
+    teacher: str | OwnTeacher,
     study_file: Path | None,
     seed: int,
     dropout: float,

@@ -19,19 +19,43 @@ learner_option = click.option(
 )
 
 
+def code_files(study_file: Path | None) -> list[Path]:
+    """Naming a study file vouches for the Python files that it names."""
+    if study_file is None:
+        return []
+    from app.study.loading import load_study
+
+    study = load_study(study_file)
+    folder = study_file if study_file.is_dir() else study_file.parent
+    files = {file for key in study.task_keys for file in study.condition(*key).files}
+    return [folder / file for file in sorted(files)]
+
+
 @click.command()
 @click.argument("export", type=click.Path(exists=True, path_type=Path))
+@click.option(
+    "--study",
+    "study_file",
+    type=click.Path(exists=True, path_type=Path),
+    help="The study file, if it has a task or a learner of your own. That code will be run.",
+)
 @learner_option
 @json_option
-def verify(export: Path, learners: tuple[Path, ...], as_json: bool) -> None:
+def verify(
+    export: Path, study_file: Path | None, learners: tuple[Path, ...], as_json: bool
+) -> None:
     """Recompute every trial, outcome and exclusion of EXPORT, and check its row counts."""
     from analysis.dataset.reading import read_dataset
     from analysis.dataset.verify import verify_dataset
 
     with progress_bar("Verifying") as progress:
         dataset = read_dataset(export, allow_damage=True)
-        found = verify_dataset(dataset, learners, progress=progress)
-    faults = [*dataset.damage, *map(str, found.problems[:SHOWN]), *found.unchecked.values()]
+        found = verify_dataset(dataset, [*learners, *code_files(study_file)], progress=progress)
+    faults = [
+        *dataset.damage,
+        *map(str, found.problems[:SHOWN]),
+        *dict.fromkeys(found.unchecked.values()),
+    ]
     if len(found.problems) > SHOWN:
         faults.append(f"The rows of {len(found.problems) - SHOWN:,} more people do not follow.")
     if as_json:
@@ -52,6 +76,6 @@ def verify(export: Path, learners: tuple[Path, ...], as_json: bool) -> None:
     if not as_json:
         people = "simulated participants" if dataset.simulated else "participants"
         click.echo(
-            f"Verified {found.trials:,} trials and {len(dataset.dogs):,} dogs of "
-            f"{len(dataset.participants):,} {people}. Every row follows, and none is missing."
+            f"Verified {found.trials:,} trials and {len(dataset.rounds):,} "
+            f"{dataset.kind.nouns.rounds} of {len(dataset.participants):,} {people}. Every row follows, and none is missing."
         )

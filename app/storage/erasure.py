@@ -32,6 +32,8 @@ from app.storage.tables.study import audit_log
 
 KEPT_TABLES = {"identities", "payments", "credits"}
 KEPT_COLUMNS = {
+    "block_order",
+    "teacher",
     "departure",
     "task_finished_at",
     "completed_at",

@@ -1,25 +1,24 @@
 """Simulated participants who go through a study with no server."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from datetime import UTC, datetime, timedelta
-from itertools import islice
+from itertools import islice, pairwise
 from random import Random
 from typing import Any
 
+from analysis.dataset.cells import outcome_cells, schedule_cells
 from analysis.dataset.columns import PARTICIPANTS
 from analysis.dataset.exclusion import exclusion_reason
 from analysis.dataset.model import StudySettings
-from analysis.dataset.replay import move_cells
-from analysis.dataset.writing import MILLISECOND, Contents, Record, Row, Trial, stamp
+from analysis.dataset.writing import MILLISECOND, Contents, Record, Row
 from app.study.questions import SurveyQuestion
 from app.study.rendering import pages
 from app.study.schema import Study
 from teaching.chance import SEEDS
-from teaching.feedback.exclusion import is_idle
-from teaching.feedback.outcome import outcome
-from teaching.feedback.teachers import Teacher, make_teacher
-from teaching.feedback.training import Dog, new_dog
+from teaching.tasks.design import Round
+from teaching.tasks.play import Outcome, Teacher, begin, is_idle, outcome, taught, trial_cells
+from teaching.tasks.simulated import OwnTeacher, SimulatedPerson
 
 # A fixed clock, long before any real study, gives the same bytes for the same seed.
 LAUNCH = datetime(2000, 1, 1, tzinfo=UTC)
@@ -31,32 +30,20 @@ MOVE_MS = 800
 def simulate_study(
     study: Study,
     participants: int,
-    teacher: str = "mixed",
+    teacher: str | OwnTeacher = "mixed",
     seed: int = 0,
     dropout: float = 0.0,
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Contents:
     """A data set to write. Its participants are simulated one at a time, as they are written."""
-    shown = {each.name: pages(study, each.name) for each in study.conditions}
 
     def records() -> Iterator[Record]:
-        conditions = islice(_permuted_blocks(study, Random(f"{seed}/blocks")), participants)
-        for order, condition in enumerate(conditions, 1):
-            person = _Person(study, condition, order, Random(f"{seed}/{order}"))
-            quiz = [
-                {"attempt": 1, "question": each.id, "answer": each.answer, "correct": True}
-                | person.clock()
-                for each in shown[condition].quiz
-            ]
-            person.train(teacher, leaves=person.rng.random() < dropout)
-            survey = [
-                {"question": each.id, "answer": _answer(each, person.rng)}
-                for each in shown[condition].survey
-                if person.finished
-            ]
-            row = person.row() | {"quiz_attempts": int(bool(quiz))}
-            yield Record(row, person.dogs, person.trials, survey, quiz)
-            progress(order, participants)
+        places = islice(_permuted_blocks(study, Random(f"{seed}/blocks")), participants)
+        for number, place in enumerate(places, 1):
+            yield _Person(study, *place, number, Random(f"{seed}/{number}")).take_part(
+                teacher, dropout
+            )
+            progress(number, participants)
 
     wave = {
         "wave": study.wave,
@@ -74,8 +61,11 @@ def simulate_study(
     return Contents([settings], origin, records(), [wave], simulated=True)
 
 
-def _permuted_blocks(study: Study, rng: Random) -> Iterator[str]:
-    block = [each.name for each in study.conditions for _ in range(each.weight)]
+def _permuted_blocks(study: Study, rng: Random) -> Iterator[tuple[str, str | None]]:
+    """A cell and an order for each person in turn."""
+    block = [
+        (c.name, order) for c in study.cells for order in study.orders for _ in range(c.weight)
+    ]
     while True:
         yield from rng.sample(block, len(block))
 
@@ -88,67 +78,80 @@ def _answer(question: SurveyQuestion, rng: Random) -> str:
     return "A simulated answer."
 
 
-def _joined(cells: Iterable[object]) -> str:
-    return ",".join(map(str, cells))
-
-
 class _Person:
-    def __init__(self, study: Study, condition: str, order: int, rng: Random) -> None:
-        self.study, self.condition, self.order, self.rng = study, condition, order, rng
+    def __init__(
+        self, study: Study, cell: str, order: str | None, number: int, rng: Random
+    ) -> None:
+        self.study, self.cell, self.order, self.number, self.rng = study, cell, order, number, rng
+        self.schedule = study.schedule(cell, order)
         self.seed = rng.randrange(SEEDS)
-        self.consented_at = LAUNCH + order * ARRIVAL_GAP
+        self.consented_at = LAUNCH + number * ARRIVAL_GAP
         self.elapsed_ms = READING_MS + rng.randrange(READING_MS)
-        self.dogs: list[Row] = []
-        self.trials: list[Trial] = []
+        self.outcomes: list[Outcome] = []
+        self.rounds: list[Row] = []
+        self.trials: list[Row] = []
 
     @property
     def finished(self) -> bool:
-        return len(self.dogs) == self.study.dogs
+        return len(self.rounds) == len(self.schedule)
 
-    def clock(self) -> dict[str, Any]:
+    def take_part(self, teacher: str | OwnTeacher, dropout: float) -> Record:
+        shown = pages(self.study, self.schedule[0].condition)
+        quiz = [
+            {"attempt": 1, "question": each.id, "answer": each.answer, "correct": True}
+            | self._clock()
+            for each in shown.quiz
+        ]
+        leaves = self.rng.random() < dropout
+        player = SimulatedPerson(self.study, teacher, self.rng)
+        ends = []
+        for round in self.schedule:
+            self._play(round, player.teacher(round))
+            ends.append(len(self.trials))
+        if leaves:
+            # Leaving comes before the last step, so at least one round is unfinished.
+            del self.trials[self.rng.randrange(len(self.trials)) :]
+            del self.rounds[bisect_right(ends, len(self.trials)) :]
+        survey = [
+            {"question": each.id, "answer": _answer(each, self.rng)}
+            for each in shown.survey
+            if self.finished
+        ]
+        row = self._row() | {"quiz_attempts": int(bool(quiz)), "teacher": player.name}
+        rows = {"rounds": self.rounds, "trials": self.trials, "survey": survey, "quiz": quiz}
+        return Record(row, rows)
+
+    def _clock(self) -> dict[str, Any]:
         now = self.consented_at + self.elapsed_ms * MILLISECOND
         return {"elapsed_ms": self.elapsed_ms, "recorded_at": now}
 
-    def train(self, teacher_name: str, leaves: bool) -> None:
-        task = self.study.tasks[self.condition]
-        teacher = make_teacher(teacher_name, task, self.rng)
-        ends = []
-        for number in range(1, self.study.dogs + 1):
-            self._train(new_dog(task, self.seed, number), teacher)
-            ends.append(len(self.trials))
-        if leaves:
-            # Leaving comes before the last step, so at least one dog is unfinished.
-            del self.trials[self.rng.randrange(len(self.trials)) :]
-            del self.dogs[bisect_right(ends, len(self.trials)) :]
+    def _play(self, round: Round, teacher: Teacher) -> None:
+        kind, times = self.study.kind, []
+        placed = schedule_cells(self.study, round) | {kind.keys.round: round.number}
+        play = begin(self.study.build(round.condition, round.practice), self.seed, round.number)
+        for before, after in pairwise(taught(play, teacher)):
+            times.append(400 + int(self.rng.expovariate(1 / 1500)))
+            self.elapsed_ms += MOVE_MS + times[-1]
+            step = {"step": len(times), "response_ms": times[-1], **self._clock()}
+            self.trials.append({**placed, **trial_cells(before, after), **step})
+        self.outcomes.append(outcome(after, times))
+        self.rounds.append(placed | outcome_cells(kind, self.outcomes[-1]) | self._clock())
 
-    def _train(self, dog: Dog, teacher: Teacher) -> None:
-        feedbacks, times = [], []
-        while (move := dog.move) is not None:
-            feedback = teacher(dog.mind, move)
-            response_ms = 400 + int(self.rng.expovariate(1 / 1500))
-            self.elapsed_ms += MOVE_MS + response_ms
-            now = stamp(self.consented_at + self.elapsed_ms * MILLISECOND)
-            cells = *move_cells(dog, move), feedback or 0.0, int(feedback is None), response_ms
-            dog = dog.respond(feedback)
-            self.trials.append(
-                (_joined(cells), self.elapsed_ms, now, _joined(dog.shown(move.tile)))
-            )
-            feedbacks.append(feedback)
-            times.append(response_ms)
-        self.dogs.append(outcome(dog, feedbacks, times)._asdict() | self.clock())
-
-    def row(self) -> dict[str, Any]:
-        totals = (sum(dog[name] for dog in self.dogs) for name in ("do_nothing_steps", "steps"))
-        idle = self.finished and is_idle(*totals)
+    def _row(self) -> dict[str, Any]:
+        real = self.outcomes[self.study.practice_rounds :]
+        idle = self.finished and is_idle(
+            sum(o.idle_steps for o in real), sum(o.steps for o in real)
+        )
         reason = exclusion_reason(
             departure=None, erased=False, finished_task=self.finished, decision=None, idle=idle
         )
-        now = self.clock()["recorded_at"]
+        now = self._clock()["recorded_at"]
         ended_ms, ended_at = (self.elapsed_ms, now) if self.finished else (None, None)
         counted = ("flag", "whole")
         return {each.name: 0 if each.kind in counted else None for each in PARTICIPANTS.columns} | {
-            "participant": f"simulated{self.order:06}",
-            "condition": self.condition,
+            "participant": f"simulated{self.number:06}",
+            "condition": self.cell,
+            "block_order": self.order,
             "status": "complete" if self.finished else "task",
             "excluded": bool(reason),
             "exclusion_reason": reason,
@@ -157,7 +160,7 @@ class _Person:
             "seed": self.seed,
             "study_version": self.study.version,
             "wave": self.study.wave,
-            "assignment_order": self.order,
+            "assignment_order": self.number,
             "device": "desktop",
             "simulated": True,
             "consent_version": self.study.consent_version,

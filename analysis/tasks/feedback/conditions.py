@@ -21,7 +21,7 @@ ASSUMED_TASK = (
 def describe(design: Design, dataset: Dataset) -> Design:
     conditions, notes = design.conditions, design.notes
     names = [each.name for each in conditions]
-    if UNKNOWN_TASK in notes and _fits_the_paper(names, dataset.dogs):
+    if UNKNOWN_TASK in notes and _fits_the_paper(names, dataset.rounds):
         conditions = [ConditionFacts(n, n, PAPER[n.lower()], PAPER[n.lower()].build) for n in names]
         notes = [ASSUMED_TASK]
     described = [

@@ -12,6 +12,7 @@ from typing import get_args
 from flask import Blueprint, Response, abort, redirect, render_template, request, send_file, url_for
 from flask.typing import ResponseReturnValue
 
+from analysis.dataset.model import StudySettings
 from app.admin import forms
 from app.admin.access.guard import actor
 from app.admin.downloads import jobs
@@ -19,7 +20,7 @@ from app.admin.downloads.freshness import take_stamp, why_stale
 from app.admin.downloads.jobs import Job, Kind, Order
 from app.admin.threads import read_aside
 from app.lab import Lab, current_lab
-from app.storage import audit, erasure, roster
+from app.storage import audit, erasure, roster, studies
 from app.storage.blinding import blind_waves
 from app.storage.export.key import make_key
 from app.storage.roster import Pool
@@ -58,7 +59,10 @@ def prepare() -> ResponseReturnValue:
         wave = lab.study.wave if chosen is None else chosen
         _require_people(pools, wave, tests)
     stamp = read_aside(lab.database, partial(take_stamp, wave=wave, include_tests=tests))
-    jobs.start(lab.config, Order(kind=kind, include_tests=tests, wave=wave, stamp=stamp))
+    jobs.start(
+        lab.config,
+        Order(kind=kind, include_tests=tests, wave=wave, task=_task_of(lab, chosen), stamp=stamp),
+    )
     return redirect(url_for(".show", wave=chosen, tests=1 if tests else None), 303)
 
 
@@ -109,6 +113,13 @@ def _file_name(lab: Lab, what: list[str], made_at: datetime) -> str:
 def _waves(lab: Lab, pools: list[Pool]) -> list[str]:
     """The one that is served, and then the others that anyone took part in."""
     return list(dict.fromkeys([lab.study.wave, *sorted(pool.wave for pool in pools)]))
+
+
+def _task_of(lab: Lab, wave: str | None) -> str | None:
+    if wave in (None, "", lab.study.wave):
+        return None
+    version = read_aside(lab.database, partial(studies.load_wave, name=wave)).study_version
+    return StudySettings.parse(version, lab.study_version(version).document).task_name
 
 
 def _require_people(pools: list[Pool], wave: str, tests: bool) -> None:

@@ -30,6 +30,8 @@ class Order(BaseModel):
     include_tests: bool = False
     wave: str | None = None
     """The wave that a report covers; empty for all of them."""
+    task: str | None = None
+    """Which to export, where waves differ in their task."""
     stamp: Stamp = Stamp()
     """From just before the data was read."""
 

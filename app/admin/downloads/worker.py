@@ -54,14 +54,14 @@ class Preparation:
     def _make(self) -> Path:
         job, export, report = self._job, self._work / "export", self._work / "report"
         tests = ["--include-tests"] * job.include_tests
-        public = ["--public"] * job.is_public
+        which = ["--public"] * job.is_public + ([f"--task={job.task}"] if job.task else [])
         self._work.mkdir()
         data_dir = job.folder.parents[1]
-        self._pawlab("Reading the database", "export", export, "--data", data_dir, *tests, *public)
+        self._pawlab("Reading the database", "export", export, "--data", data_dir, *tests, *which)
         if not job.is_report:
             return export
         # These come from the lab's own database, and the server already runs them.
-        learners = [f"--learner={file}" for file in export.glob("materials/learners/*/*")]
+        learners = [f"--learner={file}" for file in export.glob("materials/*/*/*.py")]
         options = ["--jobs=1", *tests, *learners, *([f"--wave={job.wave}"] if job.wave else [])]
         self._pawlab("Analysing", "analyze", export, "--out", report, *options)
         return report

@@ -16,12 +16,13 @@ def export_dataset(
     out: Path,
     *,
     include_tests: bool = False,
+    task: str | None = None,
     public: bool = False,
     replace: bool = False,
     progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> Manifest:
     with database.read() as connection:
-        snapshot = Snapshot(connection, include_tests)
+        snapshot = Snapshot(connection, include_tests, task)
         people, waves, changes = snapshot.people, snapshot.waves(), snapshot.changes()
         publisher = None
         if public:
@@ -46,6 +47,7 @@ def export_dataset(
             changes,
             simulated=snapshot.simulated,
             public=public,
-            tests_left_out=len(snapshot.left_out),
+            tests_left_out=snapshot.tests_left_out,
+            other_tasks=snapshot.other_tasks,
         )
         return write_dataset(out, contents, replace)

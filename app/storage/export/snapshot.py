@@ -1,79 +1,47 @@
 """The database's rows as the data set's records."""
 
-from collections import defaultdict
+import json
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from datetime import datetime
-from itertools import groupby
-from operator import itemgetter
 from typing import Any
 
 from sqlalchemy import (
-    Boolean,
-    ColumnElement,
     Connection,
-    Integer,
-    Select,
     Table,
-    cast,
-    func,
     select,
 )
 
+from analysis.dataset.cells import outcome_cells, schedule_cells
 from analysis.dataset.changes import kind_of
-from analysis.dataset.columns import TRIALS
 from analysis.dataset.exclusion import exclusion_reason
 from analysis.dataset.model import StudySettings
-from analysis.dataset.writing import MILLISECOND, Record, Row, Trial, elapsed_ms
+from analysis.dataset.writing import Record, Row, elapsed_ms, timed
+from app.storage.export.clock import with_true_times
+from app.storage.export.trials import TrialReader, Visit, belongs_to
 from app.storage.flags import TOO_FAST_IDS
 from app.storage.redaction import Redactor
-from app.storage.studies import get_fact
+from app.storage.studies import get_fact, served_version
 from app.storage.tables.people import participants
-from app.storage.tables.responses import dogs, quiz_answers, survey_answers, trials
+from app.storage.tables.responses import dogs, quiz_answers, survey_answers
 from app.storage.tables.study import audit_log, study_versions, waves
 from teaching.errors import InputError
+from teaching.tasks.play import Outcome
 
 BATCH_TRIALS = 4000
 BATCH_PEOPLE = 500
 
 
-def _trials_query(connection: Connection) -> Select[int, str, str, str]:
-    """The database spells the cells, several times faster than making objects of them would."""
-    stored = [trials.c[name] for name in TRIALS.names if name in trials.c and name != "recorded_at"]
-    plain = [cast(each, Integer) if isinstance(each.type, Boolean) else each for each in stored]
-    if connection.dialect.name == "sqlite":
-        layout = ",".join("%d" if isinstance(each.type, Integer) else "%s" for each in plain)
-        cells = func.printf(layout, *plain)
-        time = func.replace(trials.c.recorded_at, " ", "T")
-    else:
-        cells = func.concat_ws(",", *plain)
-        time = func.to_char(
-            func.timezone("UTC", trials.c.recorded_at), 'YYYY-MM-DD"T"HH24:MI:SS.US'
-        )
-    chosen = select(trials.c.participant_id, cells, time.concat("+00:00"), trials.c.q_values)
-    return chosen.order_by(*trials.primary_key)
-
-
-def _belongs_to(table: Table, ids: list[int]) -> ColumnElement[bool]:
-    who = table.c.participant_id
-    # The range says how few rows these are. PostgreSQL, when it has no statistics yet, as after
-    # a restore, would otherwise read the whole table for each batch.
-    return who.in_(ids) & who.between(min(ids), max(ids))
-
-
 class Snapshot:
     """Reads through one connection, which must hold one transaction throughout."""
 
-    def __init__(self, connection: Connection, include_tests: bool) -> None:
+    def __init__(self, connection: Connection, include_tests: bool, task: str | None) -> None:
         self._connection = connection
-        self._trials_query = _trials_query(connection)
         versions = select(study_versions.c.version, study_versions.c.document).order_by(
             study_versions.c.created_at, study_versions.c.version
         )
-        self.studies = [StudySettings.parse(*row) for row in connection.execute(versions)]
-        if not self.studies:
+        self._studies = {row[0]: StudySettings.parse(*row) for row in connection.execute(versions)}
+        if not self._studies:
             raise InputError("This database has never served a study, so it has nothing to export.")
-        self._surveys = {study.version: study.survey for study in self.studies}
         self.simulated = get_fact(connection, "simulated") == "1"
         self._redact = Redactor(connection)
         secret = ("token", "completion_code")
@@ -81,8 +49,30 @@ class Snapshot:
         stored = stored.add_columns(participants.c.id.in_(TOO_FAST_IDS).label("too_fast"))
         rows = connection.execute(stored.order_by(participants.c.id)).mappings()
         everyone = list(map(self._person, rows))
-        self.people: Sequence[Row] = [p for p in everyone if include_tests or not p["is_test"]]
-        self.left_out = {p["participant"] for p in everyone if p["is_test"] and not include_tests}
+        wanted = [person for person in everyone if include_tests or not person["is_test"]]
+        self.tests_left_out = len(everyone) - len(wanted)
+        self.other_tasks = Counter(self._studies[p["study_version"]].task_name for p in wanted)
+        task = self._choose_task(task)
+        del self.other_tasks[task]
+        self.studies = [study for study in self._studies.values() if study.task_name == task]
+        kept = {study.version for study in self.studies}
+        self.people: Sequence[Row] = [p for p in wanted if p["study_version"] in kept]
+        self._left_out = {p["participant"] for p in everyone} - {
+            p["participant"] for p in self.people
+        }
+        self._log = TrialReader(connection, [study.design for study in self.studies])
+
+    def _choose_task(self, named: str | None) -> str:
+        """A data set has one task: by default the one served, unless only others were played."""
+        known = {study.task_name.lower(): study.task_name for study in self._studies.values()}
+        if named is None:
+            served = self._studies[served_version(self._connection)].task_name
+            return served if served in self.other_tasks else [served, *self.other_tasks][-1]
+        if named.lower() not in known:
+            raise InputError(
+                f"No task {named} was served. Choose from {', '.join(known.values())}."
+            )
+        return known[named.lower()]
 
     def _person(self, stored: Any) -> Row:
         erased = stored["erased_at"] is not None
@@ -125,7 +115,9 @@ class Snapshot:
 
     def changes(self) -> list[Row]:
         logged = select(audit_log).where(audit_log.c.kind == "change").order_by(audit_log.c.id)
-        rows = [row for row in self._connection.execute(logged) if row.subject not in self.left_out]
+        rows = [
+            row for row in self._connection.execute(logged) if row.subject not in self._left_out
+        ]
         return [
             {
                 "change": number,
@@ -150,9 +142,7 @@ class Snapshot:
 
     def batches(self, people: Sequence[Row]) -> Iterator[list[Record]]:
         """These people's records, in this order and in batches of bounded size."""
-        counts = select(trials.c.participant_id, func.count()).group_by(trials.c.participant_id)
-        sizes = {who: count for who, count in self._connection.execute(counts)}  # noqa: C416
-        batch, size = [], 0
+        sizes, batch, size = self._log.sizes(), [], 0
         for person in people:
             batch.append(person)
             size += sizes.get(person["id"], 0)
@@ -163,80 +153,54 @@ class Snapshot:
             yield self._records(batch)
 
     def _records(self, people: list[Row]) -> list[Record]:
-        consents = {person["id"]: person["consented_at"] for person in people}
-        ids = list(consents)
-        outcomes, quiz, survey = (self._rows(t, ids) for t in (dogs, quiz_answers, survey_answers))
-        steps = self._trials(consents)
-        records = (
-            Record(
-                person,
-                dogs=[
-                    _timed(
-                        {**dog, "condition": dog["condition"] or person["condition"]},
-                        "finished_at",
-                        consents[who],
-                    )
-                    for dog in outcomes[who]
-                ],
-                trials=steps.get(who, ()),
-                survey=[self._answer(person, answer) for answer in survey[who]],
-                quiz=[_timed(answer, "answered_at", consents[who]) for answer in quiz[who]],
-            )
-            for who, person in zip(ids, people, strict=True)
-        )
-        return [each if _runs_forward(each) else _untimed(each) for each in records]
+        visits = {person["id"]: self._visit(person) for person in people}
+        ids = list(visits)
+        rounds, quiz, survey = (self._rows(t, ids) for t in (dogs, quiz_answers, survey_answers))
+        trials, joined = self._log.read(visits)
+        records = []
+        for person, (who, visit) in zip(people, visits.items(), strict=True):
+            rows = {
+                "rounds": [_round(visit, person, row) for row in rounds[who]],
+                "trials": trials.get(who, []),
+                "survey": [self._answer(person, answer) for answer in survey[who]],
+                "quiz": [{**row, **timed(visit.start, row["answered_at"])} for row in quiz[who]],
+            }
+            records.append(with_true_times(Record(person, rows, joined.get(who, ()))))
+        return records
+
+    def _visit(self, person: Row) -> Visit:
+        design = self._studies[person["study_version"]].design
+        schedule = design.schedule(person["condition"], person["block_order"])
+        return Visit(person["consented_at"], design, schedule)
 
     def _rows(self, table: Table, ids: list[int]) -> dict[int, list[Row]]:
-        chosen = select(table).where(_belongs_to(table, ids)).order_by(*table.primary_key)
+        chosen = select(table).where(belongs_to(table, ids)).order_by(*table.primary_key)
         names = table.c.keys()
         grouped: dict[int, list[Row]] = defaultdict(list)
         for row in self._connection.execute(chosen).all():
             grouped[row[0]].append(dict(zip(names, row, strict=True)))
         return grouped
 
-    def _trials(self, consents: dict[int, datetime]) -> dict[int, list[Trial]]:
-        chosen = self._trials_query.where(_belongs_to(trials, list(consents)))
-        # The driver's own tuples: no column needs converting, and wrapping each row is slow.
-        with self._connection.execute(chosen) as result:
-            rows = result.cursor.fetchall()
-        found: dict[int, list[Trial]] = {}
-        parse = datetime.fromisoformat
-        for who, theirs in groupby(rows, itemgetter(0)):
-            start = consents[who]
-            found[who] = [
-                (cells, (parse(time) - start) // MILLISECOND, time, values[1:-1])
-                for _, cells, time, values in theirs
-            ]
-        return found
-
     def _answer(self, person: Row, answer: Row) -> Row:
-        question = self._surveys[person["study_version"]].get(answer["question"], {"kind": "text"})
+        question = self._studies[person["study_version"]].survey.get(
+            answer["question"], {"kind": "text"}
+        )
         typed = question["kind"] == "text"
         return (
             {**answer, "answer": self._redact(answer["answer"], person["id"])} if typed else answer
         )
 
 
-def _timed(row: Row, column: str, consented_at: datetime) -> Row:
-    return {**row, "recorded_at": row[column], "elapsed_ms": elapsed_ms(consented_at, row[column])}
-
-
-def _runs_forward(record: Record) -> bool:
-    person = record.participant
-    ends = (person[name] for name in ("task_finished_ms", "completed_ms"))
-    times = [0, *(answer["elapsed_ms"] for answer in record.quiz)]
-    times += map(itemgetter(1), record.trials)
-    times += (each for each in ends if each is not None)
-    return times == sorted(times)
-
-
-def _untimed(record: Record) -> Record:
-    """The server's clock was set back during this person's visit, so no duration is known."""
-    unknown = {"task_finished_ms": None, "completed_ms": None}
-    return replace(
-        record,
-        participant={**record.participant, **unknown},
-        dogs=[{**row, "elapsed_ms": None} for row in record.dogs],
-        trials=[(cells, "", time, values) for cells, _, time, values in record.trials],
-        quiz=[{**row, "elapsed_ms": None} for row in record.quiz],
+def _round(visit: Visit, person: Row, stored: Row) -> Row:
+    """The condition and the practice flag are as stored, so that `verify` can check them."""
+    _, number, *summary = list(stored.values())[:7]
+    outcome = Outcome._make(
+        [number, *summary, stored["score"], json.loads(stored["cells"] or "{}")]
     )
+    return {
+        **schedule_cells(visit.design, visit.schedule[number - 1]),
+        **outcome_cells(visit.design.kind, outcome),
+        **timed(visit.start, stored["finished_at"]),
+        "condition": stored["condition"] or person["condition"],
+        "practice": stored["practice"],
+    }

@@ -10,10 +10,11 @@ from hypothesis import strategies as st
 from pandas.testing import assert_frame_equal
 
 from analysis.dataset import spreadsheet
-from analysis.dataset.columns import OUTCOMES, tables
 from analysis.dataset.reading import read_dataset
+from analysis.dataset.tables import outcomes, tables
 from analysis.dataset.verify import verify_dataset
 from teaching.errors import InputError
+from teaching.feedback.kind import KIND
 from tests.support.datasets import edit, file_of, rewrite, rows_of
 
 HEADER = "participant,condition,dog,success,steps\n"
@@ -63,7 +64,8 @@ SAVED = {
 
 @pytest.mark.parametrize("text", SAVED.values(), ids=SAVED)
 def test_a_csv_reads_the_same_however_it_was_saved(tmp_path, text):
-    found, clean = (read_text(tmp_path, each).dogs.drop(columns="row") for each in (text, CLEAN))
+    found, clean = (read_text(tmp_path, each).dogs for each in (text, CLEAN))
+    found, clean = (each.drop(columns=["row", "x"], errors="ignore") for each in (found, clean))
 
     assert_frame_equal(found, clean)
 
@@ -129,7 +131,7 @@ def test_a_file_that_is_read_in_parts_is_the_same_and_a_longer_one_is_refused(
     with pytest.raises(InputError, match="row 3104: there are more cells"):
         read_text(tmp_path, text + "bo,q0,1,1,5,5\n")
     with pytest.raises(InputError, match="over 3,000 rows"):
-        list(spreadsheet.read_cells(tmp_path / "dogs.csv", replace(OUTCOMES, max_rows=3000)))
+        list(spreadsheet.read_cells(tmp_path / "dogs.csv", replace(outcomes(KIND), max_rows=3000)))
 
 
 def test_a_failed_dog_needs_no_steps(tmp_path):
@@ -167,7 +169,7 @@ def resave(export, table):
 
 
 def test_an_export_that_came_back_from_a_spreadsheet_reads_the_same_and_verifies(export, pristine):
-    declared = tables(["left", "right"])
+    declared = tables([each.design for each in read_dataset(pristine).studies.values()])
     for table in declared.values():
         resave(export, table)
 
@@ -186,7 +188,7 @@ def test_an_export_that_came_back_from_a_spreadsheet_reads_the_same_and_verifies
     ("table", "cells", "message"),
     [
         ("trials", {"feedback": "1.5"}, "feedback is '1.5', and must be a number from -1 to 1"),
-        ("trials", {"action": "up"}, "action is 'up', and must be one of left, right"),
+        ("trials", {"action": "back"}, "action is 'back', and must be one of left, right"),
         ("trials", {"step": "1"}, "step 1 is already in row 2"),
         ("trials", {"participant": "nobody"}, "nobody is not in the participants table"),
         ("dogs", {"condition": "q0"}, "has condition q0 here and as in the participants table"),

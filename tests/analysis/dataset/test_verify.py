@@ -38,7 +38,7 @@ def test_each_replay_is_handed_on_with_its_place_among_the_trials(pristine):
 
     verify_dataset(dataset, visit=people.append)
 
-    dogs = [dog for person in people for dog in person.dogs]
+    dogs = [dog for person in people for dog in person.rounds]
     assert [place for dog in dogs for place in dog.rows] == list(range(len(dataset.trials)))
     assert [dog.states[-1].trained for dog in dogs] == list(dataset.dogs["success"])
     moves = [state.move for dog in dogs for state in dog.states[:-1]]
@@ -55,7 +55,12 @@ def test_each_replay_is_handed_on_with_its_place_among_the_trials(pristine):
         ("trials", "squirrel", flipped, "squirrel is"),
         ("trials", "slipped", flipped, "slipped is 1, but should be 0"),
         ("trials", "feedback", lambda cell: "0.37", "q_left is"),
-        ("trials", "feedback", lambda cell: "0.375", "the control cannot give feedback 0.375"),
+        (
+            "trials",
+            "feedback",
+            lambda cell: "0.375",
+            "Feedback moves in steps of 0.01, and 0.375 is",
+        ),
         ("trials", "do_nothing", flipped, "do_nothing is 1, but feedback is"),
         ("trials", "q_right", plus(1e-7), "q_right is"),
         ("trials", "q_right", lambda cell: "", "q_right is empty"),

@@ -140,8 +140,8 @@ def published(counts, bots=None):
     rows = [(person, {"question": "q", "answer": answer}) for person, answer in said]
     parsed = StudySettings.parse(study.version, study.document)
     publisher = Publisher([parsed], [person for person, _ in rows], rows)
-    records = (publisher.record(Record(person, survey=[row])) for person, row in rows)
-    return Counter(r.survey[0]["answer"] for r in records if not r.participant["is_test"])
+    records = (publisher.record(Record(person, {"survey": [row]})) for person, row in rows)
+    return Counter(r.rows["survey"][0]["answer"] for r in records if not r.participant["is_test"])
 
 
 def test_the_next_rarest_answer_is_withheld_too_where_one_could_be_deduced():
