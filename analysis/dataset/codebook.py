@@ -33,9 +33,9 @@ USE = f"""\
 | Refit both mixed models in R | `Rscript analysis/refit.R` |
 
 The files are UTF-8 with commas. Flags are 0 or 1, and an empty cell means that there is no value.
-For results, keep the rows with `excluded` 0, `is_test` 0 and, where there is one,
-`practice` 0. In free text, an apostrophe at the start, or after a semicolon, tab or line break, was added to stop a spreadsheet from converting
-what follows. `{MANIFEST}` has each file's row count and checksum."""
+For results, keep the rows with `excluded` 0, `is_test` 0 and, where there is one, `practice` 0. In
+free text, an apostrophe at the start, or after a semicolon, tab or line break, was added to stop a
+spreadsheet from converting what follows. `{MANIFEST}` has each file's row count and checksum."""
 
 _KINDS = {"whole": "whole number", "flag": "0 or 1", "time": "ISO 8601 time", "name": "label"}
 

@@ -138,7 +138,7 @@ def _settle_exclusions(path: Path, people: pd.DataFrame) -> None:
 
 
 def _share_exclusions(path: Path, rounds: pd.DataFrame, people: pd.DataFrame) -> None:
-    """The participants table decides. A flag set on a round alone would be ignored, so refuse it."""
+    """The participants table decides. A flag set on a round alone would be lost, so refuse it."""
     owners = people.set_index("participant").loc[rounds["participant"]]
     refuse(
         path,

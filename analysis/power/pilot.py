@@ -53,4 +53,4 @@ def _analysed_dogs(pilot: Dataset) -> pd.DataFrame:
     design = read_design(replace(pilot, participants=people), (), None)
     conditions = pd.Categorical(design.assigned, [each.name for each in design.conditions])
     owners = people[["participant"]].assign(condition=conditions)
-    return owners.merge(pilot.dogs.drop(columns="condition"))
+    return owners.merge(pilot.counted_rounds.drop(columns="condition"))

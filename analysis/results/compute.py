@@ -68,7 +68,7 @@ def analyze(
     exported = {"pawlab (export)": dataset.software} if dataset.software else {}
     used = set(included.get("study_version", ()))
     flow = sample.flow_table(people)
-    bounds = sample.bounds_table(people, dataset.dogs, scores.replay.failed, words.many)
+    bounds = sample.bounds_table(people, dataset.counted_rounds, scores.replay.failed, words.many)
     if not dataset.studies:
         # A bare table does not say who was assigned and then dropped out.
         flow, bounds = flow.assign(dropped_out=math.nan, dropout_rate=math.nan), bounds.iloc[:0]
@@ -113,7 +113,7 @@ def _read(data: Dataset | pd.DataFrame | Path | str, study: StudySettings | None
     if not isinstance(data, pd.DataFrame):
         if study and Path(data).is_file() and (read_own := measures_of("feedback").read_csv):
             return read_own(Path(data), study)
-        return read_dataset(data)
+        return read_dataset(data, study=study)
     # Through a file, so that a DataFrame meets the very checks that a CSV does.
     with TemporaryDirectory() as scratch:
         path = Path(scratch, "Table.csv")
@@ -133,7 +133,7 @@ def _require_within_limits(dataset: Dataset, design: Design) -> None:
     """An export's steps are checked by its replay, and a bare table's here."""
     if dataset.studies:
         return
-    rounds, limits = dataset.dogs, _step_limits(design)
+    rounds, limits = dataset.counted_rounds, _step_limits(design)
     refuse(
         dataset.path,
         rounds,
@@ -148,9 +148,13 @@ def _require_within_limits(dataset: Dataset, design: Design) -> None:
 def _people(dataset: Dataset, design: Design, scores: Scores) -> pd.DataFrame:
     people = dataset.participants
     if dataset.studies:
-        planned = people["study_version"].map({v: each.dogs for v, each in dataset.studies.items()})
+        designs = {version: each.design for version, each in dataset.studies.items()}
+        each = {v: d.rounds * len(next(iter(d.orders.values()))) for v, d in designs.items()}
+        planned = people["study_version"].map(each)
     else:
-        planned = pd.Series(dataset.dogs["participant"].value_counts().max(), people.index)
+        planned = pd.Series(
+            dataset.counted_rounds["participant"].value_counts().max(), people.index
+        )
     kept = people.filter(["participant", "condition", "wave", "study_version", "is_test", "idle"])
     return kept.assign(
         condition=pd.Categorical(design.assigned, [each.name for each in design.conditions]),
@@ -162,7 +166,7 @@ def _people(dataset: Dataset, design: Design, scores: Scores) -> pd.DataFrame:
 def _rounds(
     dataset: Dataset, design: Design, included: pd.DataFrame, scores: Scores
 ) -> pd.DataFrame:
-    own = dataset.dogs.drop(columns=BOOKKEEPING, errors="ignore")
+    own = dataset.counted_rounds.drop(columns=BOOKKEEPING, errors="ignore")
     rounds = included[["participant", "condition"]].merge(own)
     if rounds["steps"].isna().any():
         limits = rounds["condition"].astype(str).map(_step_limits(design))

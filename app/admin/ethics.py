@@ -6,7 +6,7 @@ from typing import Any
 from flask import Blueprint, abort, current_app, render_template, request
 from markupsafe import Markup
 
-from analysis.dataset.columns import tables
+from analysis.dataset.tables import tables
 from app.admin.conditions import traits
 from app.lab import Lab, current_lab
 from app.language import spoken
@@ -25,7 +25,7 @@ from app.study.questions import Question
 from app.study.rendering import consent_form, pages
 from teaching.feedback.training import new_dog
 
-ABOUT_PEOPLE = ("participants", "dogs", "trials", "quiz", "survey")
+ABOUT_PEOPLE = ("participants", "rounds", "trials", "quiz", "survey")
 
 Screen = tuple[str, str, dict[str, Any]]
 """A title, a template and its context."""
@@ -43,7 +43,7 @@ def show() -> str:
         abort(404, f"The conditions are: {', '.join(study.tasks)}.")
     task, scanner = study.tasks[name], study.condition(name).scanner
     looks = (pages(study, name), scene(study, name))
-    kept = tables(task.garden.actions)
+    kept = tables([study])
     return render_template(
         "admin/ethics.html",
         study=study,

@@ -11,7 +11,7 @@ from analysis.report.folder import require_free
 from analysis.workers import importing, start_workers
 from app.cli.common import json_option, print_json, progress_bar
 from app.cli.export import ending_cleanly
-from app.cli.verify import learner_option
+from app.cli.verify import code_files, learner_option
 
 if TYPE_CHECKING:
     from analysis.dataset.model import StudySettings
@@ -35,7 +35,7 @@ if TYPE_CHECKING:
     "--study",
     "study_file",
     type=click.Path(exists=True, path_type=Path),
-    help="For a CSV: the study file that says what its conditions are.",
+    help="The study file: for a CSV's conditions, or to run a task or learner of your own.",
 )
 @click.option(
     "--jobs",
@@ -70,8 +70,8 @@ def analyze(
 
             results = api.analyze(
                 source,
-                learners=learners,
-                study=_settings(study_file) if study_file else None,
+                learners=[*learners, *code_files(study_file)],
+                study=_settings(study_file) if study_file and source.is_file() else None,
                 waves=waves,
                 versions=versions,
                 include_tests=include_tests,

@@ -77,5 +77,6 @@ def verify(
         people = "simulated participants" if dataset.simulated else "participants"
         click.echo(
             f"Verified {found.trials:,} trials and {len(dataset.rounds):,} "
-            f"{dataset.kind.nouns.rounds} of {len(dataset.participants):,} {people}. Every row follows, and none is missing."
+            f"{dataset.kind.nouns.rounds} of "
+            f"{len(dataset.participants):,} {people}. Every row follows, and none is missing."
         )

@@ -187,7 +187,7 @@ def test_an_export_that_came_back_from_a_spreadsheet_reads_the_same_and_verifies
 @pytest.mark.parametrize(
     ("table", "cells", "message"),
     [
-        ("trials", {"feedback": "1.5"}, "feedback is '1.5', and must be a number from -1 to 1"),
+        ("trials", {"feedback": "15"}, "feedback is '15', and must be a number from -10 to 10"),
         ("trials", {"action": "back"}, "action is 'back', and must be one of left, right"),
         ("trials", {"step": "1"}, "step 1 is already in row 2"),
         ("trials", {"participant": "nobody"}, "nobody is not in the participants table"),

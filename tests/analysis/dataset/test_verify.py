@@ -212,4 +212,4 @@ def test_a_crash_in_a_named_learner_gives_its_line(own):
     result = pawlab("verify", export, "--learner", file)
 
     assert result.exit_code == 1
-    assert "failed with ZeroDivisionError: division by zero (line 11)" in result.stderr
+    assert "failed: ZeroDivisionError: division by zero (line 11)" in result.stderr

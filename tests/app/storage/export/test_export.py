@@ -57,15 +57,18 @@ def test_the_export_equals_the_database_field_by_field(database, study, tmp_path
 
     dataset = read_dataset(tmp_path / "out")
     shared = {"pseudonym": "participant", "participant_id": None, "consented_at": None}
-    unexported = dict.fromkeys(["id", "token", "completion_code"])
+    unexported = dict.fromkeys(["id", "token", "completion_code", "pauses", "block_order"])
+    unexported |= dict.fromkeys(["attention_misses", "inattentive"])
+    others = dict.fromkeys(["score", "cells", "condition", "practice"])
+    shared |= dict.fromkeys(["shown", "correct"])
     for name, table, renamed in [
         (
             "participants",
             participants,
             {"pseudonym": "participant", "stage": "status", **unexported},
         ),
-        ("trials", trials, shared | {"q_values": None}),
-        ("dogs", dogs, shared | {"finished_at": "recorded_at"}),
+        ("trials", trials, shared | {"q_values": None, "day": None}),
+        ("dogs", dogs, shared | {"finished_at": "recorded_at"} | others),
         ("quiz", quiz_answers, shared | {"answered_at": "recorded_at"}),
         ("survey", survey_answers, shared),
     ]:

@@ -119,7 +119,7 @@ def test_it_gives_the_same_statistics(copies):
         for copy in (copies.private, copies.public)
     )
 
-    assert private["/success/lrt/chi2"] > 0
+    assert 0 < private["/success/test/p"] <= 1
     assert public == {
         path: pytest.approx(value) if isinstance(value, float) else value
         for path, value in private.items()
