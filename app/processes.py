@@ -1,6 +1,7 @@
 """Helper processes that answer one line of JSON with another. Waiting for one blocks no client."""
 
 import atexit
+import os
 import signal
 import subprocess
 import sys
@@ -71,6 +72,16 @@ class Pool:
     def _start(self) -> "subprocess.Popen[bytes]":
         command = [*PYTHON, self._module]
         return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+
+
+def give_way(niceness: int) -> None:
+    """For a process beside the server: run at low priority, and leave Ctrl+C to the server.
+
+    A session of its own would do the latter, but Linux would then give it an equal share of CPU.
+    """
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if hasattr(os, "nice"):
+        os.nice(niceness)
 
 
 def answer_questions(answer: Callable[[Any], object]) -> None:

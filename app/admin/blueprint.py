@@ -11,6 +11,7 @@ from werkzeug.exceptions import BadRequest
 from app.admin import audit, control, ethics
 from app.admin.access import sign_in
 from app.admin.access.guard import PREFIX, init_guard, socket_ticket
+from app.admin.conditions import cell_word, order_name, round_name
 from app.admin.downloads import data
 from app.admin.live import DashboardSocket
 from app.admin.money import payments, recruiting
@@ -57,14 +58,20 @@ def init_dashboard(app: Flask, lab: Lab, sockets: Server) -> None:
     DashboardSocket(app, lab, sockets)
     app.jinja_env.filters.update(FILTERS, blanks=blanks)
     app.jinja_env.globals.update(
-        lab=lab, sections=NAVIGATION, csrf_token=generate_csrf, socket_ticket=socket_ticket
+        cell_word=cell_word,
+        order_name=order_name,
+        round_name=round_name,
+        lab=lab,
+        sections=NAVIGATION,
+        csrf_token=generate_csrf,
+        socket_ticket=socket_ticket,
     )
 
 
 def _explain_mistake(error: InputError) -> ResponseReturnValue:
     """A form that cannot be carried out leads back to its page, which says why."""
     came_from = urlsplit(request.referrer or "")
-    if request.method != "POST" or not came_from.path.startswith(PREFIX):
+    if request.method != "POST" or not came_from.path.startswith(request.script_root + PREFIX):
         return current_app.handle_http_exception(BadRequest(str(error)))
     flash(str(error), "bad")
     return redirect(came_from._replace(scheme="", netloc="").geturl(), 303)

@@ -1,34 +1,65 @@
-"""A condition in a few words."""
+"""Conditions, cells and rounds in a few words."""
 
+from functools import lru_cache
+
+from app.admin.tasks import part_of
 from app.study.schema import Study
-from teaching.feedback.settings import Condition, OwnLearner, QLearning, Signaling
+from teaching.tasks.design import Round
 
-SCANNERS = {"live": "live scanner", "after": "scanner after feedback", "hidden": "no scanner"}
+LONGEST_VALUE = 40
 
 
 def traits(study: Study, name: str) -> list[str]:
-    """Its learner, and whatever else sets it apart from the paper's task or its siblings."""
-    paper = Condition(name="paper")
-    every = (paper, *study.conditions)
-    condition, garden = study.condition(name), study.tasks[name].garden
-    columns, rows = garden.size
-    shape = f"{columns}×{rows} grid" if rows > 1 else f"{len(garden.tiles)} tiles"
-    words = {
-        "garden": f"{shape}, slip {garden.slip:g}" if garden.slip else shape,
-        "epsilon": f"ε {condition.epsilon:g}",
-        "max_steps": f"{condition.max_steps:,} steps",
-        "scanner": SCANNERS[condition.scanner],
-        "control": condition.control,
-    }
-    notable = [key for key in words if len({getattr(each, key) for each in every}) > 1]
-    return [_learner(condition), *(words[key] for key in notable)]
+    """What sets a condition apart from its siblings, or from the usual settings of its task."""
+    return _traits(study)[name]
 
 
-def _learner(condition: Condition) -> str:
-    match condition.learner:
-        case QLearning(alpha=alpha, gamma=gamma):
-            return f"Q-learning, γ {gamma:g}" + f", α {alpha:g}" * (alpha != QLearning().alpha)
-        case Signaling(kappa=kappa):
-            return "Action Signaling" + f", κ {kappa:g}" * (kappa != Signaling().kappa)
-        case OwnLearner(name=name):
-            return name
+def cell_traits(study: Study, cell: str) -> list[str]:
+    """What all of a cell's conditions have in common."""
+    first, *others = (traits(study, round.condition) for round in study.schedule(cell))
+    return [trait for trait in first if all(trait in other for other in others)]
+
+
+def cell_word(study: Study) -> str:
+    """People are assigned to a cell, which is a condition unless a factor is within people."""
+    return "group" if len(study.orders) > 1 else "condition"
+
+
+def order_name(order: str) -> str:
+    return order.replace(" ", " → ")
+
+
+def round_name(study: Study, round: Round) -> str:
+    """By its number in the export, which counts practice too."""
+    return f"{study.kind.nouns.round.capitalize()} {round.number}" + " (practice)" * round.practice
+
+
+@lru_cache(maxsize=32)
+def _traits(study: Study) -> dict[str, list[str]]:
+    usual = study.kind.condition.model_construct(name="")
+    every = [each.model_dump(exclude={"name", "weight"}) for each in (usual, *study.conditions)]
+    reword, found = part_of(study.kind, "traits", "traits"), {}
+    for condition, settings in zip(study.conditions, every[1:], strict=True):
+        notable = {
+            key: _plain_words(key, value)
+            for key, value in settings.items()
+            if any(other.get(key) != value for other in every)
+        }
+        found[condition.name] = reword(condition, notable) if reword else list(notable.values())
+    return found
+
+
+def _plain_words(key: str, value: object) -> str:
+    """
+    >>> _plain_words("max_steps", 12), _plain_words("hints", False), _plain_words("size", (5, 4))
+    ('at most 12 steps', 'no hints', 'size 5, 4')
+    """
+    name = key.replace("_", " ")
+    if key == "max_steps":
+        return f"at most {value:,} steps"
+    if isinstance(value, bool) or value is None:
+        return name if value else f"no {name}"
+    if isinstance(value, dict):
+        value = [f"{inner} {each}" for inner, each in value.items() if each is not None]
+    text = ", ".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
+    return f"{name} {text[:LONGEST_VALUE]}{'…' * (len(text) > LONGEST_VALUE)}"

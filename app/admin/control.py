@@ -10,7 +10,7 @@ from sqlalchemy import Connection
 
 from app.admin import forms
 from app.admin.access.guard import actor
-from app.admin.conditions import traits
+from app.admin.conditions import cell_traits
 from app.admin.threads import read_aside
 from app.lab import current_lab
 from app.recruiters import recruiter_of
@@ -44,7 +44,7 @@ def show() -> str:
         "admin/control.html",
         study=study,
         url=url,
-        traits=partial(traits, study),
+        traits=partial(cell_traits, study),
         recruiter=recruiter_of(lab),
         **read_aside(lab.database, gather),
     )
@@ -73,7 +73,7 @@ def target() -> ResponseReturnValue:
 def condition() -> ResponseReturnValue:
     lab = current_lab()
     forms.served_wave()
-    name = forms.choice("condition", lab.study.tasks)
+    name = forms.choice("condition", [cell.name for cell in lab.study.cells])
     retired = forms.choice("change", ("retire", "restore")) == "retire"
     lab.database.write(
         partial(

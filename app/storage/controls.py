@@ -42,7 +42,7 @@ def set_retired(
     if (condition in wave.retired) == retired:
         return
     if retired and len(assignment.open_conditions(study, wave)) == 1:
-        raise InputError(f"{condition} is the last condition left. Pause or close entry instead.")
+        raise InputError(f"{condition} is the last one left. Pause or close entry instead.")
     _update_wave(connection, wave.name, retired=sorted(set(wave.retired) ^ {condition}))
     verb = "retire" if retired else "restore"
     audit.record(connection, actor, "change", verb, condition, wave=wave.name)

@@ -2,57 +2,65 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, Row, and_, case, false, func, or_, select
+from sqlalchemy import ColumnElement, Row, Table, and_, case, false, func, or_, select
 
+from app.storage.logs import SHARED, TYPED
 from app.storage.statements import SecondsBetween
 from app.storage.tables.people import participants
-from app.storage.tables.responses import dogs, trials
+from app.storage.tables.responses import dogs
+from app.storage.tables.study import study_versions
+from teaching.tasks.kinds import Kind
 
-FAST_MS = 250
-"""About a simple reaction time, which leaves none for watching the move."""
 ENOUGH_STEPS = 20
 ENOUGH_GAPS = 3
-"""Between steps. A script can train a dog in four."""
+"""Between steps. A script can be through a round in four."""
 QUIZ_ATTEMPTS = 4
 ABSENT_MINUTES = 5
 SCRIPTED_EVENTS = 5
 
-_FIRST_STEP_AT = select(trials.c.recorded_at).where(
-    trials.c.participant_id == dogs.c.participant_id, trials.c.dog == dogs.c.dog, trials.c.step == 1
-)
-_SPAN = SecondsBetween(_FIRST_STEP_AT.scalar_subquery(), dogs.c.finished_at)
 
+def _first_step_at(log: Table) -> ColumnElement[datetime]:
+    person, round, step = log.primary_key
+    first = person == dogs.c.participant_id, round == dogs.c.dog, step == 1
+    return select(log.c.recorded_at).where(*first).scalar_subquery()
+
+
+_STARTED_AT = func.coalesce(*(_first_step_at(log.table) for log in (*TYPED.values(), SHARED)))
 TOTALS = (
     select(
         dogs.c.participant_id,
-        func.count().label("dogs"),
-        func.sum(case((dogs.c.success, 1), else_=0)).label("trained"),
-        func.sum(case((dogs.c.success, dogs.c.steps), else_=0)).label("steps_to_train"),
+        func.count().label("rounds"),
+        func.sum(case((dogs.c.success, 1), else_=0)).label("successes"),
         func.sum(dogs.c.steps).label("steps"),
-        func.sum(dogs.c.do_nothing_steps).label("do_nothing_steps"),
-        func.max(dogs.c.distinct_feedbacks).label("most_feedbacks"),
+        func.sum(dogs.c.do_nothing_steps).label("idle_steps"),
+        func.max(dogs.c.distinct_feedbacks).label("most_answers"),
         func.max(dogs.c.median_response_ms).label("slowest_median_ms"),
         func.sum(dogs.c.steps - 1).label("gaps"),
         # A span below zero is a clock that was set back, and must not pass for speed.
-        func.sum(func.abs(_SPAN)).label("server_seconds"),
+        func.sum(func.abs(SecondsBetween(_STARTED_AT, dogs.c.finished_at))).label("server_seconds"),
     )
+    .where(~dogs.c.practice)
     .group_by(dogs.c.participant_id)
     .subquery("totals")
 )
-"""Each person's finished dogs, summed up."""
+"""Each person's finished rounds, summed up, apart from practice."""
 WITH_TOTALS = participants.outerjoin(TOTALS, TOTALS.c.participant_id == participants.c.id)
 
 
 @dataclass(frozen=True)
 class Flag:
     label: str
-    rule: str
+    wording: str
     raised: ColumnElement[bool]
     """Over `WITH_TOTALS`."""
     evidence: Callable[[Row[Any]], str]
     """It gives no count of steps, which could tell a blind researcher the outcome."""
+
+    def rule(self, kind: Kind) -> str:
+        return self.wording.format(round=kind.nouns.round, ms=kind.fastest_step_ms)
 
 
 def _times(count: int) -> str:
@@ -67,37 +75,47 @@ def _automation(row: Row[Any]) -> str:
 
 
 def _speed(row: Row[Any]) -> str:
-    if row.gaps >= ENOUGH_GAPS and (pace := 1000 * row.server_seconds / row.gaps) < FAST_MS:
-        return f"By the server’s clock, a step took {pace:.0f} ms on average."
-    return f"The median response was at most {row.slowest_median_ms} ms with every dog."
+    pace = 1000 * row.server_seconds / max(1, row.gaps)
+    by_server = f"By the server’s clock, a step took {pace:,.0f} ms. " * bool(row.gaps)
+    return f"{by_server}The browser reported a median of at most {row.slowest_median_ms:,} ms."
 
 
 _ENOUGH = TOTALS.c.steps >= ENOUGH_STEPS
+_FASTEST_MS = (
+    select(study_versions.c.fastest_step_ms)
+    .where(study_versions.c.version == participants.c.study_version)
+    .scalar_subquery()
+)
 _TOO_FAST = and_(
-    TOTALS.c.gaps >= ENOUGH_GAPS, TOTALS.c.server_seconds * 1000 < TOTALS.c.gaps * FAST_MS
+    TOTALS.c.gaps >= ENOUGH_GAPS, TOTALS.c.server_seconds * 1000 < TOTALS.c.gaps * _FASTEST_MS
 )
 """By the server's clock, which a script cannot lie to."""
-TOO_FAST_IDS = select(TOTALS.c.participant_id).where(_TOO_FAST)
+TOO_FAST_IDS = select(participants.c.id).select_from(WITH_TOTALS).where(_TOO_FAST).correlate(None)
 
 FLAGS = {
     "idle": Flag(
         "Idle",
-        "“Do nothing” on more than 90% of steps. This is the paper’s rule, and it excludes.",
+        "Doing nothing on more than 90% of steps. This is the paper’s rule, and it excludes.",
         participants.c.idle,
-        lambda row: f"Chose “Do nothing” on {row.do_nothing_steps / row.steps:.1%} of steps.",
+        lambda row: f"Chose to do nothing on {row.idle_steps / row.steps:.1%} of steps.",
     ),
     "fast": Flag(
         "Very fast",
-        f"Under {FAST_MS} ms a step by the server’s clock, or by the browser’s with every dog "
+        "Under {ms} ms a step by the server’s clock, or by the browser’s in every {round} "
         f"over {ENOUGH_STEPS} steps or more.",
-        or_(_TOO_FAST, and_(_ENOUGH, TOTALS.c.slowest_median_ms < FAST_MS)),
+        or_(_TOO_FAST, and_(_ENOUGH, TOTALS.c.slowest_median_ms < _FASTEST_MS)),
         _speed,
     ),
     "constant": Flag(
         "Constant",
-        f"The feedback never changed within a dog, over {ENOUGH_STEPS} steps or more.",
-        and_(_ENOUGH, TOTALS.c.most_feedbacks == 1, TOTALS.c.do_nothing_steps < TOTALS.c.steps),
-        lambda row: "Each finished dog got the same response at every one of its steps.",
+        f"The response never changed within any {{round}}, over {ENOUGH_STEPS} steps or more.",
+        and_(
+            _ENOUGH,
+            TOTALS.c.gaps > 0,
+            TOTALS.c.most_answers == 1,
+            TOTALS.c.idle_steps < TOTALS.c.steps,
+        ),
+        lambda row: "Gave the same response from start to end, every time.",
     ),
     "quiz": Flag(
         "Quiz attempts",

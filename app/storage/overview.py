@@ -9,8 +9,8 @@ from sqlalchemy import Connection, Row, case, func, select
 
 from app.storage import assignment, roster, studies
 from app.storage.blinding import blind_waves
-from app.storage.flags import ANY_FLAG, FLAG_COLUMNS, TOTALS, WITH_TOTALS
-from app.storage.people import PRESENT, Stage
+from app.storage.flags import ANY_FLAG, FLAG_COLUMNS, WITH_TOTALS
+from app.storage.people import INCLUDED, PRESENT
 from app.storage.roster import INCLUSION_OF, SECONDS_TAKEN, Pool, progress_of
 from app.storage.tables.people import participants
 from app.storage.tables.responses import dogs, quiz_answers
@@ -18,6 +18,7 @@ from app.storage.tables.study import waves
 from app.study.schema import Study
 
 ACTIVE_SHOWN = 8
+CAUSES_SHOWN = 5
 TROUBLED_SHOWN = 3
 
 Record = Row[*tuple[Any, ...]]
@@ -26,9 +27,9 @@ Record = Row[*tuple[Any, ...]]
 @dataclass(frozen=True)
 class Active:
     person: Record
-    dog: int
+    round: int
     step: int
-    """The step that awaits their feedback, if they are in the task."""
+    """The step that awaits their answer, if they are in the task."""
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,10 @@ class Counts:
     blind: bool
     full: bool
     groups: Sequence[Record]
-    """Sums over the people who share a version, condition, stage, progress and inclusion."""
+    """Sums over the people who share a version, cell, order, stage, progress and inclusion."""
+    rounds: Sequence[Record]
+    """Sums over included people's rounds, by version and condition. None while blind."""
+    errors: Sequence[Record]
     median_seconds: float | None
     active: list[Active]
     wrong_answers: Sequence[Record]
@@ -46,6 +50,7 @@ class Counts:
 
 
 def count(connection: Connection, study: Study, pool: Pool) -> Counts:
+    blind = not pool.is_test and pool.wave in blind_waves(connection)
     served = pool.wave == study.wave and not pool.is_test
     troubled = select(participants.c.pseudonym, participants.c.reconnects).where(
         pool.members, participants.c.reconnects > 0
@@ -55,9 +60,11 @@ def count(connection: Connection, study: Study, pool: Pool) -> Counts:
     started = sum(group.people for group in groups)
     return Counts(
         wave=connection.execute(select(waves).where(waves.c.name == pool.wave)).one(),
-        blind=not pool.is_test and pool.wave in blind_waves(connection),
+        blind=blind,
         full=served and _is_full(connection, study, started),
         groups=groups,
+        rounds=[] if blind else _rounds(connection, pool),
+        errors=[] if blind else _errors(connection, pool),
         median_seconds=_median_seconds(connection, pool),
         active=_active(connection, study, pool),
         wrong_answers=_wrong_answers(connection, pool),
@@ -79,7 +86,7 @@ def versions_in_use(connection: Connection, study: Study) -> Sequence[Record]:
 
 def _groups(connection: Connection, study: Study, pool: Pool) -> Sequence[Record]:
     keys = [
-        *participants.c["study_version", "condition", "stage"],
+        *participants.c["study_version", "condition", "block_order", "stage"],
         progress_of(study).label("progress"),
         INCLUSION_OF.label("inclusion"),
     ]
@@ -89,7 +96,6 @@ def _groups(connection: Connection, study: Study, pool: Pool) -> Sequence[Record
         "reconnected": participants.c.reconnects > 0,
     }
     summed = [
-        *TOTALS.c["dogs", "trained", "steps_to_train"],
         participants.c.reconnects,
         *FLAG_COLUMNS,
         *(case((test, 1), else_=0).label(name) for name, test in tests.items()),
@@ -102,6 +108,30 @@ def _groups(connection: Connection, study: Study, pool: Pool) -> Sequence[Record
     )
     query = select(*groups, func.count().label("people"), *sums).group_by(*groups)
     return connection.execute(query).all()
+
+
+def _rounds(connection: Connection, pool: Pool) -> Sequence[Record]:
+    condition = func.coalesce(dogs.c.condition, participants.c.condition)
+    query = select(
+        participants.c.study_version,
+        condition.label("condition"),
+        func.count().label("rounds"),
+        func.sum(case((dogs.c.success, 1), else_=0)).label("successes"),
+        func.sum(dogs.c.steps).label("steps"),
+        func.sum(case((dogs.c.success, dogs.c.steps), else_=0)).label("steps_to_succeed"),
+        func.count(dogs.c.score).label("scored"),
+        func.coalesce(func.sum(dogs.c.score), 0.0).label("score"),
+    ).join_from(dogs, participants)
+    counted = query.where(pool.members, INCLUDED, ~dogs.c.practice)
+    return connection.execute(counted.group_by(participants.c.study_version, condition)).all()
+
+
+def _errors(connection: Connection, pool: Pool) -> Sequence[Record]:
+    cause, latest = participants.c.error_detail, func.max(participants.c.last_seen_at)
+    query = select(cause.label("cause"), func.count().label("people"), latest.label("latest"))
+    failed = participants.c.departure == "error", participants.c.erased_at.is_(None)
+    newest = query.where(pool.members, *failed).group_by(cause).order_by(latest.desc())
+    return connection.execute(newest.limit(CAUSES_SHOWN)).all()
 
 
 def _is_full(connection: Connection, study: Study, started: int) -> bool:
@@ -121,7 +151,8 @@ def _active(connection: Connection, study: Study, pool: Pool) -> list[Active]:
     latest = (
         select(
             *participants.c["id", "pseudonym", "condition", "stage", "last_seen_at"],
-            finished.scalar_subquery().label("dogs"),
+            *participants.c["study_version", "block_order"],
+            finished.scalar_subquery().label("rounds"),
         )
         .where(pool.members, progress_of(study) == "active")
         .order_by(participants.c.last_seen_at.desc())
@@ -130,10 +161,8 @@ def _active(connection: Connection, study: Study, pool: Pool) -> list[Active]:
     active = []
     # In order of arrival, so that rows do not change places under the pointer at every step.
     for person in sorted(connection.execute(latest), key=lambda row: row.id):
-        dog, step = (
-            roster.last_step(connection, person.id) if person.stage == Stage.TASK else (0, 0)
-        )
-        active.append(Active(person, person.dogs + 1, step + 1 if dog > person.dogs else 1))
+        round, step = roster.last_step(connection, person.id)
+        active.append(Active(person, person.rounds + 1, step + 1 if round > person.rounds else 1))
     return active
 
 

@@ -17,11 +17,11 @@ from sqlalchemy import (
 )
 
 from app.storage.flags import ANY_FLAG, FLAG_COLUMNS, FLAGS, TOTALS, WITH_TOTALS
+from app.storage.logs import SHARED, TYPED
 from app.storage.people import INCLUDED, NOT_EXCLUDED, PRESENT, Stage
 from app.storage.statements import SecondsBetween
 from app.storage.tables.base import now
 from app.storage.tables.people import identities, participants
-from app.storage.tables.responses import trials
 from app.study.schema import Study
 
 PROGRESS = {
@@ -29,6 +29,7 @@ PROGRESS = {
     "complete": "Complete",
     "stopped": "Dropped out",
     "quiz": "Gave up on the quiz",
+    "error": "Experiment error",
     "withdrew": "Withdrew",
     "erased": "Erased",
 }
@@ -43,7 +44,7 @@ SECONDS_TAKEN = case((_ELAPSED >= 0, _ELAPSED))
 SORTS: dict[str, ColumnElement[Any]] = {
     "participant": participants.c.pseudonym,
     "condition": participants.c.condition,
-    "trained": TOTALS.c.trained,
+    "successes": TOTALS.c.successes,
     "time": SECONDS_TAKEN,
     "started": participants.c.consented_at,
     "seen": participants.c.last_seen_at,
@@ -117,15 +118,15 @@ def ids_in_order(
     key = SORTS[sort]
     query = select(participants.c.id).where(*tests)
     order = (key.desc() if descending else key.asc()).nulls_last()
-    # Summing up every dog is most of the cost, and few lists need it.
-    if key is TOTALS.c.trained or TOTALS in query.get_final_froms():
+    # Summing up every round is most of the cost, and few lists need it.
+    if key is TOTALS.c.successes or TOTALS in query.get_final_froms():
         query = query.select_from(WITH_TOTALS)
     return connection.scalars(query.order_by(order, participants.c.id)).all()
 
 
 def records(connection: Connection, study: Study, ids: Sequence[int]) -> list[Row[Any]]:
     """These people, in this order, with their totals and flags."""
-    # Naming them in the join too lets the database sum up only their dogs.
+    # Naming them in the join too lets the database sum up only their rounds.
     theirs = and_(TOTALS.c.participant_id == participants.c.id, TOTALS.c.participant_id.in_(ids))
     query = select(
         *(column for column in participants.c if column.name not in ("token", "seed")),
@@ -141,11 +142,13 @@ def records(connection: Connection, study: Study, ids: Sequence[int]) -> list[Ro
 
 
 def last_step(connection: Connection, person_id: int) -> tuple[int, int]:
-    """The dog and step last answered, or (1, 0) before the first."""
-    theirs = select(trials.c.dog, trials.c.step).where(trials.c.participant_id == person_id)
-    row = connection.execute(theirs.order_by(trials.c.dog.desc(), trials.c.step.desc()).limit(1))
-    dog, step = row.first() or (1, 0)
-    return dog, step
+    """The round and step last answered, or (1, 0) before the first."""
+    for log in (*TYPED.values(), SHARED):
+        person, round, step = log.table.primary_key
+        latest = select(round, step).where(person == person_id).order_by(round.desc(), step.desc())
+        if row := connection.execute(latest.limit(1)).first():
+            return row[0], row[1]
+    return 1, 0
 
 
 def pools(connection: Connection) -> list[Pool]:

@@ -53,7 +53,8 @@ def load_version(connection: Connection, version: str) -> Study:
 
 def register(connection: Connection, study: Study) -> None:
     """Store this version of the study, and make it the one that newcomers get."""
-    insert_new(connection, study_versions, {"version": study.version, "document": study.document})
+    stored = {"version": study.version, "document": study.document}
+    insert_new(connection, study_versions, stored | {"fastest_step_ms": study.kind.fastest_step_ms})
     new_wave = {"name": study.wave, "study_version": study.version, "target": study.participants}
     insert_new(connection, waves, new_wave)
     _switch_wave(connection, study.wave)

@@ -1,148 +1,125 @@
-/** Steps, scrubs and plays through one dog's lesson, on the scene that its teacher saw. */
+/** Steps, scrubs and plays through one round, drawn by the module that its participant had. */
 
-/** @import { Lesson } from "./types" */
+/** @import { Add, Recording } from "./types" */
 
-import { find, sceneSettings } from "../participant/dom.js";
-import { dogNumbered } from "../tasks/feedback/animals.js";
-import { Scene } from "../tasks/feedback/scene.js";
-import { describeMove } from "../tasks/feedback/words.js";
-import { StepTable, showReadout, signed } from "./steps.js";
+import { find } from "../participant/dom.js";
+import { mount } from "../participant/kind.js";
+import { drawReadout, drawSteps, highlightStep, onStepChosen } from "./steps.js";
 
-const STEP_MS = 1300;
-/** While playing, the scanner changes only once the dog has moved, as it did for its teacher. */
-const FEEDBACK_MS = 600;
+const STEP_MS = 1100;
 
-const input = (/** @type {string} */ selector) => /** @type {HTMLInputElement} */ (find(selector));
+const address = find("#replay").dataset.additions;
+/** @type {Add} */
+const addTo = address ? (await import(address)).default : () => ({});
 
 export class Player {
-  #settings = sceneSettings();
-  #scene = new Scene(find("#scene"), this.#settings);
-  #table = new StepTable((index) => this.#seek(index));
-  #scrubber = input("#scrubber");
-  #before = input("#before");
+  #scrubber = /** @type {HTMLInputElement} */ (find("#scrubber"));
+  #additions = addTo({ element: find("#additions"), redraw: () => this.#show(this.#index) });
   #onSeek;
-  #dog = 1;
+  #round = 0;
   #index = 0;
-  #playing = false;
   #timer = 0;
-  /** @type {Lesson | null} */
-  #lesson = null;
+  /** @type {Recording | null} */
+  #played = null;
+  /** @type {{scene: string, view: ReturnType<typeof mount>} | null} */
+  #mounted = null;
 
   /** @param {() => void} onSeek Called when the researcher takes the controls. */
   constructor(onSeek) {
     this.#onSeek = onSeek;
     find("#back").addEventListener("click", () => this.#seek(this.#index - 1));
-    find("#forward").addEventListener("click", () => this.#seek(this.#index + 1, true));
+    find("#forward").addEventListener("click", () => this.#seek(this.#index + 1));
     find("#play").addEventListener("click", () =>
-      this.#playing ? this.#seek(this.#index) : this.#play(),
+      this.#timer ? this.#seek(this.#index) : this.#play(),
     );
     this.#scrubber.addEventListener("input", () => this.#seek(this.#scrubber.valueAsNumber - 1));
-    this.#before.addEventListener("change", () => this.#showScanner());
-    find("#before-choice").hidden = this.#settings.scanner === "hidden";
-    document.querySelector("#reveal")?.addEventListener("change", () => this.#reveal());
+    onStepChosen((index) => this.#seek(index));
   }
 
   /**
-   * @param {number} dog
-   * @param {Lesson} lesson The same object again, if it has only grown.
-   * @param {boolean} following Whether to keep to the newest move.
+   * @param {number} round
+   * @param {Recording} played
+   * @param {boolean} following Whether to keep to the newest step.
    */
-  load(dog, lesson, following) {
-    const isNew = lesson !== this.#lesson;
-    this.#dog = dog;
-    this.#lesson = lesson;
-    if (isNew) this.#table.clear();
-    this.#table.extend(lesson);
-    this.#scene.setDog(dog);
-    this.#scrubber.max = String(this.#length);
-    if (isNew || following) {
-      this.#stop();
-      this.#show(following ? this.#length - 1 : 0, following);
-    } else this.#count();
+  load(round, played, following) {
+    const isNew = round !== this.#round;
+    if (played === this.#played && !following) return;
+    [this.#round, this.#played] = [round, played];
+    if (isNew || following) this.#stop();
+    this.redraw(following ? this.#last : isNew ? 0 : this.#index);
   }
 
-  get #length() {
-    return (this.#lesson?.steps.length ?? 0) + Number(Boolean(this.#lesson?.awaiting));
+  redraw(index = this.#index) {
+    const played = this.#played;
+    if (!played) return;
+    drawSteps(played, (step, row) => this.#additions.row?.(played, step, row));
+    this.#scrubber.max = String(this.#last + 1);
+    this.#show(index);
+  }
+
+  /** After the last answer comes the round's end, or else the step that awaits one. */
+  get #last() {
+    return this.#played?.response_ms.length ?? 0;
   }
 
   /** @param {number} index */
-  #seek(index, animate = false) {
+  #seek(index) {
     this.#stop();
     this.#onSeek();
-    this.#show(index, animate);
+    this.#show(index);
   }
 
   #play() {
-    this.#seek(this.#index === this.#length - 1 ? 0 : this.#index);
-    this.#playing = true;
+    this.#seek(this.#index === this.#last ? 0 : this.#index);
     find("#play").textContent = "Pause";
     // A screen reader could not keep up with every step.
     find("#caption").ariaLive = "off";
-    this.#playStep(this.#index);
-  }
-
-  /** @param {number} index */
-  #playStep(index) {
-    this.#show(index, true);
-    this.#showScanner(true);
-    this.#timer = setTimeout(() => {
-      this.#showScanner();
-      if (index >= this.#length - 1) return this.#stop();
-      this.#timer = setTimeout(() => this.#playStep(index + 1), STEP_MS - FEEDBACK_MS);
-    }, FEEDBACK_MS);
+    this.#timer = setInterval(() => {
+      this.#show(this.#index + 1);
+      if (this.#index === this.#last) this.#stop();
+    }, STEP_MS);
   }
 
   #stop() {
-    clearTimeout(this.#timer);
-    this.#playing = false;
+    clearInterval(this.#timer);
+    this.#timer = 0;
     find("#play").textContent = "Play";
     find("#caption").ariaLive = null;
   }
 
-  /**
-   * @param {number} wanted
-   * @param {boolean} animate
-   */
-  #show(wanted, animate) {
-    const lesson = this.#lesson;
-    if (!lesson) return;
-    this.#index = Math.max(0, Math.min(wanted, this.#length - 1));
-    const step = lesson.steps.at(this.#index);
-    const move = step?.move ?? lesson.awaiting;
-    if (!move) return;
-    this.#scene.showMove(move, { animate });
-    this.#showScanner();
-    this.#table.highlight(this.#index);
-    showReadout(step);
-    const isLast = !lesson.awaiting && this.#index === this.#length - 1;
-    const ending = lesson.trained ? "That trained the dog." : "That was the last step allowed.";
-    const previous = lesson.steps.at(-1);
-    const waiting = `No feedback yet${previous ? `; the last was ${signed(previous.feedback).toLowerCase()}` : ""}.`;
-    const sequel = !step ? waiting : isLast ? ending : "";
-    find("#caption").textContent = `${describeMove(dogNumbered(this.#dog).name, move)} ${sequel}`;
-    this.#count();
-  }
-
-  #count() {
-    const words = `Step ${this.#index + 1} of ${this.#length}`;
-    this.#scrubber.valueAsNumber = this.#index + 1;
+  /** @param {number} wanted */
+  #show(wanted) {
+    const played = this.#played;
+    if (!played) return;
+    const index = Math.max(0, Math.min(wanted, this.#last));
+    const { turns, outcome } = played;
+    const isEnd = outcome && index === this.#last;
+    const { scene = played.scene, view: changes } = this.#additions.show?.(played, index) ?? {};
+    const view = this.#view(scene);
+    const animate = !isEnd && index === this.#index + 1;
+    let { caption } = view.show({ ...(turns[index] ?? turns[index - 1]), ...changes, animate });
+    if (isEnd) caption = view.end({ ...outcome, ...changes }).caption;
+    else if (index === this.#last) caption += " No answer yet.";
+    find("#caption").textContent = caption;
+    this.#index = index;
+    highlightStep(index);
+    drawReadout(played, index);
+    const words = isEnd ? "The end" : `Step ${index + 1} of ${turns.length}`;
+    this.#scrubber.valueAsNumber = index + 1;
     this.#scrubber.ariaValueText = words;
     find("#counter").textContent = words;
   }
 
-  #showScanner(before = this.#before.checked) {
-    const scans = this.#lesson?.scans ?? [];
-    this.#scene.showScanner(scans[this.#index + Number(!before)] ?? scans.at(-1) ?? null);
-  }
-
-  #reveal() {
-    const { checked } = input("#reveal");
-    find("#before-choice").hidden = !checked;
-    this.#scene = new Scene(find("#scene"), {
-      ...this.#settings,
-      scanner: checked ? "after" : "hidden",
-    });
-    this.#scene.setDog(this.#dog);
-    this.#show(this.#index, false);
+  /**
+   * Practice and each block can have a scene of their own.
+   * @param {unknown} scene
+   */
+  #view(scene) {
+    const text = JSON.stringify(scene);
+    if (this.#mounted?.scene !== text) {
+      const view = mount({ stage: find("#scene"), badge: find("#badge"), scene });
+      this.#mounted = { scene: text, view };
+    }
+    return this.#mounted.view;
   }
 }

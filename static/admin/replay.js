@@ -1,41 +1,39 @@
-/** The replay page: which dog is on show, and fetching its steps as they are taken. */
+/** The replay page: which round is on show, and fetching its steps as they are taken. */
 
-/** @import { Lesson, Standing } from "./types" */
+/** @import { Recording, Standing } from "./types" */
 
-import { add, find } from "../participant/dom.js";
-import { portrait } from "../tasks/feedback/animals.js";
+import { add, embedded, find } from "../participant/dom.js";
+import { frame } from "../participant/kind.js";
 import { follow } from "./live.js";
 import { Player } from "./player.js";
 
 /** @type {Standing} */
-let standing = JSON.parse(find("#standing").textContent ?? "");
-/** @type {Map<number, Lesson>} */
-const lessons = new Map();
-let dog = 1;
+let standing = embedded("standing");
+/** @type {Map<number, Recording>} */
+const recordings = new Map();
+let round = 1;
 let following = false;
-// One fetch at a time, since each continues from where the last one ended.
+// One fetch at a time, so that an older answer never replaces a newer one.
 let queue = Promise.resolve();
+let reviewing = false;
+
+const hashOf = (/** @type {number} */ number) => `#${frame.round_key}-${number}`;
 
 const player = new Player(() => {
   following = false;
-  history.replaceState(null, "", `#dog-${dog}`);
+  history.replaceState(null, "", hashOf(round));
   drawTabs();
 });
 
-const dogsMet = () => standing.finished.length + Number(standing.stage === "task");
-
 function drawTabs() {
   const tabs = document.createElement("nav");
-  for (let number = 1; number <= dogsMet(); number++) {
-    const outcome = standing.finished.at(number - 1);
-    const tab = addTab(tabs, `#dog-${number}`, number === dog && !following);
-    tab.innerHTML = portrait(number);
-    const words = add(tab, "span", "", `Dog ${number}`);
-    const result = outcome?.success ? `Trained in ${outcome.steps}` : "Not trained";
-    add(words, "span", "hint", outcome ? result : "Unfinished");
-  }
-  if (standing.training) addTab(tabs, "#live", following).textContent = "Follow live";
-  const shown = find("#dog-tabs");
+  standing.rounds.forEach(({ name, result }, index) => {
+    const tab = addTab(tabs, hashOf(index + 1), name, index + 1 === round && !following);
+    add(tab, "span", "hint", result);
+  });
+  if (standing.playing) addTab(tabs, "#live", "Follow live", following);
+  find("#condition").textContent = standing.rounds[round - 1]?.condition ?? "";
+  const shown = find("#round-tabs");
   if (shown.innerHTML === tabs.innerHTML) return;
   const focused = shown.querySelector(":focus")?.getAttribute("href");
   shown.replaceChildren(...tabs.children);
@@ -45,57 +43,74 @@ function drawTabs() {
 /**
  * @param {Element} tabs
  * @param {string} href
+ * @param {string} name
  * @param {boolean} isCurrent
  */
-function addTab(tabs, href, isCurrent) {
-  const tab = add(tabs, "a");
+function addTab(tabs, href, name, isCurrent) {
+  const tab = add(tabs, "a", "", name);
   tab.setAttribute("href", href);
   if (isCurrent) tab.setAttribute("aria-current", "true");
   return tab;
 }
 
-/**
- * @param {number} number
- * @returns {Promise<Lesson>}
- */
-async function fetchLesson(number) {
-  const known = lessons.get(number);
-  if (known && !known.awaiting) return known;
-  const since = known?.steps.length ?? 0;
-  const response = await fetch(`${find("#replay").dataset.address}/${number}?since=${since}`);
-  const more = await response.json().catch(() => ({ error: "Please reload this page." }));
-  if (more.error) throw new Error(more.error);
-  const lesson = Object.assign(known ?? {}, more, {
-    steps: [...(known?.steps ?? []), ...more.steps],
-    scans: [...(known?.scans.slice(0, since) ?? []), ...more.scans],
-  });
-  lessons.set(number, lesson);
-  return lesson;
+/** @param {string} path */
+async function request(path) {
+  const response = await fetch(`${find("#replay").dataset.address}/${path}`);
+  const answer = await response.json().catch(() => ({ error: "Please reload this page." }));
+  if (answer.error) throw new Error(answer.error);
+  return answer;
 }
+
+/** @param {unknown} error */
+const messageOf = (error) => (error instanceof Error ? error.message : "");
 
 /** @param {string} message */
 function explain(message) {
   Object.assign(find("#trouble"), { hidden: !message, textContent: message });
 }
 
+/** @type {WeakSet<Recording>} */
+const reviewed = new WeakSet();
+
+/** A review can take as long as a baseline, so the replay goes on without it. */
+async function review() {
+  const [number, played] = [round, recordings.get(round)];
+  if (reviewing || !played || reviewed.has(played)) return;
+  reviewing = true;
+  reviewed.add(played);
+  const remarks = await request(`${number}/review`).catch((error) => {
+    return { columns: [], total: "", note: messageOf(error), data: null };
+  });
+  Object.assign(recordings.get(number) ?? played, { review: remarks });
+  reviewing = false;
+  player.redraw();
+  review();
+}
+
 async function refresh() {
-  if (following) dog = dogsMet();
+  const met = standing.rounds.length;
+  if (following) round = met;
   drawTabs();
-  find("#replay").hidden = !dogsMet();
-  if (!dogsMet()) return explain("This participant has not met a dog yet.");
-  const number = dog;
+  find("#replay").hidden = !met;
+  if (!met) return explain("This participant has not reached the task.");
+  const [number, known] = [round, recordings.get(round)];
   try {
-    const lesson = await fetchLesson(number);
+    /** @type {Recording} */
+    const played = known?.outcome ? known : await request(String(number));
+    played.review ??= recordings.get(number)?.review;
+    recordings.set(number, played);
     explain("");
-    if (number === dog) player.load(number, lesson, following);
+    if (number === round) player.load(number, played, following);
+    review();
   } catch (error) {
-    explain(`The steps did not load. ${error instanceof Error ? error.message : ""}`);
+    explain(`The steps did not load. ${messageOf(error)}`);
   }
 }
 
 function readAddress() {
   following = location.hash === "#live";
-  dog = Math.max(1, Math.min(Number(location.hash.match(/^#dog-(\d+)$/)?.[1] ?? 1), dogsMet()));
+  const wanted = Number(location.hash.match(/-(\d+)$/)?.[1] ?? 1);
+  round = Math.max(1, Math.min(wanted, standing.rounds.length));
   queue = queue.then(refresh);
 }
 

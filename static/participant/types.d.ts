@@ -55,6 +55,8 @@ export interface Caption {
 export interface Turn {
   round: number;
   step: number;
+  /** In a replay: it follows the step that was drawn before, so it may move as it did live. */
+  animate?: boolean;
 }
 
 export interface Outcome {

@@ -1,87 +1,115 @@
-"""The process that works out baselines and replays: one line of JSON in, and one out.
+"""The process that works out baselines and replays.
 
-They need numpy and can take seconds, which the process that serves participants cannot spare.
+They can take seconds and run a researcher's code, which the process that serves people must not.
 """
 
-import sys
+import json
+from collections.abc import Callable, Sequence
 from functools import lru_cache
+from random import Random
 from typing import Any
 
-import orjson
-
-from app.admin.calculator.client import give_way
-from app.participant.views import move_view
+from app.admin.tasks import part_of
+from app.admin.tasks.remarks import Remarks, StepColumn
+from app.processes import answer_questions, give_way
 from teaching.errors import InputError
-from teaching.feedback.baselines import baseline
-from teaching.feedback.decisions import review
-from teaching.feedback.optimum.teacher import why_not_exact
-from teaching.feedback.regret import score_steps
-from teaching.feedback.scanner import scan
-from teaching.feedback.settings import Condition
-from teaching.feedback.training import DogTask, Feedback, new_dog
+from teaching.plugins import running
+from teaching.tasks.design import Design, Round
+from teaching.tasks.interface import View
+from teaching.tasks.machines import machines_of
+from teaching.tasks.play import Play, begin, outcome_view, taught, trial_cells, turn_view
 
-BASELINE_FIELDS = (
-    *("steps", "steps_interval", "success", "success_interval", "published_steps"),
-    *("exact", "teacher", "reason", "dogs"),
-)
+SAMPLE_ROUNDS = 5
 
 
-def describe_baseline(task: DogTask) -> dict[str, Any]:
-    return {name: getattr(baseline(task), name) for name in BASELINE_FIELDS}
+def baseline(design: Design, condition: str) -> dict[str, Any]:
+    task, details = design.build(condition), part_of(design.kind, "baseline", "details")
+    best = machines_of(design.kind).benchmark(task)
+    return best._asdict() | (details(task) if details else {}) if best else {}
 
 
-def replay(
-    task: DogTask, seed: int, number: int, responses: list[tuple[Feedback, int]], since: int
-) -> dict[str, Any]:
-    """One dog's steps after the first `since`, with the scanner before and after each."""
-    dogs = [new_dog(task, seed, number)]
-    for feedback, _ in responses:
-        dogs.append(dogs[-1].respond(feedback))
-    moves = [dog.move for dog in dogs if dog.move]
-    reason = why_not_exact(task)
-    answered = [(move, feedback) for move, (feedback, _) in zip(moves, responses, strict=False)]
-    scores = [] if reason else score_steps(task, review(task, answered))
-    steps = [
-        {
-            "move": move_view(dogs[index], "hidden"),
-            "feedback": responses[index][0],
-            "response_ms": responses[index][1],
-            "score": None if reason else scores[index]._asdict(),
-        }
-        for index in range(since, len(responses))
-    ]
+def replay(design: Design, **where: Any) -> dict[str, Any]:
+    """Each view that the person was sent, and how the round ended if it has."""
+    moments = _moments(design, **where)
+    describe, last = part_of(design.kind, "replay", "describe"), moments[-1]
     return {
-        "steps": steps,
-        "scans": [scan(task.learner, dog.mind) for dog in dogs[since:]],
-        "awaiting": move_view(dogs[-1], "hidden") if dogs[-1].move else None,
-        "trained": dogs[-1].trained,
-        "no_regret": reason,
+        "scene": design.scene(last.task),
+        "turns": [turn_view(moment, "round") for moment in moments if not moment.is_over],
+        "outcome": _ending(last) if last.is_over else None,
+        "remarks": describe(moments) if describe else _trial_columns(moments),
     }
 
 
-@lru_cache(maxsize=128)
-def _build(description: str) -> DogTask:
-    condition, code = orjson.loads(description)
-    return Condition.model_validate(condition).build(code)
+def review(design: Design, **where: Any) -> Remarks:
+    remark = part_of(design.kind, "replay", "review")
+    return remark(_moments(design, **where)) if remark else Remarks()
 
 
-def answer(question: str, task: str, arguments: dict[str, Any]) -> dict[str, Any]:
+def sample(design: Design, condition: str, teacher: str) -> list[dict[str, Any]]:
+    """A few made-up rounds: each one's first and last views, its ending, and its score."""
+    task, machines, rounds = design.build(condition), machines_of(design.kind), []
+    if teacher not in machines.TEACHERS:
+        return []
+    for seed in range(SAMPLE_ROUNDS):
+        answers = machines.make_teacher(teacher, task, Random(seed))
+        *moments, end = taught(begin(task, seed), answers)
+        first, last = (turn_view(moments[place], "round") for place in (0, -1))
+        score = task.summary(end.state, end.answers).score
+        rounds.append({"first": first, "last": last, "outcome": _ending(end), "score": score})
+    return rounds
+
+
+def _moments(design: Design, round: list[Any], seed: int, answers: list[Any]) -> list[Play]:
+    played = Round(*round)
+    moments = [begin(design.build(played.condition, played.practice), seed, played.number)]
+    for value in answers:
+        moments.append(moments[-1].after(moments[-1].read(value)))
+    return moments
+
+
+def _ending(play: Play) -> View:
+    return outcome_view(play, play.task.summary(play.state, play.answers).success, "round")
+
+
+def _trial_columns(moments: Sequence[Play]) -> Remarks:
+    """The log as it is, for a kind that has no words of its own."""
+    rows = list(map(trial_cells, moments, moments[1:]))
+    columns = []
+    for name in dict.fromkeys(["action", *(name for row in rows for name in row)]):
+        cells, label = [row.get(name) for row in rows], name.replace("_", " ").capitalize()
+        numeric = name != "action" and any(type(cell) in (int, float) for cell in cells)
+        readout = label if name == "action" else ""
+        columns.append(StepColumn(f"of-{name}", label, list(map(_spell, cells)), numeric, readout))
+    return Remarks(columns)
+
+
+def _spell(cell: object) -> str:
+    if isinstance(cell, bool):
+        return "yes" if cell else "no"
+    return "–" if cell is None else f"{cell:.4g}" if isinstance(cell, float) else str(cell)
+
+
+@lru_cache(maxsize=8)
+def _design(document: str) -> Design:
+    return Design.within(json.loads(document))
+
+
+QUESTIONS: dict[str, Callable[..., object]] = {
+    each.__name__: each for each in (baseline, replay, review, sample)
+}
+
+
+def answer(question: list[Any]) -> dict[str, Any]:
+    name, document, given = question
+    design = _design(document)
+    files = [file for condition in design.conditions for file in condition.files]
     try:
-        if question == "baseline":
-            return {"answer": describe_baseline(_build(task))}
-        return {"answer": replay(_build(task), **arguments)}
+        with running(f"The {name} failed", files[0] if files else ""):
+            return {"answer": QUESTIONS[name](design, **given)}
     except InputError as error:
         return {"error": str(error)}
 
 
-def main() -> None:
-    give_way(5)
-    # A researcher's own learner may print.
-    answers, sys.stdout = sys.stdout.buffer, sys.stderr
-    for line in sys.stdin.buffer:
-        answers.write(orjson.dumps(answer(*orjson.loads(line)), option=orjson.OPT_APPEND_NEWLINE))
-        answers.flush()
-
-
 if __name__ == "__main__":
-    main()
+    give_way(5)
+    answer_questions(answer)

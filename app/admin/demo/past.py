@@ -21,7 +21,7 @@ from app.storage.people import Participant, Stage
 from app.storage.steps import Step
 from app.storage.tables.base import now
 from app.storage.tables.people import participants
-from app.storage.tables.responses import dogs, trials
+from app.storage.tables.responses import dogs
 from app.storage.tables.study import waves
 from app.study import pauses
 from app.study.asking import Reply, read_form, simulated_form
@@ -68,7 +68,7 @@ def _take_part(
     rng: Random,
     ended: datetime,
 ) -> timedelta:
-    asked = pages(lab.study, person.condition)
+    asked = pages(lab.study, lab.study.schedule(person.condition, person.block_order)[0].condition)
     [stop] = rng.choices(list(STOPPING), list(STOPPING.values()))
     seconds = rng.uniform(20, 90)
     if stop is not Stage.INSTRUCTIONS:
@@ -77,7 +77,7 @@ def _take_part(
         people.advance(connection, person.id, Stage.INSTRUCTIONS, onward)
     if stop not in (Stage.INSTRUCTIONS, Stage.QUIZ):
         _pass_quiz(connection, person, asked, rng)
-        taken = _train(lab, person, teacher, rng)
+        taken = _play(lab, person, teacher, rng)
         taken = taken[: len(taken) // 2] if stop is Stage.TASK else taken
         if taken:
             _append(connection, lab, person, taken, rng)
@@ -139,7 +139,7 @@ def _pass_quiz(connection: Connection, person: Participant, asked: Pages, rng: R
         answers.record_quiz(connection, person, marks)
 
 
-def _train(lab: Lab, person: Participant, teacher_name: str, rng: Random) -> list[Step]:
+def _play(lab: Lab, person: Participant, teacher_name: str, rng: Random) -> list[Step]:
     teacher = SimulatedPerson(lab.study, teacher_name, rng)
     pace = 80 if rng.random() < 0.02 else rng.uniform(1500, 4500)
     run = start_run(person, lab.study)
@@ -151,15 +151,17 @@ def _backdate_steps(
 ) -> None:
     times, moment = [], ended
     for step in reversed(taken):
-        times.append({"number": step.trial.dog, "place": step.trial.step, "moment": moment})
+        times.append({"number": step.trial[1], "place": step.trial.step, "moment": moment})
         moment -= timedelta(milliseconds=step.trial.response_ms)
-    for table, last, column in ((trials, "step", "recorded_at"), (dogs, "steps", "finished_at")):
-        row = table.update().where(
-            table.c.participant_id == person.id,
-            table.c.dog == bindparam("number"),
-            table.c[last] == bindparam("place"),
-        )
-        connection.execute(row.values({column: bindparam("moment")}), times)
+    log = taken[0].log.table
+    for stamped, step_column in (
+        (log.c.recorded_at, log.c.step),
+        (dogs.c.finished_at, dogs.c.steps),
+    ):
+        owner, round, *_ = stamped.table.primary_key
+        row = owner == person.id, round == bindparam("number"), step_column == bindparam("place")
+        update = stamped.table.update().where(*row).values({stamped: bindparam("moment")})
+        connection.execute(update, times)
 
 
 def _backdate(

@@ -7,10 +7,10 @@ from functools import partial
 from pathlib import Path
 
 from app.admin.access.sign_in import DEMO_ACCOUNT
-from app.admin.calculator.client import PYTHON
 from app.admin.demo.past import add_past
 from app.config import Config
 from app.lab import Lab, start_lab
+from app.processes import PYTHON
 from app.storage import accounts
 from app.study.recruiting import RecruitingSettings
 from app.study.schema import Study
@@ -27,7 +27,9 @@ def stage_demo(study: Study, folder: Path) -> Lab:
     study = Study.parse(settings | {"participants": target})
     lab = start_lab(Config(folder), study, simulated=True)
     lab.database.write(partial(accounts.set_password, name=DEMO_ACCOUNT, password_hash=None))
-    longest_run = study.dogs * max(condition.max_steps for condition in study.conditions)
+    longest_run = len(study.schedule(study.cells[0].name)) * max(
+        condition.max_steps for condition in study.conditions
+    )
     add_past(lab, min(target // 2, MOST_AT_START, MOST_STEPS_AT_START // longest_run))
     return lab
 

@@ -13,9 +13,9 @@ from typing import Literal
 
 from pydantic import BaseModel, ValidationError
 
-from app.admin.calculator.client import PYTHON
 from app.admin.downloads.freshness import Stamp
 from app.config import Config
+from app.processes import PYTHON
 from app.storage.tables.base import now
 
 Kind = Literal["export", "public", "report", "public_report"]

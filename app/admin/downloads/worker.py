@@ -9,9 +9,9 @@ import zipfile
 from pathlib import Path
 from tempfile import TemporaryFile
 
-from app.admin.calculator.client import PYTHON, give_way
 from app.admin.downloads import jobs
 from app.admin.downloads.jobs import Job
+from app.processes import PYTHON, give_way
 from teaching.errors import InputError
 
 REPORT_SECONDS = 0.25

@@ -6,7 +6,7 @@ from functools import partial
 from flask import Blueprint, render_template, request
 
 from app.admin.forms import base_url, choose_pool, pool_query
-from app.admin.overview import figures
+from app.admin.overview import figures, outcomes
 from app.admin.threads import read_aside
 from app.lab import Lab, current_lab
 from app.recruiters import recruiter_of
@@ -38,9 +38,8 @@ def live(lab: Lab, query: Mapping[str, str]) -> dict[str, object]:
 def _figures(lab: Lab, pool: Pool) -> str:
     counts = read_aside(lab.database, partial(overview.count, study=lab.study, pool=pool))
     groups, target = counts.groups, None if pool.is_test else counts.wave.target
-    included = figures.having(groups, inclusion="included")
-    arms = figures.arms(lab, counts, target)
-    outcomes = [] if counts.blind else figures.outcomes(lab, counts)
+    study = lab.study_version(counts.wave.study_version)
+    compared = [] if counts.blind else outcomes.compare(lab, counts)
     return render_template(
         "admin/overview/figures.html",
         counts=counts,
@@ -53,8 +52,11 @@ def _figures(lab: Lab, pool: Pool) -> str:
         stumbles=figures.stumbles(lab, counts),
         flags=FLAGS,
         # Even a condition's head count would tell whose it is, when it moves as they finish.
-        arms=[] if counts.blind else arms,
-        outcomes=outcomes,
-        longest=figures.steps_axis(outcomes),
-        pooled=None if counts.blind else figures.pooled_result(included),
+        arms=[] if counts.blind else figures.arms(lab, counts, target),
+        active=[(each, *figures.whereabouts(lab, each)) for each in counts.active],
+        study=study,
+        nouns=study.kind.nouns,
+        outcomes=compared,
+        longest=outcomes.steps_axis(compared),
+        pooled=outcomes.pooled(counts.rounds),
     )

@@ -9,7 +9,7 @@ from sqlalchemy import Connection, select
 
 from app.admin import forms
 from app.admin.access.guard import actor
-from app.admin.conditions import traits
+from app.admin.conditions import cell_traits, round_name
 from app.admin.threads import read_aside
 from app.lab import current_lab
 from app.recruiters.exits import code_given
@@ -17,7 +17,7 @@ from app.storage import audit, controls, identities, roster, steps
 from app.storage.blinding import blind_waves
 from app.storage.controls import Decision
 from app.storage.flags import raised_flags
-from app.storage.people import Participant
+from app.storage.people import Participant, Stage
 from app.storage.tables.responses import quiz_answers, survey_answers
 from app.storage.tables.study import audit_log
 from app.study.rendering import pages
@@ -74,7 +74,7 @@ def resume_link(pseudonym: str) -> str:
     kind: audit.Kind = "change" if blind else "access"
     record = partial(audit.record, actor=actor(), kind=kind, action="resume link")
     current_lab().database.write(partial(record, subject=pseudonym, wave=person.wave))
-    return _page(person, blind, forms.base_url() + url_for("pages.show", token=person.token))
+    return _page(person, blind, f"{forms.base_url()}/p/{person.token}")
 
 
 def _save_note(person: Participant) -> bool:
@@ -113,7 +113,12 @@ def _page(person: Participant, blind: bool, link: str | None = None) -> str:
 
 def _responses(connection: Connection, study: Study, person: Participant) -> dict[str, Any]:
     """Even which questions someone was asked can give their condition away."""
-    asked = pages(study, person.condition)
+    schedule = study.schedule(person.condition, person.block_order)
+    asked = pages(study, schedule[0].condition)
+    outcomes = [
+        *steps.finished_rounds(connection, person.id),
+        *[None] * (person.stage == Stage.TASK),
+    ]
     said = select(survey_answers.c.question, survey_answers.c.answer)
     answers = dict(
         connection.execute(said.where(survey_answers.c.participant_id == person.id)).all()
@@ -122,8 +127,11 @@ def _responses(connection: Connection, study: Study, person: Participant) -> dic
         quiz_answers.c.participant_id == person.id, ~quiz_answers.c.correct
     )
     return {
-        "traits": traits(study, person.condition),
-        "dogs": steps.finished_rounds(connection, person.id),
+        "traits": cell_traits(study, person.condition),
+        "rounds": [
+            (round_name(study, round), round, outcome)
+            for round, outcome in zip(schedule, outcomes, strict=False)
+        ],
         "survey": [(each.prompt, answers[each.id]) for each in asked.survey if each.id in answers],
         "mistakes": connection.execute(mistakes.order_by(quiz_answers.c.attempt)).all(),
         "prompts": {each.id: each.prompt for each in asked.quiz},

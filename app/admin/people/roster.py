@@ -21,13 +21,14 @@ from app.storage.blinding import blind_waves
 from app.storage.flags import FLAGS, raised_flags
 from app.storage.payees import FINISHED
 from app.storage.roster import INCLUSION, PROGRESS, SORTS, Filters
+from app.storage.studies import load_wave
 from app.storage.tables.people import participants
 
 MAX_SEARCH_LENGTH = 200
 SEARCH_BYTES_KEPT = 2000
 """In the cookie, which a browser drops whole at 4,096."""
 BLIND = "This wave is blind, so its participants cannot be sorted or filtered by that."
-TELLING = {"condition", "trained"}
+TELLING = {"condition", "successes"}
 """The columns that a blind list leaves out."""
 
 blueprint = Blueprint("participants", __name__)
@@ -47,9 +48,13 @@ def show() -> str:
     lab = current_lab()
     pool, pools = forms.choose_pool(lab, request.args)
     used = select(participants.c.condition).where(pool.members).distinct()
-    blind, conditions = read_aside(
+    blind, conditions, version = read_aside(
         lab.database,
-        lambda connection: (blind_waves(connection), sorted(connection.scalars(used))),
+        lambda connection: (
+            blind_waves(connection),
+            sorted(connection.scalars(used)),
+            load_wave(connection, pool.wave).study_version,
+        ),
     )
     key = request.args.get("searching")
     searched = dict(session.get("searches", ())).get(key, "")
@@ -96,6 +101,7 @@ def show() -> str:
         is_narrowed=bool(searched) or filters != Filters(),
         blind=is_blind,
         flags=FLAGS,
+        study=lab.study_version(version),
     )
 
 

@@ -16,6 +16,8 @@ study_versions = Table(
     metadata,
     Column("version", Text, primary_key=True),
     Column("document", Text, nullable=False),
+    # Its kind of task's, so that a query can flag whoever is faster.
+    Column("fastest_step_ms", Integer, nullable=False, server_default="250"),
     Column("created_at", UtcTime, nullable=False, default=now),
 )
 

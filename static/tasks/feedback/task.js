@@ -39,7 +39,7 @@ export default function dogTask({ scene: settings, stage, controls, badge, live,
       tile = turn.tile;
       scene.setDog(turn.round);
       scene.showScanner(turn.scanner);
-      scene.showMove(turn, { animate: live });
+      scene.showMove(turn, { animate: live || Boolean(turn.animate) });
       badge.innerHTML = portrait(turn.round);
       control.open();
       return {

@@ -11,12 +11,23 @@ def compiled_templates(tmp_path_factory):
 
 
 @pytest.fixture
-def run_study(make_app, compiled_templates):
+def make_dashboard(make_app, compiled_templates):
+    """As `make_app`, without compiling every template again."""
+
+    def make(config=None, **study):
+        app = make_app(config, **study)
+        app.jinja_env.bytecode_cache = compiled_templates
+        return app
+
+    return make
+
+
+@pytest.fixture
+def run_study(make_dashboard):
     """`run_study(20, dogs=1)` is a signed-in researcher whose study has 20 simulated people."""
 
     def run(people=0, config=None, teacher="mixed", **study):
-        app = make_app(config, **study)
-        app.jinja_env.bytecode_cache = compiled_templates
+        app = make_dashboard(config, **study)
         add_past(app.extensions["pawlab"], people, teacher=teacher)
         return Researcher(app)
 

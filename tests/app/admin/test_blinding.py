@@ -5,7 +5,7 @@ from werkzeug.exceptions import Forbidden
 
 from app.admin.live import VIEWS
 from app.storage.tables.base import now
-from app.storage.tables.responses import quiz_answers
+from app.storage.tables.responses import dogs, quiz_answers
 from tests.support.dashboard import change, finisher, listed, rows, words
 
 CONDITIONS = [{"name": "antelope"}, {"name": "giraffe", "learner": {"kind": "action-signaling"}}]
@@ -21,7 +21,7 @@ def test_no_page_list_push_or_download_tells_a_condition(run_study, config):
     person = finisher(lab)
     change(lab, finisher(lab, 1), stage="task", last_seen_at=now())
     home = f"/admin/participants/{person.pseudonym}"
-    values = {"pseudonym": person.pseudonym, "dog": 1, "kind": "export"}
+    values = {"pseudonym": person.pseudonym, "rounds": "dogs", "kind": "export"}
     for rule in app.url_map.iter_rules():
         is_page = rule.rule.startswith("/admin") and "GET" in rule.methods
         if is_page and rule.endpoint not in ABOUT_THE_STUDY_ITSELF:
@@ -33,7 +33,7 @@ def test_no_page_list_push_or_download_tells_a_condition(run_study, config):
     for path in (f"{home}/dogs", f"{home}/dogs/1", "/admin/data/export.zip"):
         assert researcher.get(path).status_code == 403
     assert researcher.post("/admin/data", kind="report").status_code == 403
-    for query in ({"sort": "condition"}, {"sort": "-trained"}, {"condition": "giraffe"}):
+    for query in ({"sort": "condition"}, {"sort": "-successes"}, {"condition": "giraffe"}):
         assert researcher.get("/admin/participants", **query).status_code == 403
     # A search spans all pools, so starting it from the unblinded tests must not help.
     found = researcher.post("/admin/participants", search="p-", tests="1")
@@ -52,6 +52,29 @@ def test_no_page_list_push_or_download_tells_a_condition(run_study, config):
     assert researcher.get(f"{home}/dogs/1").status_code == 200
     logged = rows(lab, "SELECT kind, subject, detail FROM audit_log WHERE action = 'unblind'")
     assert logged == [("change", "main", "A safety check")]
+
+
+def test_no_page_changes_when_every_outcome_of_a_blind_wave_does(run_study):
+    researcher = run_study(5, teacher="punish", bonus={"per_dog": "0.25"}, **STUDY)
+    lab, person = researcher.lab, finisher(researcher.lab)
+    values = {"pseudonym": person.pseudonym, "rounds": "dogs", "kind": "export"}
+    paths = [
+        rule.build({name: values.get(name, 1) for name in rule.arguments})[1]
+        for rule in researcher.client.application.url_map.iter_rules()
+        if rule.rule.startswith("/admin") and "GET" in rule.methods and "screens" not in rule.rule
+    ]
+
+    def pages_if(success):
+        lab.database.write(
+            lambda connection: connection.execute(dogs.update(), {"success": success})
+        )
+        lab.database.write(lambda connection: connection.exec_driver_sql("DELETE FROM payments"))
+        pages = {path: words(researcher.get(path).text) for path in paths}
+        return {path: re.sub(r"\d+ min ago|just now", "", text) for path, text in pages.items()}
+
+    assert pages_if(success=True) == pages_if(success=False)
+    researcher.post("/admin/control/unblind", reason="Done")
+    assert pages_if(success=True)["/admin"] != pages_if(success=False)["/admin"]
 
 
 def test_closing_unblinds_for_good_and_on_the_record(run_study):

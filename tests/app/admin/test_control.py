@@ -56,7 +56,7 @@ def test_a_retired_condition_gets_nobody_and_the_last_cannot_be_retired(run_stud
     researcher = run_study(0, config, conditions=TWO, participants=10)
     researcher.post("/admin/control/condition", condition="a", change="retire")
     refusal = researcher.post("/admin/control/condition", condition="b", change="retire")
-    assert "last condition left" in refusal.text
+    assert "last one left" in refusal.text
     for _ in range(2):
         join(researcher)
     assert "b 0 of 10" in words(researcher.get("/admin").text, "progress")

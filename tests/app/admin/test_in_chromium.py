@@ -174,10 +174,11 @@ def test_a_dog_is_stepped_scrubbed_and_played(open_dashboard, server):
     press(page, "Previous step")
     expect_step(1)
     page.get_by_role("slider").press("End")
+    expect(page.locator("#counter")).to_have_text("The end")
+    press(page, f"Step {len(trials)}")
     expect_step(len(trials))
-    press(page, f"Step {len(trials) - 1}")
     press(page, "Play")
-    expect_step(len(trials))
+    expect(page.locator("#counter")).to_have_text("The end")
     expect(page.locator("#play")).to_have_text("Play")
 
 
@@ -191,7 +192,7 @@ def test_an_active_participant_is_watched_live_and_the_keyboard_raises_no_flag(
     home = f"/participants/{person.person.pseudonym}"
     page = open_dashboard(home)
     follow(page, "Watch live")
-    expect(page.locator("#caption")).to_contain_text("No feedback yet")
+    expect(page.locator("#caption")).to_contain_text("No answer yet")
     for number, (feedback, shown) in enumerate([(0.2, "+0.20"), (None, "Nothing")], 1):
         person.answer(feedback)
         expect(page.locator("#steps tr").last).to_contain_text(shown)
@@ -290,7 +291,7 @@ def test_a_blind_study_is_run_from_first_start_to_the_report_and_the_purge(open_
         expect(page.get_by_role("status")).to_contain_text("is unblinded")
 
         page.goto(f"{server.url}/admin/participants/{finisher(server.lab).pseudonym}/dogs")
-        expect(page.locator("#no-regret")).to_contain_text("teaching states")
+        expect(page.locator("#remarks")).to_contain_text("teaching states")
         expect(page.locator("#regret")).to_be_hidden()
         expect(page.locator("#scene .grid .garden")).to_be_visible()
         expect(page.locator("#scene .scanner")).to_have_count(0)

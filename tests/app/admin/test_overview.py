@@ -42,7 +42,7 @@ def test_the_figures_equal_a_count_by_hand(run_study, config):
         }
         met = [dog for dog in dogs if dog.participant_id in included]
         success = fmean(dog.success for dog in met)
-        steps = fmean(dog.steps for dog in met if dog.success)
+        steps = fmean(dog.steps for dog in met)
         assert f"{name} {len(included)} of {target}" in words(page, "progress")
         shown = (
             rf"{name} Q-learning[^%]* {len(met)} dogs {success:.0%} trained .*?{steps:.1f} steps"

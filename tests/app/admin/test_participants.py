@@ -28,7 +28,7 @@ def test_the_list_is_searched_filtered_sorted_and_paged(run_study, config):
     assert listed(researcher.get(LIST, sort="-participant"))[0] == pages[1][-1]
     winners = "SELECT pseudonym FROM participants JOIN dogs ON id = participant_id WHERE success"
     trained = {name for (name,) in rows(researcher.lab, winners)}
-    assert set(listed(researcher.get(LIST, sort="-trained"))[: len(trained)]) == trained
+    assert set(listed(researcher.get(LIST, sort="-successes"))[: len(trained)]) == trained
     assert len(listed(researcher.get(LIST, sort="nonsense", page="x", flag="y"))) == 50
 
     wanted = {p.pseudonym for p in people if p.condition == "as" and p.stage == "complete"}

@@ -1,0 +1,1 @@
+"""The dog on the dashboard."""
