@@ -58,8 +58,10 @@ def _tukey_tail(conditions: int, df: ArrayLike) -> Callable[[Floats], Floats]:
     if np.isfinite(df).any():
         # The estimated variance over the true one is chi-square over df.
         df = np.minimum(df, 1e9)[..., None]
+        # Few degrees of freedom spread it over many orders of size.
+        nodes = np.linspace(0, 1, 241 if np.nanmin(df) < 2 else 81)
         ends = np.log(np.maximum(chdtri(df, 1 - 1e-12), 1e-30)), np.log(chdtri(df, 1e-12))
-        logs = ends[0] + (ends[1] - ends[0]) * np.linspace(0, 1, 241)
+        logs = ends[0] + (ends[1] - ends[0]) * nodes
         scales, weights = np.sqrt(np.exp(logs) / df), softmax((df * logs - np.exp(logs)) / 2, -1)
 
     def tail(size: Floats) -> Floats:

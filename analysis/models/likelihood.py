@@ -15,6 +15,10 @@ from analysis.models.sample import Floats, Indices, Sample
 
 REACH = 6.5
 """The grid covers this many SDs on each side."""
+CACHED = 200_000
+"""About as many numbers as a processor's cache holds."""
+NEGLIGIBLE = -60.0
+"""Far below this log weight come numbers so small that arithmetic on them is slow."""
 
 
 class Moments(NamedTuple):
@@ -64,7 +68,7 @@ class Likelihood:
         scores = (self.people[sets][:, :, None, :] @ found.scores).reshape(len(sets), -1)
         observed = self.observed_total[sets]
         return Surface(
-            found.loglik + (observed * parameters).sum(axis=1),
+            found.loglik.sum(axis=1) + (observed * parameters).sum(axis=1),
             observed + scores @ basis,
             basis.T @ (found.information @ self.basis).reshape(len(sets), *basis.shape),
         )
@@ -77,36 +81,46 @@ class Likelihood:
         grades = np.ceil(np.log(sharpness) / np.log(1.25))
         order, parts = [], []
         for grade in np.unique(grades):
-            order.append(chosen := np.flatnonzero(grades == grade))
             nodes = np.linspace(-REACH, REACH, int(2 * REACH * 1.25**grade) + 4)
-            parts.append(self._integrate(sets[chosen], parameters[chosen], nodes))
+            chosen = np.flatnonzero(grades == grade)
+            batches = min(len(chosen) * self.people[0].size * len(nodes) // CACHED + 1, len(chosen))
+            for batch in np.array_split(chosen, batches):
+                order.append(batch)
+                parts.append(self._by_layout(sets[batch], parameters[batch], nodes))
         back = np.argsort(np.concatenate(order))
         return Moments(*(np.concatenate(each)[back] for each in zip(*parts, strict=True)))
 
-    def _integrate(self, sets: Indices, parameters: Floats, z: Floats) -> Moments:
-        tallies, people = self.tallies[sets], self.people[sets]
-        rows = self.loadings @ self.basis[:, :-1]
+    def _by_layout(self, sets: Indices, parameters: Floats, z: Floats) -> Moments:
+        """A few layouts at a time, since with trials for rows each person may have their own."""
+        step = 5 * CACHED // (len(sets) * self.repeats.shape[1] * len(z)) + 1
+        starts = range(0, len(self.repeats), step)
+        parts = (self._integrate(sets, slice(at, at + step), parameters, z) for at in starts)
+        return Moments(*(np.concatenate(each, axis=1) for each in zip(*parts, strict=True)))
+
+    def _integrate(self, sets: Indices, layouts: slice, parameters: Floats, z: Floats) -> Moments:
+        tallies, people = self.tallies[sets, layouts], self.people[sets, layouts]
+        loadings, repeats = self.loadings[layouts], self.repeats[layouts, :, None]
+        rows = loadings @ self.basis[layouts, :-1]
         shifts = (parameters[:, -1, None] * z)[:, None, None, :]
         logits = np.tensordot(parameters, rows, (1, 2))[..., None] + shifts
         softplus = np.maximum(logits, 0) + np.log1p(np.exp(-np.abs(logits)))
         chances = np.exp(logits - softplus)
-        repeats = self.repeats[:, :, None]
 
         # Each node's share of the integral, for each layout and tally.
         shares = tallies[..., None] * shifts
         shares += log_softmax(-(z**2) / 2) - (repeats * softplus).sum(axis=2, keepdims=True)
         peak = shares.max(axis=3, keepdims=True)
         shares -= peak
-        np.exp(shares, out=shares)
+        np.exp(np.maximum(shares, NEGLIGIBLE, out=shares), out=shares)
         mass = shares.sum(axis=3, keepdims=True)
-        shares /= mass
-        loglik = (people * (peak + np.log(mass))[..., 0]).sum(axis=(1, 2))
+        shares *= 1 / mass
+        loglik = (people * (peak + np.log(mass))[..., 0]).sum(axis=2)
 
         # At a node the SD is the coefficient of z. A score there is `tally * z` in the last
         # coordinate, less `expected`; the information is its mean curvature less its variance.
         successes = repeats * chances
         expected = np.concatenate(
-            [self.loadings.swapaxes(1, 2) @ successes, z * successes.sum(axis=2, keepdims=True)], 2
+            [loadings.swapaxes(1, 2) @ successes, z * successes.sum(axis=2, keepdims=True)], 2
         )
         scores = -(shares @ expected.swapaxes(2, 3))
         scores[..., -1] += tallies * (shares @ z)
@@ -116,10 +130,10 @@ class Likelihood:
         information = (scores * people[..., None]).swapaxes(2, 3) @ scores
         information -= (expected * heads[:, :, None]) @ expected.swapaxes(2, 3)
         cross = (expected @ (firsts * z)[..., None])[..., 0]
-        cross[..., :-1] += (curvature[:, :, None, :, 1] @ self.loadings)[:, :, 0]
+        cross[..., :-1] += (curvature[:, :, None, :, 1] @ loadings)[:, :, 0]
         information[..., -1, :] += cross
         information[..., :, -1] += cross
         information[..., -1, -1] += curvature[..., 2].sum(axis=2) - seconds @ z**2
-        bent = self.loadings * curvature[..., :1]
-        information[..., :-1, :-1] += bent.swapaxes(2, 3) @ self.loadings
+        bent = loadings * curvature[..., :1]
+        information[..., :-1, :-1] += bent.swapaxes(2, 3) @ loadings
         return Moments(loglik, scores, information)

@@ -5,18 +5,18 @@ from scipy.special import chdtri, fdtrc
 
 from analysis.models.fit import Contributions, Errors, Fit
 from analysis.models.likelihood import Likelihood
-from analysis.models.newton import Peak, maximise
+from analysis.models.newton import TOLERANCE, Peak, maximise
 from analysis.models.sample import Floats, Layouts, Sample
 
 WALD, WALD_F = "Wald", "Wald F"
-FEW_ROUNDS = 3
+FEW_ROUNDS, ENOUGH_DF = 3, 30
 HIGHEST_LEVEL = 0.056
 
 
-def fit_logistic(sample: Sample) -> Fit:
+def fit_logistic(sample: Sample, tolerance: float = TOLERANCE) -> Fit:
     """Where nobody has two outcomes, this is an ordinary logistic regression."""
     layouts, likelihood = sample.layouts, Likelihood.of(sample)
-    peak = integrated_peak(sample, likelihood)
+    peak = _climb(sample, likelihood, tolerance)
 
     def contributions() -> Contributions:
         sets = np.arange(len(peak.parameters))
@@ -39,8 +39,12 @@ def fit_logistic(sample: Sample) -> Fit:
     )
 
 
-def integrated_peak(sample: Sample, likelihood: Likelihood | None = None) -> Peak:
-    peak = maximise((likelihood or Likelihood.of(sample)).surface, starting_point(sample))
+def integrated_peak(sample: Sample) -> Peak:
+    return _climb(sample, Likelihood.of(sample), TOLERANCE)
+
+
+def _climb(sample: Sample, likelihood: Likelihood, tolerance: float) -> Peak:
+    peak = maximise(likelihood.surface, starting_point(sample), tolerance)
     if not sample.layouts.repeated:
         peak.covariance[:, -1, :] = peak.covariance[:, :, -1] = 0
     return peak
@@ -84,7 +88,7 @@ def _suits_chi_square(layouts: Layouts) -> bool:
     """With many rounds each, people's log odds are as good as measured, and chi-square is as
     liberal as a z test on a small sample. With few, the Wald test's own caution outweighs that.
     """
-    if layouts.sizes.max() <= FEW_ROUNDS:
+    if layouts.sizes.max() <= FEW_ROUNDS and layouts.between_df >= ENOUGH_DF:
         return True
     people, df2 = len(layouts.of_person), layouts.between_df
     df1 = max(people - df2 - 1, 1)

@@ -14,6 +14,7 @@ from analysis.models.fit import Errors, Fit, Tests, f_tail, wald_test
 from analysis.models.inference import ALPHA, Family
 from analysis.models.linear import fit_linear
 from analysis.models.logistic import fit_logistic
+from analysis.models.newton import TOLERANCE
 from analysis.models.permutation import (
     PERMUTATION,
     PERMUTATIONS,
@@ -153,7 +154,7 @@ class Inference:
 
 
 def infer(
-    sample: Sample, binary: bool, permutations: int = PERMUTATIONS
+    sample: Sample, binary: bool, permutations: int = PERMUTATIONS, tolerance: float = TOLERANCE
 ) -> Iterator[tuple[Flags, Inference]]:
     """Inferences, each with the data sets that it is for. A later one overrules an earlier.
 
@@ -161,7 +162,7 @@ def infer(
     """
     remaining = np.ones(len(sample.totals), dtype=bool)
     if binary and sample.layouts.smallest_group >= FEWEST_FOR_LOGISTIC:
-        fit = fit_logistic(sample)
+        fit = fit_logistic(sample, tolerance)
         yield remaining, Inference(sample, fit)
         remaining = ~fit.converged
     if remaining.any():

@@ -12,6 +12,7 @@ MAX_HALVINGS = 15
 LONGEST_STEP = 2.0
 TOLERANCE = 1e-10
 """Newton's method stops when it expects to gain less log-likelihood than this."""
+SHORT_STEP = 0.05
 ROUNDING = 1e-7
 FLAT = 1e-4
 """With less curvature than this, a coefficient is on its way to infinity."""
@@ -34,7 +35,9 @@ class Peak(NamedTuple):
     converged: Flags
 
 
-def maximise(evaluate: Callable[[Indices, Floats], Surface], start: Floats) -> Peak:
+def maximise(
+    evaluate: Callable[[Indices, Floats], Surface], start: Floats, tolerance: float = TOLERANCE
+) -> Peak:
     """Climb from `start`. `evaluate` takes some of the data sets, and parameters for each.
 
     The last parameter is the participant SD. The likelihood is even in it, so it needs no bound.
@@ -50,7 +53,9 @@ def maximise(evaluate: Callable[[Indices, Floats], Surface], start: Floats) -> P
         gain = (step * surface.gradient[active]).sum(axis=1)
         flat = np.diagonal(inverse, axis1=1, axis2=2)[:, :-1].max(axis=1) > 1 / FLAT
         # The surface may be flat in passing, so a fit is lost only if it has also slowed.
-        arrived, lost = gain < TOLERANCE, (flat & (gain < FLAT)) | (parameters[active, -1] > MAX_SD)
+        lost = (flat & (gain < FLAT)) | (parameters[active, -1] > MAX_SD)
+        arrived = (gain < tolerance) & (np.abs(step).max(axis=1) < SHORT_STEP)
+        parameters[active[arrived], :-1] += step[arrived, :-1]
         converged[active] = arrived & ~lost
         active, step = active[~arrived & ~lost], step[~arrived & ~lost]
         if active.size == 0:

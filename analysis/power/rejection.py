@@ -15,10 +15,14 @@ from analysis.power.population import Population, typical_logits
 
 PERMUTATIONS = 399
 """Fewer than the report's, which costs a little power and leaves the level as it is."""
+TOLERANCE = 0.01
+"""A fit ends with a step that gains less than this, which leaves it all but exact."""
 VALUES_AT_ONCE = 400_000
 LARGE_STUDY, HUGE_STUDY = 400, 5000
+MANY_ROUNDS = 12
+"""With this many each, a study is large at a quarter of the size."""
 MANY_OUTCOMES = 20
-"""Of the rarer kind, in each condition, counting one for each person."""
+"""Of the rarer kind, in each condition, counting at most one for each person."""
 REFERENCE_STUDY = 20_000
 
 
@@ -59,9 +63,10 @@ class Simulator:
     def without_effect(self) -> "Simulator":
         return replace(self, population=self.population.without(self.design.tested))
 
-    def rates(self, participants: int, large: int = LARGE_STUDY) -> Floats:
+    def rates(self, participants: int, large: int | None = None) -> Floats:
         """For each tested term, then each pair. Above `large`, estimates may be drawn directly."""
         rng = np.random.default_rng([self.seed, participants])
+        large = large or LARGE_STUDY // (4 if self.design.dogs >= MANY_ROUNDS else 1)
         if participants > large and self._is_in_the_limit(participants):
             return self._rates_in_the_limit(participants, rng)
         rows = self.population.rows
@@ -73,7 +78,7 @@ class Simulator:
             studies = min(at_once, self.simulations - done)
             p = np.empty((studies, len(rejections)))
             sample = self.population.draw(participants, studies, rng)
-            for chosen, inference in infer(sample, self.design.binary, permutations):
+            for chosen, inference in infer(sample, self.design.binary, permutations, TOLERANCE):
                 p[chosen] = self._p_values(inference)
             rejections += (p < self.alpha).sum(axis=0)
         return rejections / self.simulations
@@ -87,7 +92,8 @@ class Simulator:
     def _is_in_the_limit(self, participants: int) -> bool:
         rates = np.array(list(self.design.rates.values()))[self.design.groups]
         rarer = np.minimum(rates, 1 - rates).min(axis=1) if self.design.binary else 1
-        outcomes = (self.design.group_sizes(participants) * rarer).min()
+        each = np.minimum(rarer * (self.design.dogs + 1) / 2, 1)
+        outcomes = (self.design.group_sizes(participants) * each).min()
         return bool(participants > HUGE_STUDY or outcomes >= MANY_OUTCOMES)
 
     def _rates_in_the_limit(self, participants: int, rng: np.random.Generator) -> Floats:

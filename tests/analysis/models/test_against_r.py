@@ -56,6 +56,16 @@ def test_factorial_models_match_r(name):
         assert_matches(fit_model(dogs, answer["model"]).to_json(), answer)
 
 
+def test_an_unbalanced_mixed_design_matches_lmer_between_people_and_club_sandwich_within():
+    """CR2 takes a matrix's square root, and clubSandwich's choice of root is not quite ours."""
+    table, answers = load("mixed_unbalanced")
+    ours = {each.term: [each.F, each.df2] for each in fit_model(table, answers["model"]).tests}
+
+    for package, tolerance in (("lmerTest", 1e-5), ("clubSandwich", 1e-2)):
+        for term, theirs in answers[package].items():
+            assert ours[term] == pytest.approx(theirs, rel=tolerance)
+
+
 @pytest.mark.parametrize("name", SETS)
 def test_the_linear_model_matches_lmer_with_kenward_roger(name):
     dogs, answers = load(name)

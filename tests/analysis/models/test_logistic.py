@@ -107,13 +107,13 @@ def test_the_order_of_the_rows_changes_no_result():
 
 
 def test_many_data_sets_at_once_give_what_each_gives_alone():
-    population = Population.of(Design({"c0": 0.08, "c1": 0.5, "c2": 0.7}, 1))
-    batch, together = population.draw(27, 12, np.random.default_rng(3)), np.empty(12)
+    population = Population.of(Design({"c0": 0.04, "c1": 0.5, "c2": 0.7}, 1))
+    batch, together = population.draw(36, 12, np.random.default_rng(3)), np.empty(12)
     for chosen, inference in infer(batch, binary=True):
         together[chosen] = inference.test(np.eye(3)[1:]).p
 
     alone = [
-        fit_success(dogs_of((trained.reshape(3, 9, 1) == OUTCOMES).sum(axis=1))).test
+        fit_success(dogs_of((trained.reshape(3, 12, 1) == OUTCOMES).sum(axis=1))).test
         for trained in batch.totals
     ]
     assert {test.test for test in alone} == {"Wald", "permutation"}
@@ -128,7 +128,7 @@ def test_any_small_sample_gets_sensible_numbers_or_a_reason(heads):
     model = fit_success(dogs)
 
     json.dumps(asdict(model), allow_nan=False)
-    assert (model.test and model.test.test == "Wald") or model.notes
+    assert (model.test and model.test.test.startswith("Wald")) or model.notes
     for logit in model.conditions:
         assert logit.estimate is None or abs(logit.estimate) < 30
         assert logit.se is None or 0 < logit.se < 30
@@ -156,7 +156,8 @@ def test_people_whose_dogs_all_end_alike_count_once():
 
     assert model.participant_sd is None
     assert model.pairwise[0].estimate == pytest.approx(np.log(4 / 6 * 2 / 8))
-    assert model.pairwise[0].se == pytest.approx(np.sqrt(1 / 6 + 1 / 4 + 1 / 2 + 1 / 8))
+    variance = (1 / 6 + 1 / 4 + 1 / 2 + 1 / 8) * 20 / 18
+    assert (model.pairwise[0].se ** 2, model.test.df2) == pytest.approx((variance, 18))
 
 
 def test_the_trend_recovers_the_slope_and_ignores_other_learners():
