@@ -7,12 +7,16 @@ from statistics import fmean
 from app.money import cents
 from app.recruiters import RECRUITERS
 from app.recruiters.mturk import CLOSED
-from app.study.recruiting import Bonus
+from app.study.recruiting import Bonus, Played
 from app.study.schema import Study
-from teaching.feedback.settings import Condition
+from teaching.errors import InputError
+from teaching.progress import checkpoint
+from teaching.tasks.machines import Published, published_result
+from teaching.tasks.play import begin, taught
+from teaching.tasks.simulated import SimulatedPerson
 
 SIMULATED_STEPS = 15_000
-"""Spent on each condition that the paper did not run."""
+"""Spent on each cell of a design that has no published results."""
 
 
 def low_pay(study: Study) -> str | None:
@@ -45,7 +49,7 @@ def pay_lines(study: Study, forecast: list[str]) -> list[str]:
             rewards = study.money(reward * study.participants)
             lines.append(f"Rewards for {study.participants:,} come to {rewards} before fees.")
     if study.bonus:
-        lines += [f"Bonus: “{study.bonus.explain(study.pay.currency)}”", *forecast]
+        lines += [f"Bonus: “{study.pay_facts()['bonus']}”", *forecast]
     if lines:
         lines.append(f"Spending cap: {study.money(cents(study.pay.spending_cap))}.")
     return lines
@@ -73,21 +77,19 @@ def bonus_forecast(study: Study) -> list[str]:
     """The mean bonus in each condition. Unless the paper ran them all, it is simulated."""
     if not (bonus := study.bonus):
         return []
-    # The teachers need numpy, which the server does not load.
-    from teaching.feedback.published import CITATION, human_result
-
-    results = [human_result(condition) for condition in study.conditions]
-    if all(results):
-        basis = f"if people do as well as in {CITATION}"
+    results = [published_result(study.kind, condition) for condition in study.conditions]
+    is_published = all(results) and len(study.cells) == len(results) and not bonus.per_point
+    if is_published and results[0]:
+        basis = f"if people do as well as in {results[0].citation}"
         means = [
-            _mean_from_results(study, bonus, result.success, condition.max_steps - result.steps)
-            for condition, result in zip(study.conditions, results, strict=True)
+            _mean_from_results(study.rounds, bonus, result, study.condition(cell.name).max_steps)
+            for cell, result in zip(study.cells, results, strict=True)
             if result
         ]
     else:
         basis = "for a simulated mix of teachers, who are only a rough guide to people"
-        means = [_simulated_mean(study, bonus, condition) for condition in study.conditions]
-    amounts = {each.name: round(mean) for each, mean in zip(study.conditions, means, strict=True)}
+        means = [_simulated_mean(study, bonus, cell.name) for cell in study.cells]
+    amounts = {each.name: round(mean) for each, mean in zip(study.cells, means, strict=True)}
     lines = [f"Mean bonus, {basis}:"]
     lines += [f"  {name:<12}  {study.money(amount)}" for name, amount in amounts.items()]
     if gap := max(amounts.values()) - min(amounts.values()):
@@ -98,30 +100,33 @@ def bonus_forecast(study: Study) -> list[str]:
     return lines
 
 
-def _mean_from_results(study: Study, bonus: Bonus, success: float, steps_saved: float) -> float:
-    """With each dog trained independently, in the mean number of steps."""
+def _mean_from_results(rounds: int, bonus: Bonus, result: Published, limit: int) -> float:
+    """With each round succeeding independently, in the mean number of steps."""
     return sum(
-        math.comb(study.dogs, trained)
-        * success**trained
-        * (1 - success) ** (study.dogs - trained)
-        * bonus.earned(trained, round(trained * steps_saved))
-        for trained in range(study.dogs + 1)
+        math.comb(rounds, won)
+        * result.success**won
+        * (1 - result.success) ** (rounds - won)
+        * bonus.earned([Played(True, limit - result.steps)] * won)
+        for won in range(rounds + 1)
     )
 
 
-def _simulated_mean(study: Study, bonus: Bonus, condition: Condition) -> float:
-    from teaching.feedback.simulation import train
-    from teaching.feedback.teachers import make_teacher
-
-    task = study.tasks[condition.name]
+def _simulated_mean(study: Study, bonus: Bonus, cell: str) -> float:
     earned: list[int] = []
     steps = 0
     while steps < SIMULATED_STEPS:
-        # Every condition gets the same people, so that a difference is the condition's.
+        # Every cell gets the same people, so that a difference is the cell's.
         seed = len(earned)
-        teacher = make_teacher("mixed", task, random.Random(seed))
-        dogs = [train(task, teacher, seed, number + 1) for number in range(study.dogs)]
-        saved = [task.max_steps - dog.steps for dog in dogs if dog.trained]
-        earned.append(bonus.earned(len(saved), sum(saved)))
-        steps += sum(dog.steps for dog in dogs)
+        person, played = SimulatedPerson(study, "mixed", random.Random(seed)), []
+        for each in (each for each in study.schedule(cell) if not each.practice):
+            task = study.build(each.condition)
+            for end in taught(begin(task, seed, each.number), person.teacher(each)):
+                checkpoint(steps + end.steps, SIMULATED_STEPS)
+            summary = task.summary(end.state, end.answers)
+            if bonus.per_point and summary.score is None:
+                raise InputError("`bonus.per_point` would pay nothing: this task has no score.")
+            limit = study.condition(each.condition).max_steps
+            played.append(Played(summary.success, limit - end.steps, summary.score))
+            steps += end.steps
+        earned.append(bonus.earned(played))
     return fmean(earned)

@@ -1,11 +1,13 @@
 """What people have earned by their rounds. The last page and the ledger both ask here."""
 
 from collections.abc import Mapping
+from functools import cache
 
 from sqlalchemy import ColumnElement, Connection, and_, func, select
 
 from app.storage.tables.people import participants
 from app.storage.tables.responses import dogs
+from app.study.recruiting import Played
 from app.study.schema import Study
 
 
@@ -16,22 +18,22 @@ def bonuses(
     rules = {version: study.bonus for version, study in versions.items() if study.bonus}
     paid_rounds = and_(dogs.c.participant_id == participants.c.id, ~dogs.c.practice)
     condition = func.coalesce(dogs.c.condition, participants.c.condition)
+    summary = (condition, dogs.c.success, dogs.c.steps, dogs.c.score)
     query = (
-        select(
-            participants.c.id, participants.c.study_version, condition, dogs.c.success, dogs.c.steps
-        )
+        select(participants.c.id, participants.c.study_version, *summary)
         .outerjoin_from(participants, dogs, paid_rounds)
         .where(participants.c.study_version.in_(rules), *whose)
-        .order_by(participants.c.id)
+        .order_by(participants.c.id, dogs.c.dog)
     )
-    saved: dict[tuple[int, str], list[int]] = {}
-    for person, version, name, success, steps in connection.execute(query):
-        theirs = saved.setdefault((person, version), [])
-        if success:
-            theirs.append(versions[version].condition(name).max_steps - steps)
+    limit = cache(lambda version, name: versions[version].condition(name).max_steps)
+    played: dict[tuple[int, str], list[Played]] = {}
+    for person, version, name, success, steps, score in connection.execute(query):
+        theirs = played.setdefault((person, version), [])
+        if steps is not None:
+            theirs.append(Played(success, limit(version, name) - steps, score))
     return {
-        person: (rules[version].earned(len(steps), sum(steps)), versions[version].pay.currency)
-        for (person, version), steps in saved.items()
+        person: (rules[version].earned(rounds), versions[version].pay.currency)
+        for (person, version), rounds in played.items()
     }
 
 

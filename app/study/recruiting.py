@@ -1,13 +1,23 @@
 """The study file's keys for recruiting and pay. Tokens are never among them."""
 
-from decimal import Decimal
-from typing import Annotated, Literal, Self
+from collections.abc import Sequence
+from decimal import ROUND_HALF_UP, Decimal
+from typing import Annotated, Literal, NamedTuple, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, JsonValue, model_validator
+from pydantic import (
+    AfterValidator,
+    AliasChoices,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    JsonValue,
+    model_validator,
+)
 
 from app.money import Currency, cents, money
 from teaching.errors import InputError
 from teaching.settings import Settings, added
+from teaching.tasks.kinds import Kind
 
 
 def _in_whole_cents(amount: Decimal) -> Decimal:
@@ -24,6 +34,11 @@ def _in_capitals(code: object) -> object:
 
 Amount = Annotated[Decimal, Field(ge=0, le=200), AfterValidator(_in_whole_cents)]
 LargeAmount = Annotated[Decimal, Field(ge=0, le=1_000_000), AfterValidator(_in_whole_cents)]
+Rate = Annotated[
+    Decimal,
+    Field(ge=0, le=200, decimal_places=5),
+    AfterValidator(lambda rate: rate.quantize(Decimal("0.00001"))),
+]
 NOTHING = Decimal("0.00")
 
 
@@ -35,34 +50,62 @@ class Pay(Settings):
     """The most that a wave may spend, fees included, until a researcher sets another."""
 
 
+class Played(NamedTuple):
+    """A finished round, as far as a bonus goes. Practice is never among them."""
+
+    success: bool
+    steps_left: float
+    points: float | None = None
+
+
 class Bonus(Settings):
-    per_dog: Amount = NOTHING
-    """For each dog that is trained."""
+    # Study file 1 knew only the second name, which the stored study keeps so that hashes hold.
+    model_config = ConfigDict(serialize_by_alias=True)
+    per_success: Amount = Field(
+        NOTHING,
+        validation_alias=AliasChoices("per_success", "per_dog"),
+        serialization_alias="per_dog",
+    )
+    """For each round that succeeds."""
     per_step_saved: Amount = NOTHING
-    """For each step that a trained dog had left before the limit."""
+    """For each step that such a round had left before the limit."""
+    per_point: Rate = added(Decimal(0))
+    """For each point of the rounds' scores, taken together."""
     floor: Amount = NOTHING
     cap: Amount | None = None
 
     @model_validator(mode="after")
     def _can_be_earned(self) -> Self:
-        if not (self.per_dog or self.per_step_saved or self.floor) or self.cap == 0:
-            raise InputError("this rule pays nothing. Set `per_dog` or `per_step_saved`.")
+        rates = (self.per_success, self.per_step_saved, self.per_point, self.floor)
+        if not any(rates) or self.cap == 0:
+            raise InputError(
+                "this rule pays nothing. Set `per_success`, `per_step_saved` or `per_point`."
+            )
         if self.cap is not None and self.cap < self.floor:
             raise InputError(f"`cap` ({self.cap}) is below `floor` ({self.floor}). Raise it.")
         return self
 
-    def earned(self, dogs_trained: int, steps_saved: int) -> int:
-        """In cents."""
-        amount = max(self.floor, dogs_trained * self.per_dog + steps_saved * self.per_step_saved)
-        return cents(amount if self.cap is None else min(amount, self.cap))
+    def earned(self, rounds: Sequence[Played]) -> int:
+        """In cents, with half a cent going to the participant."""
+        won = [each for each in rounds if each.success]
+        steps = round(sum(each.steps_left for each in won))
+        points = Decimal(f"{max(0, sum(each.points or 0 for each in rounds)):.6f}")
+        amount = len(won) * self.per_success + steps * self.per_step_saved + points * self.per_point
+        amount = max(self.floor, amount if self.cap is None else min(amount, self.cap))
+        return int((amount * 100).to_integral_value(ROUND_HALF_UP))
 
-    def explain(self, currency: str) -> str:
+    def explain(self, currency: str, kind: Kind) -> str:
         def shown(amount: Decimal) -> str:
             return money(cents(amount), currency)
 
+        won = f"{kind.nouns.successful} {kind.nouns.round}"
+        paid_for = kind.paid_for or (f"each {won}", f"each step that you have left in each {won}")
+        # A rate that is a part of a cent is given for 10, 100 or 1,000 points.
+        points = next(n for n in (1, 10, 100, 1000) if self.per_point * n * 100 % 1 == 0)
         ways = {
-            "each dog that you train": self.per_dog,
-            "each step that you have left when a dog is trained": self.per_step_saved,
+            paid_for[0]: self.per_success,
+            paid_for[1]: self.per_step_saved,
+            f"every {points:,} points" if points > 1 else "each point": self.per_point * points,
         }
         rates = [f"{shown(amount)} for {way}" for way, amount in ways.items() if amount]
         if not rates:
@@ -99,10 +142,3 @@ class RecruitingSettings(Settings):
 
     def money(self, amount: int) -> str:
         return money(amount, self.pay.currency)
-
-    def pay_facts(self) -> dict[str, object]:
-        """What the texts may say about pay."""
-        return {
-            "reward": self.money(cents(self.pay.reward)) if self.pay.reward else None,
-            "bonus": self.bonus.explain(self.pay.currency) if self.bonus else None,
-        }

@@ -9,6 +9,7 @@ from pydantic import Field, model_validator
 
 from analysis.models.plan import AnalysisPlan
 from app.language import speaking
+from app.money import cents
 from app.study.language import LanguageSettings
 from app.study.links import LinkSettings
 from app.study.questions import Questions, QuizQuestion
@@ -104,6 +105,14 @@ class Study(Design, LanguageSettings, LinkSettings, RecruitingSettings):
             facts["practice"] = self.practice_rounds
         with speaking(self.words):
             return facts | self.pay_facts()
+
+    def pay_facts(self) -> dict[str, object]:
+        """What the texts may say about pay."""
+        bonus = self.bonus and self.bonus.explain(self.pay.currency, self.kind)
+        if bonus and self.practice_rounds:
+            bonus += " Practice does not count."
+        reward = self.money(cents(self.pay.reward)) if self.pay.reward else None
+        return {"reward": reward, "bonus": bonus}
 
     @cached_property
     def consent_version(self) -> str:

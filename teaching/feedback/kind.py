@@ -50,5 +50,7 @@ KIND = Kind(
     fastest_step_ms=250,
     answer_in=_feedback_in,
     file_defaults=_file_defaults,
+    pitch="Train a simulated dog by rewarding and punishing its moves.",
+    paid_for=("each dog that you train", "each step that you have left when a dog is trained"),
     machines="teaching.feedback.machines",
 )

@@ -4,9 +4,11 @@ from random import Random
 
 from teaching.feedback import teachers
 from teaching.feedback.baselines import baseline
+from teaching.feedback.published import CITATION, human_result
 from teaching.feedback.scripted import ScriptedTask
+from teaching.feedback.settings import Condition
 from teaching.feedback.training import DogTask
-from teaching.tasks.machines import Benchmark
+from teaching.tasks.machines import Benchmark, Published
 from teaching.tasks.play import Teacher
 
 TEACHERS = teachers.TEACHERS
@@ -28,3 +30,8 @@ def benchmark(task: DogTask) -> Benchmark | None:
     best = baseline(task)
     figures = best.teacher, best.success, best.limited_steps, best.dogs
     return Benchmark(*figures, wording=best.summary)
+
+
+def published(condition: Condition) -> Published | None:
+    result = human_result(condition)
+    return Published(CITATION, result.success, result.steps) if result else None

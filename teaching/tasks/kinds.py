@@ -97,6 +97,10 @@ class Kind:
     """The value that the browser sent, from a trial's cells."""
     file_defaults: Callable[[Mapping[str, object]], dict[str, object]] = lambda facts: {}
     """Defaults that a task with these facts gives a study file, and not a study already stored."""
+    pitch: str = ""
+    """One sentence for a recruiting service's list of studies."""
+    paid_for: tuple[str, str] | None = None
+    """What a bonus is said to be for: a success, and a step saved. The nouns give a default."""
     machines: str = "teaching.tasks.machines"
     """The module with its simulated teachers and its baseline, imported only when asked for."""
 

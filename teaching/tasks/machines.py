@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Protocol, cast
 from teaching.errors import InputError
 from teaching.progress import checkpoint
 from teaching.tasks.interface import AnyTask, Task
-from teaching.tasks.kinds import Kind
+from teaching.tasks.kinds import Condition, Kind
 from teaching.tasks.play import Teacher, begin, taught
 
 LAPSE = 0.2
@@ -44,8 +44,17 @@ class Benchmark(NamedTuple):
         return self.wording or f"{self.teacher} {self.steps:.2f} steps ({method})"
 
 
+class Published(NamedTuple):
+    """How people did in this very condition of a published experiment."""
+
+    citation: str
+    success: float
+    steps: float
+    """The mean when successful."""
+
+
 class Machines(Protocol):
-    """What a kind's module of machine teachers has."""
+    """What a kind's module of machine teachers has. It may add `published(condition)`."""
 
     TEACHERS: Mapping[str, str]
 
@@ -59,6 +68,11 @@ class Machines(Protocol):
 
 def machines_of(kind: Kind) -> Machines:
     return cast(Machines, import_module(kind.machines))
+
+
+def published_result(kind: Kind, condition: Condition) -> Published | None:
+    look_up = getattr(machines_of(kind), "published", None)
+    return cast(Published | None, look_up and look_up(condition))
 
 
 def limit_warning(teacher: str, success: float, rounds: str, max_steps: int) -> str | None:

@@ -70,11 +70,15 @@ class Office:
     def visitor(self):
         return Visitor(self._serve)
 
-    def _serve(self, environ, start_response):
-        # Participants' pages find their lab on each request, and an application is slow to make.
+    @property
+    def app(self):
+        # Pages find their lab on each request, and an application is slow to make.
         app = Office.shared_app = Office.shared_app or create_app(self.lab)
         app.extensions["pawlab"] = self.lab
-        return app(environ, start_response)
+        return app
+
+    def _serve(self, environ, start_response):
+        return self.app(environ, start_response)
 
     def person(self, visitor):
         with self.lab.database.read() as connection:
@@ -161,6 +165,7 @@ def _serving(fake, monkeypatch):
 @pytest.fixture
 def prolific(monkeypatch):
     monkeypatch.setattr(api, "PAUSES", (0, 0, 0))
+    monkeypatch.setattr(api, "CALL_SECONDS", PATIENCE_SECONDS)
     monkeypatch.setattr(api, "PARTICIPANT_WAIT_SECONDS", PATIENCE_SECONDS)
     yield from _serving(FakeProlific(), monkeypatch)
 

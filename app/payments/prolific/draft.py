@@ -47,8 +47,7 @@ def describe(lab: Lab, study: Study, places: int) -> dict[str, object]:
 
 def description(study: Study) -> str:
     opening = study.prolific.description or (
-        "Train a simulated dog by rewarding and punishing its moves. "
-        f"It takes about {study.minutes} minutes."
+        f"{study.kind.pitch or 'Teach a computer program.'} It takes about {study.minutes} minutes."
     )
     quiz = (
         "A quiz on the instructions comes first. You can reread them and try as often as you like."

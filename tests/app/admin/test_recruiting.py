@@ -4,7 +4,7 @@ import io
 import re
 
 from app.factory import create_app
-from tests.support.dashboard import Researcher
+from tests.support.dashboard import Researcher, listed, words
 
 
 def fingerprint(response):
@@ -89,3 +89,85 @@ def test_purging_waits_for_the_ledger_and_erasing_keeps_its_amounts(office, prol
     ]
     do(researcher, "/admin/recruiting", task="approve")
     assert prolific.rewards == {erased.id: 225, kept.id: 225}
+
+
+def test_a_blind_wave_is_paid_in_full_and_no_page_or_command_shows_who_earned_what(
+    make_office, prolific
+):
+    office = make_office(
+        "prolific", blind=True, max_steps=60, bonus={"per_success": 0.37}
+    ).publish()
+    researcher = Researcher(office.app)
+    winner, loser = office.finisher("optimal"), office.finisher("idle")
+    shown = [researcher.get("/admin/payments").text, office.command("pay", "--json").output]
+    assert all(each.pseudonym in text for each in (winner, loser) for text in shown)
+    shown += [
+        researcher.get(f"/admin/participants/{winner.pseudonym}/erase").text,
+        researcher.post("/admin/payments", task="cancel", who=winner.id).text,
+        researcher.post("/admin/payments", task="cap", amount="50").text,
+        researcher.post("/admin/payments", task="pay").text,
+        do(researcher, "/admin/payments", task="pay").text,
+        *(office.command("pay", *each).output for each in (["reconcile"], ["ledger", "--json"])),
+        researcher.get("/admin/audit").text,
+    ]
+    assert (prolific.received, office.states) == ({winner.id: [37]}, ["paid", "paid"])
+    # The bonus, and it with fees, alone or on top of the places.
+    assert not re.search(r"£3?0\.(37|49|50)|: (37|3050)\b", "".join(shown))
+
+    researcher.post("/admin/control/entry", entry="closed", wave="main")
+    assert "£0.37" in researcher.get("/admin/payments").text
+    assert office.states == ["paid"]
+
+
+def test_a_page_left_open_acts_on_its_own_wave_and_names_who_is_flagged(make_office):
+    pilot = make_office("link", wave="pilot")
+    hasty = pilot.person(pilot.finish(teacher="idle"))
+    researcher = Researcher(pilot.app)
+    for page in "/admin/payments", "/admin/recruiting":
+        forms = researcher.get(page).text.partition("<main")[2].split("<form")[1:]
+        assert forms
+        assert all('name="wave" value="pilot"' in form for form in forms)
+
+    researcher = Researcher(make_office("link", wave="main").app)
+    review = researcher.post("/admin/payments", task="pay", wave="pilot")
+    assert re.search(rf"Flagged.*{hasty.pseudonym} Idle.*To pay", words(review.text))
+    assert review.request.method == "GET"
+    researcher.post("/admin/payments", **hidden_fields(review))
+    assert pilot.states == ["on sheet"]
+
+
+def test_a_typo_in_a_list_keeps_what_was_typed_and_one_id_can_be_taken_off(make_office):
+    office, ids = make_office("connect"), ["a" * 32, "b" * 32]
+    researcher = Researcher(office.app)
+    typo = researcher.post("/admin/recruiting/block", ids=f"{ids[0]}\noops")
+    assert "Line 2" in typo.text
+    assert f"{ids[0]}\noops</textarea>" in typo.text
+    preview = researcher.post("/admin/recruiting/block", ids="\n".join(ids))
+    assert ids[1] in words(preview.text)
+    researcher.post("/admin/recruiting/block", **hidden_fields(preview))
+    assert "Took 1 ID off" in researcher.post("/admin/recruiting/unblock", id=ids[0]).text
+    assert office.visitor().open(f"/join?participantId={ids[0]}").kind == "consent"
+    assert "repeater" in office.visitor().open(f"/join?participantId={ids[1]}").response.text
+
+
+def test_the_page_offers_only_what_can_work(office, make_office):
+    office.json("recruit", "stop", "--confirm")
+    stopped = Researcher(office.app).get("/admin/recruiting").text
+    assert ("Add places…" in stopped, "Pause…" in stopped, "Stop…" in stopped) == (
+        True,
+        False,
+        False,
+    )
+    sona = Researcher(make_office("sona", folder="sona").app).get("/admin/recruiting").text
+    assert ("Keep out" in stopped, "Keep out" in sona) == (True, False)
+
+
+def test_a_persons_page_shows_the_code_that_they_got_and_a_search_finds_it(make_office):
+    office = make_office("connect")
+    finisher = office.finish("/join?participantId=C1")
+    person, researcher = office.person(finisher), Researcher(office.app)
+    office.visitor().join("/join?participantId=C2")
+    code = re.search(r'id="completion-code">(\w+)<', finisher.response.text)[1]
+    page = researcher.get(f"/admin/participants/{person.pseudonym}").text
+    assert (code in page, person.completion_code in page) == (True, False)
+    assert listed(researcher.post("/admin/participants", search=code)) == [person.pseudonym]

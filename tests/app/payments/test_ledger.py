@@ -16,9 +16,10 @@ from app.payments.prolific import sending
 from app.payments.settlement import before_erasing, outstanding
 from app.storage.ledger import ChangedError
 from app.study.loading import build_study
+from app.study.recruiting import Played
 from teaching.errors import InputError
 from tests.support.prolific import PAY_CALL
-from tests.support.recruiting import Office, confirm
+from tests.support.recruiting import SHORT_STUDY, Office, confirm
 
 RULE = {"per_dog": 0.25, "per_step_saved": 0.01, "floor": 0.1, "cap": 1.2}
 
@@ -39,7 +40,8 @@ def test_the_rule_is_explained_from_the_numbers_that_it_pays_by():
     study = build_study({"bonus": RULE})
     amounts = re.findall(r"\$\d\.\d\d", study.pay_facts()["bonus"])
     assert amounts == ["$0.25", "$0.01", "$0.10", "$1.20"]
-    earned = [study.bonus.earned(*run) for run in [(0, 0), (1, 0), (2, 29), (3, 87)]]
+    runs = [[Played(False, 9)], [Played(True, 0)], [Played(True, 14.5)] * 2, [Played(True, 29)] * 3]
+    earned = [study.bonus.earned(run) for run in runs]
     assert earned == [10, 25, 79, 120]
     assert build_study({}).pay_facts()["bonus"] is None
 
@@ -57,6 +59,41 @@ def test_the_rule_is_explained_from_the_numbers_that_it_pays_by():
 def test_a_faulty_rule_names_the_key(settings, cause):
     with pytest.raises(InputError, match=cause):
         build_study(settings)
+
+
+def test_a_rule_has_one_version_under_either_name_and_a_currency_in_any_case():
+    old = build_study({"bonus": {"per_dog": 0.25}, "pay": {"currency": "GBP"}})
+    new = build_study({"bonus": {"per_success": 0.25}, "pay": {"currency": "gbp"}})
+    assert old.version == new.version
+    assert '"per_dog"' in new.document
+    assert "per_point" not in new.document
+
+
+def test_points_are_paid_to_the_nearest_cent_and_never_below_nothing():
+    study = build_study({"bonus": {"per_point": 0.005}})
+    assert "$0.05 for every 10 points" in study.pay_facts()["bonus"]
+    scores = [(0.1, 0.2, 0.7), (40, -9), (5, -9)]
+    earned = [study.bonus.earned([Played(False, 0, each) for each in run]) for run in scores]
+    assert earned == [1, 16, 0]
+    with pytest.raises(InputError, match="has no score"):
+        bonus_forecast(study)
+
+
+def test_each_round_is_paid_under_its_own_limit_and_practice_is_not(make_office, monkeypatch):
+    levels = {"short": {"max_steps": 60}, "long": {"max_steps": 90}}
+    factors = [{"name": "limit", "within": True, "levels": levels}]
+    monkeypatch.delitem(SHORT_STUDY, "conditions")
+    office = make_office(
+        "link",
+        factors=factors,
+        practice={"dogs": 1, "max_steps": 90},
+        bonus={"per_step_saved": 0.01},
+    )
+    office.finish(teacher="optimal")
+    rounds = office.rows("SELECT practice, success, steps FROM dogs ORDER BY dog")
+    assert [(practice, won) for practice, won, _ in rounds] == [(1, 1), (0, 1), (0, 1)]
+    assert [each.amount for each in office.payments] == [150 - rounds[1].steps - rounds[2].steps]
+    assert "Practice does not count." in office.study.pay_facts()["bonus"]
 
 
 def test_check_shows_how_pay_would_differ_by_condition():

@@ -8,6 +8,7 @@ from app.payments import sheets
 from app.payments.settlement import outstanding
 from app.payments.sona_credit import propose_credit, propose_marking
 from app.recruiters import recruiter_of
+from app.storage import erasure
 from teaching.errors import InputError
 
 SANDBOX = "https://workersandbox.mturk.com"
@@ -60,6 +61,15 @@ def test_a_worker_who_returns_the_task_and_takes_it_again_has_one_record_and_pay
     assert 'data-reason="repeater"' in third
     assert "externalSubmit" not in third
     assert office.rows("SELECT count(*) FROM participants") == [(1,)]
+    assert sheet_rows(office) == ["A1WORKER01,3SECOND,0.30,Bonus"]
+
+
+def test_a_hit_that_is_retaken_without_a_cookie_is_handed_in_under_its_new_assignment(make_office):
+    office = make_office("mturk")
+    worker = office.visitor().reach_task(hit())
+    for _ in range(2):
+        assert office.visitor().open(hit(assignment="3SECOND")).response.status_code == 409
+    assert office.train(worker).page.hidden["assignmentId"] == "3SECOND"
     assert sheet_rows(office) == ["A1WORKER01,3SECOND,0.30,Bonus"]
 
 
@@ -139,6 +149,29 @@ def test_a_code_that_sona_refuses_is_kept_out_of_the_log_and_can_be_settled_by_h
         office.do(propose_credit)
     office.do(propose_marking)
     assert office.ask(propose_credit).carry_out is None
+
+
+def test_invalid_codes_block_nobody_and_people_are_settled_singly(make_office, sona):
+    office, valid = make_office("sona"), sona.sign_up()
+    sona.fail("GET", 503, times=5)
+    for code in 41, 42, 43, 44, valid:
+        office.finish(f"/join?survey_code={code}")
+    sona.fail("GET", 503, times=3)
+    assert "Not known." in office.command("recruit", "credit", "--confirm").stderr
+    assert "credited 1 of 5" in office.command("recruit", "credit", "--confirm").stderr
+    assert sona.credited == [valid]
+    office.json("recruit", "credit", "42", "--by-hand", "--confirm")
+    assert office.json("recruit", "credit")["waiting"] == 3
+    outcomes = office.rows("SELECT outcome FROM audit_log WHERE kind = 'payment' ORDER BY id")
+    assert outcomes == [("not known",), ("not done",), ("done",)]
+
+
+def test_credit_for_someone_who_finishes_after_a_purge_is_still_waited_for(make_office, sona):
+    office = make_office("sona")
+    late = office.visitor().reach_task(f"/join?survey_code={sona.sign_up()}")
+    office.lab.database.write(lambda connection: erasure.purge_ids(connection, "tester"))
+    assert "send this code" in office.train(late).response.text
+    assert "survey code has been removed" in office.command("recruit", "credit").output
 
 
 def test_tests_get_no_sona_credit(make_office, sona):

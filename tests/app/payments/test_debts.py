@@ -1,0 +1,122 @@
+"""Every debt is a row, and is closed once, or reopened if that was a slip."""
+
+import pytest
+
+from app.payments import adjusting, paying, sheets
+from app.payments.settlement import outstanding
+from app.storage import erasure, studies
+from teaching.errors import InputError
+
+
+def hand_out(office):
+    return sheets.hand_out(office.lab, office.study, "tester", again=False).text.splitlines()
+
+
+def ledger(office):
+    return [(each.kind, each.amount, each.state) for each in office.payments]
+
+
+def unsettled(office):
+    with office.lab.database.read() as connection:
+        return outstanding(connection)
+
+
+def part_paid(office, verdict="paid"):
+    stuck = office.visitor().reach_task("/join?participant=007")
+    office.do(adjusting.propose_part_payment, "007", "1.25")
+    office.pay()
+    assert hand_out(office)[1].startswith("007,")
+    office.train(stuck)
+    office.do(sheets.propose_closing, verdict)
+    return stuck
+
+
+def test_someone_who_was_refused_a_code_keeps_both_parts_of_the_reward(make_office):
+    office = make_office("link", bonus=None)
+    stuck = part_paid(office, "unpaid")
+    assert ledger(office) == [("part", 125, "owed"), ("rest", 100, "owed")]
+    assert "completion-code" not in stuck.reload().response.text
+
+
+def test_the_rest_of_a_reward_that_is_not_stated_waits_for_its_amount(make_office):
+    office = make_office("link", bonus=None, pay={})
+    part_paid(office)
+    assert office.ask(paying.propose_payment).figures["held"] == 1
+    assert "1 payment" in unsettled(office)
+    office.do(adjusting.propose_part_payment, "007", "1.75")
+    assert office.ask(paying.propose_payment).figures["amount"] == 175
+
+
+def test_a_rest_that_an_earlier_release_left_to_be_paid_by_hand_starts_in_doubt(make_office):
+    office = make_office("link", bonus=None)
+    office.lab.database.write(lambda db: studies.set_fact(db, "rests by hand until", "1"))
+    part_paid(office)
+    assert ledger(office) == [("part", 125, "paid"), ("rest", 100, "unknown")]
+
+
+def test_a_finisher_after_a_purge_is_owed_until_a_person_has_paid_them(make_office):
+    office = make_office("connect")
+    late = office.visitor().reach_task("/join?participantId=C1")
+    office.lab.database.write(lambda db: erasure.purge_ids(db, "tester"))
+    office.train(late)
+    assert "ID has been removed" in office.command("pay").output
+    assert "£0.30" in unsettled(office)
+    assert office.json("pay", "decide", "paid", "C1", "--confirm")["done"]
+    assert not office.json("pay", "decide", "paid", "C1", "--confirm")["done"]
+    assert unsettled(office) is None
+
+
+def test_a_sheet_that_nobody_has_is_not_marked_paid_and_a_marking_can_be_undone(make_office):
+    office = make_office("link")
+    people = [office.person(office.finish()) for _ in range(2)]
+    office.do(adjusting.propose_cancelling, [people[0].pseudonym])
+    office.pay()
+    with pytest.raises(InputError, match="Nobody has downloaded"):
+        office.ask(sheets.propose_closing, "paid")
+    assert hand_out(office)[1] == f",{people[1].completion_code},0.30,{people[1].pseudonym}"
+    office.do(sheets.propose_closing, "paid")
+
+    office.json("pay", "undo", "--confirm")
+    assert office.states == ["cancelled", "unknown"]
+    office.json("pay", "undo", people[0].pseudonym, "--confirm")
+    office.json("pay", "decide", "unpaid", "--confirm")
+    assert office.states == ["owed", "owed"]
+
+
+def test_what_prolific_shows_as_paid_cannot_be_undone(office):
+    office.finisher()
+    office.pay()
+    office.json("pay", "reconcile")
+    assert (office.json("pay", "undo", "--confirm")["done"], office.states) == (False, ["paid"])
+
+
+def test_an_approval_leaves_no_part_of_the_reward_to_pay(office, prolific):
+    finisher, late = office.finisher(), office.finisher()
+    with pytest.raises(InputError, match="gets the whole reward"):
+        office.ask(adjusting.propose_part_payment, finisher.id, "1")
+    late.submission["status"] = "TIMED-OUT"
+    assert office.findings() == {"ready": 1, "unrewarded": 1}
+    assert ledger(office)[-1] == ("rest", 225, "owed")
+    late.submission["status"] = "APPROVED"
+    office.pay()
+    assert ledger(office)[-1] == ("rest", 225, "cancelled")
+    assert prolific.received == {finisher.id: [30], late.id: [30]}
+
+
+def test_a_rejected_finisher_is_paid_a_reward_only_if_a_researcher_adds_it(office, prolific):
+    rejected = office.finisher()
+    rejected.submission["status"] = "REJECTED"
+    assert office.pay() is None
+    office.do(adjusting.propose_part_payment, rejected.id, "2.25")
+    office.pay()
+    assert prolific.received == {rejected.id: [225]}
+
+
+def test_a_bonus_that_prolific_has_not_shown_is_neither_paid_nor_settled(office, prolific, wait):
+    office.finisher()
+    prolific.losing = True
+    office.pay()
+    assert "£0.30" in unsettled(office)
+    wait(hours=25)
+    assert office.states == ["unknown"]
+    assert office.rows("SELECT outcome FROM audit_log WHERE action = 'pay'") == [("not known",)]
