@@ -1,6 +1,6 @@
 """Write this release's fixtures: `python -m tests.releases.make`. Every participant is simulated.
 
-Run it once for each release and commit the folder. A released folder is never changed again.
+Run it once for each release and commit the folders. A released folder is never changed again.
 """
 
 import json
@@ -18,6 +18,7 @@ from app.config import Config
 from app.factory import create_app
 from app.lab import start_lab
 from tests.support.dashboard import NAME, PASSWORD, Researcher
+from tests.support.dogs import SARSA_SOURCE
 from tests.support.faults import run_command
 from tests.support.servers import Server
 from tests.support.visitor import Visitor
@@ -25,6 +26,15 @@ from tests.support.visitor import Visitor
 RELEASES = Path(__file__).parent
 FINISHERS = 10
 BONUS = "\n[bonus]\nper_dog = 0.25\nfloor = 0.10\n"
+OWN_LEARNER = """
+[[conditions]]
+name = "hasty"
+learner = { kind = "python", file = "sarsa.py", name = "Sarsa", settings = { gamma = 0.1 } }
+
+[[conditions]]
+name = "patient"
+learner = { kind = "python", file = "sarsa.py", name = "Sarsa", settings = { gamma = 0.9 } }
+"""
 
 
 def read_tables(database):
@@ -64,12 +74,22 @@ def populate(server):
     return {"id": "simulated-midway", "token": visitor.token, "state": socket.state}
 
 
-def make(release):
+def write_study(config, study_file, own_learner):
+    if own_learner:
+        # Its stored source imports Pawlab's modules, which therefore have to stay where they are.
+        study_file.parent.mkdir(parents=True)
+        study_file.with_name("sarsa.py").write_text(SARSA_SOURCE)
+        study_file.write_text("dogs = 2\nmax_steps = 12\n" + OWN_LEARNER + BONUS)
+    else:
+        pawlab(config, "init", study_file.parent)
+        study_file.write_text(study_file.read_text() + BONUS)
+
+
+def make(release, own_learner):
     with TemporaryDirectory() as scratch:
         folder = Path(scratch, "release")
         config, study_file = Config(Path(scratch, "data")), folder / "study" / "study.toml"
-        pawlab(config, "init", study_file.parent)
-        study_file.write_text(study_file.read_text() + BONUS)
+        write_study(config, study_file, own_learner)
         server = Server(Path(scratch))
         server.study_file = study_file
         lab = start_lab(config, server.study)
@@ -96,8 +116,9 @@ def make(release):
 
 
 if __name__ == "__main__":
-    release = RELEASES / version("pawlab")
-    if release.exists():
-        sys.exit(f"{release} exists. Delete it first, but only if it was never released.")
-    make(release)
-    print(f"Wrote {release}.")
+    for suffix in ("", "-own-learner"):
+        release = RELEASES / (version("pawlab") + suffix)
+        if release.exists():
+            sys.exit(f"{release} exists. Delete it first, but only if it was never released.")
+        make(release, own_learner=bool(suffix))
+        print(f"Wrote {release}.")

@@ -10,11 +10,11 @@ from pandas.testing import assert_frame_equal
 
 from analysis.dataset.reading import read_dataset
 from app.config import Config
-from app.storage.database import Database, database_url, open_database
+from app.storage.database import Database, open_database
+from app.storage.database import database_url as url_of
 from app.study.loading import load_study
 from tests.releases.make import RELEASES, pawlab, read_tables
 from tests.support.dashboard import csrf_token
-from tests.support.faults import verified_trials
 from tests.support.servers import Server
 from tests.support.visitor import Visitor
 
@@ -33,7 +33,7 @@ def expected(release):
 
 
 def tables_as_written(release):
-    with closing(Database(database_url(Config(release / "data")))) as database:
+    with closing(Database(url_of(Config(release / "data")))) as database:
         return read_tables(database)
 
 
@@ -65,9 +65,11 @@ def test_the_database_migrates_with_every_value_kept(release):
 
 def test_the_export_verifies_and_can_be_analysed(release):
     place, trials = Config(release / "data"), len(tables_as_written(release)["trials"])
-    assert json.loads(pawlab(place, "verify", release / "export", "--json"))["trials"] == trials
+    named = [f"--learner={file}" for file in release.glob("export/materials/learners/*/*")]
+    verified = pawlab(place, "verify", release / "export", "--json", *named)
+    assert json.loads(verified)["trials"] == trials
     assert read_dataset(release / "export").simulated
-    pawlab(place, "analyze", release / "export", "--out", release / "report")
+    pawlab(place, "analyze", release / "export", "--out", release / "report", "--jobs=1", *named)
     assert "success" in json.loads((release / "report" / "results.json").read_text())
 
 
@@ -80,17 +82,25 @@ def test_the_backup_restores_and_exports_the_same_rows(release, config, tmp_path
         assert_frame_equal(getattr(new, table)[written.columns], written, check_exact=True)
 
 
-def test_someone_who_was_mid_task_carries_on_and_the_researcher_signs_in(release, expected):
+def test_someone_who_was_mid_task_carries_on_and_the_researcher_signs_in(
+    release, expected, database_url
+):
     midway = expected["midway"]
+    if database_url:
+        pawlab(Config(release / "data", database_url), "restore", release / "backup.zip")
     # Under a different study, as after an upgrade: they keep the one that they started.
-    with Server(release, "dogs = 1") as server:
+    with Server(release, "dogs = 1", database_url) as server:
         visitor = Visitor(server.url).open(f"/p/{midway['token']}")
         with visitor.socket() as socket:
             assert holds(socket.state, midway["state"])
             socket.finish()
         assert visitor.reload().kind == "survey"
         assert Visitor(server.url).open(f"/join?participant={midway['id']}").kind == "end"
-        assert verified_trials(server) == len(server.rows("SELECT step FROM trials"))
+        pawlab(server, "export", release / "later")
+        verified = pawlab(
+            server, "verify", release / "later", "--json", "--study", release / "study"
+        )
+        assert json.loads(verified)["trials"] == len(server.rows("SELECT step FROM trials"))
 
         researcher = Visitor(server.url).open("/admin")
         researcher.submit(csrf_token=csrf_token(researcher.response.text), **expected["account"])
