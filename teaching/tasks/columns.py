@@ -5,6 +5,14 @@ from typing import Literal
 
 ColumnKind = Literal["name", "choice", "flag", "whole", "number", "time", "text"]
 
+SHELL_COLUMNS = (
+    *("participant", "condition", "block", "block_order", "practice", "round", "step", "row"),
+    *("success", "steps", "score", "idle_steps", "distinct_answers", "median_response_ms"),
+    *("response_ms", "elapsed_ms", "recorded_at", "excluded", "is_test", "simulated"),
+    *("wave", "status", "seed", "device", "teacher"),
+)
+"""Names that the data set has for every task, so no factor or task's column can take them."""
+
 
 @dataclass(frozen=True)
 class Column:

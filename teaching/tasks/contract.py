@@ -7,7 +7,7 @@ from random import Random
 from typing import Any
 
 from teaching.errors import InputError
-from teaching.tasks.columns import Column
+from teaching.tasks.columns import SHELL_COLUMNS, Column
 from teaching.tasks.interface import AnyTask, Cells, Summary
 from teaching.tasks.kinds import Condition, Kind
 from teaching.tasks.machines import has_optimum
@@ -17,10 +17,6 @@ ROUNDS = 4
 MAX_VIEW_BYTES = 200_000
 SHELL_KEYS = ("done", "round", "step", "outcome", "pause", "error", "retry", "test")
 """What the server itself puts in a state, beside the task's view."""
-SHELL_COLUMNS = (
-    *("participant", "condition", "round", "step", "steps", "success", "score", "practice"),
-    *("block", "response_ms", "elapsed_ms", "recorded_at", "excluded", "is_test", "simulated"),
-)
 
 
 class ContractError(InputError):

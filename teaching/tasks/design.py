@@ -17,6 +17,7 @@ from pydantic import ConfigDict, Field, JsonValue, create_model, field_validator
 
 from teaching.errors import InputError
 from teaching.settings import Settings, added
+from teaching.tasks.columns import SHELL_COLUMNS
 from teaching.tasks.factors import (
     MAX_CONDITIONS,
     Factor,
@@ -33,11 +34,6 @@ from teaching.tasks.own import OwnTask, own_kind
 MAX_ORDERS = 12
 MAX_ROUNDS = 200
 """For one person, with every block and the practice."""
-RESERVED = (
-    *("participant", "condition", "round", "step", "steps", "success", "score", "practice"),
-    *("block", "block_order", "wave", "status", "excluded", "seed", "device", "simulated"),
-)
-"""Columns that the export has already, so no factor can have their names."""
 
 Text = Annotated[str, Field(max_length=200_000)]
 RoundCount = Annotated[int, Field(ge=1, le=100)]
@@ -146,7 +142,7 @@ class Design(Settings):
         require_unique("factors", [factor.name for factor in self.factors])
         require_unique("conditions", [condition.name.lower() for condition in self.conditions])
         columns = {each.name for each in self.kind.round_columns} | {self.kind.keys.round}
-        for name in {factor.name for factor in self.factors} & {*RESERVED, *columns}:
+        for name in {factor.name for factor in self.factors} & {*SHELL_COLUMNS, *columns}:
             raise InputError(f"The data already has a column `{name}`. Rename that factor.")
         if len(self.orders) > MAX_ORDERS:
             raise InputError(

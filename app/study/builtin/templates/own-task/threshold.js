@@ -1,6 +1,6 @@
 // Draws the task of threshold.py. Pawlab calls this once a page, live or in a replay.
 
-export default function ({ scene, stage, controls, badge, answer, add }) {
+export default function ({ scene, stage, controls, badge, answer, add, t, plural }) {
   badge.innerHTML = `<svg viewBox="0 0 40 40" width="42" height="42" aria-hidden="true">
     <path d="M20 4v7" stroke="#34506b" stroke-width="2"/><circle cx="20" cy="4" r="3" fill="#e8833a"/>
     <rect x="5" y="11" width="30" height="25" rx="8" fill="#9cc3e6" stroke="#34506b" stroke-width="2"/>
@@ -16,11 +16,11 @@ export default function ({ scene, stage, controls, badge, answer, add }) {
   });
 
   function draw({ limit, shown, mind }) {
-    key.textContent = mind ? "Under each card, the robot thinks: ✓\u00a0can lift, ✗\u00a0too big, ?\u00a0unsure." : "";
+    key.textContent = mind ? t("Under each card is what the robot thinks. A ? means unsure.") : "";
     for (const { size, card, label, thought } of cards) {
-      label.textContent = size <= limit ? "Can lift" : "Too big";
+      label.textContent = size <= limit ? t("Can lift") : t("Too big");
       card.className = size <= limit ? "light" : "heavy";
-      card.ariaLabel = `Ball ${size}: ${label.textContent}`;
+      card.ariaLabel = t("Ball {size}: {label}", { size, label: label.textContent });
       card.ariaDisabled = String(shown.includes(size));
       thought.textContent = !mind ? "" : size <= mind.lifts ? "✓" : size >= mind.too_big ? "✗" : "?";
       thought.className = thought.textContent === "?" ? "unsure" : "";
@@ -31,12 +31,13 @@ export default function ({ scene, stage, controls, badge, answer, add }) {
     show(turn) {
       draw(turn);
       const unsure = turn.mind && turn.mind.too_big - turn.mind.lifts - 1;
-      return unsure ? `The robot is unsure of ${unsure}. Show it a card.` : "Show the robot a card.";
+      if (!unsure) return t("Show the robot a card.");
+      return plural("The robot is unsure of {count} ball.", "The robot is unsure of {count} balls.", unsure);
     },
     end(outcome) {
       draw(outcome);
-      const caption = outcome.success ? "The robot knows what it can lift." : "Time is up.";
-      return { caption, verdict: `You showed it ${outcome.steps} cards.` };
+      const caption = outcome.success ? t("The robot knows what it can lift.") : t("The robot is still unsure.");
+      return { caption, verdict: plural("You showed it {count} card.", "You showed it {count} cards.", outcome.steps) };
     },
   };
 }
