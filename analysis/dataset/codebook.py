@@ -7,6 +7,7 @@ from typing import Any
 from analysis.dataset.columns import Table
 from analysis.dataset.manifest import MANIFEST, Manifest, study_file
 from analysis.dataset.model import StudySettings
+from analysis.dataset.questions import Question, values_of
 from analysis.dataset.wording import wording_of
 from teaching.tasks.columns import Column
 from teaching.tasks.kinds import Kind
@@ -98,14 +99,26 @@ def readme(manifest: Manifest, tables: Sequence[Table], studies: Sequence[StudyS
         rows = [(f"`{each.name}`", _values(each), each.meaning) for each in table.columns]
         parts += [f"### {table.name}", table.meaning, _grid(("Column", "Values", "Meaning"), rows)]
     questions = {
-        (page, f"`{name}`", _plain(question["prompt"])): None
+        (page, f"`{name}`", *map(_plain, _wording(question))): None
         for study in studies
-        for page, asked in (("quiz", study.quiz), ("survey", study.survey))
-        for name, question in asked.items()
+        for page in ("quiz", "ratings", "survey")
+        for name, question in getattr(study, page).items()
     }
     if questions:
-        parts += ["### Questions", _grid(("Page", "`question`", "Prompt"), questions)]
+        parts += ["### Questions", _grid(("Table", "`question`", "Prompt", "Answers"), questions)]
     return "\n\n".join(parts) + "\n"
+
+
+def _wording(question: Question) -> tuple[str, str]:
+    """The prompt, and what its answers mean."""
+    prompt = " ".join([question["prompt"], *question.get("row", ())[1:]])
+    if question["options"]:
+        pairs = zip(values_of(question), question["options"], strict=True)
+        return prompt, "; ".join(": ".join(dict.fromkeys(pair)) for pair in pairs)
+    if question["kind"] == "text":
+        return prompt, "text"
+    labels = f": {'; '.join(question['labels'])}" if "labels" in question else ""
+    return prompt, f"{question['min']} to {question['max']}{labels}"
 
 
 def _title(manifest: Manifest) -> str:

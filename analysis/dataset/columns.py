@@ -65,9 +65,21 @@ SIMULATED = Column("simulated", "flag", "The participant is simulated, and not a
 VERSION = Column("study_version", "name", "The hash of the study settings, kept in materials/.")
 WAVE = Column("wave", "name", "The wave of recruitment, such as a pilot or the main run.")
 QUESTION = Column("question", "name", "The question's id in the study settings.")
-ANSWER = Column("answer", "text", "The option chosen, or what was typed.")
+ANSWER = Column("answer", "text", "The option or number chosen, or what was typed.")
 ELAPSED = _since_consent("elapsed_ms", "the server recorded this row")
 RECORDED = _time("recorded_at", "the server recorded this row")
+
+SHOWN = Column(
+    "shown",
+    "text",
+    "For shuffled options or rows, their numbers in the study, in the order shown.",
+    blank=True,
+)
+PASSED = Column("correct", "whole", "1 if an attention check was passed, else 0.", 0, 1, blank=True)
+ATTENTION = (
+    _count("attention_misses", "How many attention checks were answered wrongly."),
+    Column("inattentive", "flag", "The person missed more attention checks than the study allows."),
+)
 
 PARTICIPANTS = Table(
     "participants",
@@ -83,7 +95,7 @@ PARTICIPANTS = Table(
             "choice",
             "The first that applies of: withdrew, was erased, gave up on the quiz, met an error "
             "in the researcher's code, did not finish every {round}, was excluded by the "
-            "researcher, was idle. Empty if included.",
+            "researcher, was idle, missed too many attention checks. Empty if included.",
             choices=REASONS,
             blank=True,
         ),
@@ -100,7 +112,7 @@ PARTICIPANTS = Table(
         Column(
             "decision",
             "choice",
-            "The researcher's decision, which overrides `idle`.",
+            "The researcher's decision, which overrides the study's rules.",
             choices=("include", "exclude"),
             blank=True,
         ),
@@ -149,7 +161,7 @@ PARTICIPANTS = Table(
 
 SURVEY = Table(
     "survey",
-    "One row for each survey answer. A question that was left blank has no row.",
+    "One row for each answer before the task or after it. A question left blank has no row.",
     ("participant", "question"),
     (PARTICIPANT, CONDITION, QUESTION, ANSWER),
 )

@@ -1,6 +1,6 @@
 """Why a participant is left out of the results."""
 
-REASONS = ("withdrew", "erased", "quiz", "error", "incomplete", "researcher", "idle")
+REASONS = ("withdrew", "erased", "quiz", "error", "incomplete", "researcher", "idle", "attention")
 """In order of precedence."""
 
 WITHDRAWN = ("withdrew", "erased")
@@ -8,7 +8,13 @@ WITHDRAWN = ("withdrew", "erased")
 
 
 def exclusion_reason(
-    *, departure: str | None, erased: bool, finished_task: bool, decision: str | None, idle: bool
+    *,
+    departure: str | None,
+    erased: bool,
+    finished_task: bool,
+    decision: str | None,
+    idle: bool,
+    inattentive: bool = False,
 ) -> str:
     """The first reason that applies, or "" for someone who is included."""
     applies = (
@@ -19,5 +25,6 @@ def exclusion_reason(
         not finished_task,
         decision == "exclude",
         idle and decision != "include",
+        inattentive and decision != "include",
     )
     return next((reason for reason, holds in zip(REASONS, applies, strict=True) if holds), "")

@@ -33,6 +33,8 @@ class StudySettings:
     conditions: dict[str, Any]
     quiz: dict[str, dict[str, Any]]
     survey: dict[str, dict[str, Any]]
+    """The questions before the task and after it."""
+    ratings: dict[str, dict[str, Any]]
 
     @staticmethod
     @lru_cache(maxsize=64)
@@ -47,7 +49,10 @@ class StudySettings:
             design=design,
             conditions={condition.name: condition for condition in design.conditions},
             quiz={question["id"]: question for question in document["quiz"]},
-            survey={question["id"]: question for question in document["survey"]},
+            survey={
+                each["id"]: each for each in (*document.get("intake", ()), *document["survey"])
+            },
+            ratings={question["id"]: question for question in document.get("ratings", ())},
         )
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -57,6 +62,15 @@ class StudySettings:
     @property
     def code(self) -> dict[str, str]:
         return self.design.code
+
+    @property
+    def attention_misses(self) -> int:
+        """How many checks someone may miss and still be included."""
+        return int(self.document.get("attention_misses", 0))
+
+    @property
+    def kept_parameters(self) -> list[str]:
+        return list(self.document.get("keep_parameters", ()))
 
     @property
     def task_name(self) -> str:
@@ -93,6 +107,7 @@ class Dataset:
     rounds: "DataFrame"
     trials: "DataFrame | None" = None
     survey: "DataFrame | None" = None
+    ratings: "DataFrame | None" = None
     quiz: "DataFrame | None" = None
     changes: "DataFrame | None" = None
     waves: "DataFrame | None" = None

@@ -6,9 +6,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-from analysis.dataset.columns import PARTICIPANTS
+from analysis.dataset.columns import ATTENTION, PARTICIPANTS
 from analysis.dataset.exclusion import WITHDRAWN
 from analysis.dataset.model import StudySettings
+from analysis.dataset.questions import values_of
 from analysis.dataset.writing import Record, Row
 
 if TYPE_CHECKING:
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
 SMALLEST_GROUP = 5
 WITHHELD = "withheld"
 MOST_BANDS = 15
+_BANDED = ("number", "slider")
+_OF_A_PERSON = (*PARTICIPANTS.columns, *ATTENTION)
 _FOR_THE_FLOW_TABLE = (
     "participant",
     "condition",
@@ -76,13 +79,19 @@ class Publisher:
         person = {**record.participant}
         person["participant"] = self._names[person["participant"]]
         if person["exclusion_reason"] in WITHDRAWN:
-            nothing = {c.name: False if c.kind == "flag" else None for c in PARTICIPANTS.columns}
+            nothing = {c.name: False if c.kind == "flag" else None for c in _OF_A_PERSON}
             return Record(nothing | {name: person.get(name) for name in _FOR_THE_FLOW_TABLE})
         if not (record.rows.get("trials") or record.joined_trials):
             person["seed"] = None
-        answers = ((row["question"], self._answer(person, row)) for row in record.rows["survey"])
-        survey = [{"question": name, "answer": text} for name, text in answers if text is not None]
-        return replace(record, participant=person, rows={**record.rows, "survey": survey})
+        answers = ((row, self._answer(person, row)) for row in record.rows["survey"])
+        survey = [{**row, "answer": text} for row, text in answers if text is not None]
+        asked, given = (
+            self._studies[person["study_version"]].ratings,
+            record.rows.get("ratings", ()),
+        )
+        ratings = [row for row in given if asked[row["question"]]["kind"] != "text"]
+        rows = {**record.rows, "survey": survey, "ratings": ratings}
+        return replace(record, participant=person, rows=rows, kept={})
 
     def change(self, change: Row, waves: Sequence[Row]) -> Row:
         """The subject stays only if it is a name that the data set has anyway."""
@@ -101,7 +110,7 @@ class Publisher:
         question = self._question(person, answer)
         if question["kind"] == "text":
             return None
-        if question["kind"] == "number" and question["demographic"]:
+        if question["kind"] in _BANDED and question["demographic"]:
             return _band(int(answer["answer"]), question["max"] - question["min"])
         return str(answer["answer"])
 
@@ -131,9 +140,11 @@ def _common(sizes: Counter[str], versions: Sequence[tuple[Row, set[str]]]) -> se
 
 
 def _possible_answers(question: Row) -> set[str]:
-    if question["kind"] != "number":
-        return set(question["options"])
     low, high = question["min"], question["max"]
+    if question["kind"] == "scale":
+        return set(map(str, range(low, high + 1)))
+    if question["kind"] not in _BANDED:
+        return set(values_of(question))
     numbers = (*range(low, high, _band_width(high - low)), high)
     return {_band(number, high - low) for number in numbers}
 

@@ -11,7 +11,7 @@ from analysis.dataset.manifest import MANIFEST, read_manifest, study_file
 from analysis.dataset.model import Dataset, StudySettings
 from analysis.dataset.outcomes import read_outcomes
 from analysis.dataset.public import withheld_options
-from analysis.dataset.tables import factor_levels, tables
+from analysis.dataset.tables import factor_levels, tables_of
 from analysis.dataset.values import read_table
 from teaching.errors import InputError
 
@@ -45,7 +45,7 @@ def read_dataset(
 def _read_export(folder: Path, allow_damage: bool) -> Dataset:
     manifest = read_manifest(folder)
     studies = {version: _read_study(folder, version) for version in manifest.study_versions}
-    declared = tables([study.design for study in studies.values()], manifest.public)
+    declared = tables_of(list(studies.values()), manifest.public)
     found: dict[str, pd.DataFrame] = {}
     damage = []
 

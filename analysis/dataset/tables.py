@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from analysis.dataset import columns as shared
 from analysis.dataset.columns import ELAPSED, PARTICIPANT, RECORDED, Table
+from analysis.dataset.model import StudySettings
 from analysis.dataset.wording import wording_of
 from teaching.tasks.columns import Column
 from teaching.tasks.design import Design
@@ -37,19 +38,35 @@ _CELL = replace(shared.CONDITION, meaning="The between-people levels assigned at
 _OF_ROUND = replace(shared.CONDITION, meaning="The condition of this {round}.")
 
 
-def tables(designs: Sequence[Design], public: bool = False) -> dict[str, Table]:
+def tables_of(studies: Sequence[StudySettings], public: bool = False) -> dict[str, Table]:
+    """Every table, with the columns that these versions' questions and links add."""
+    designs = [study.design for study in studies]
+    every, checks = tables(designs), False
+    if any(study.ratings for study in studies):
+        every["ratings"] = _ratings(designs[-1].kind, every["trials"])
+    for name in every.keys() & {"survey", "ratings", "quiz"}:
+        keys = {key for study in studies for each in getattr(study, name).values() for key in each}
+        has_checks = "answer" in keys and name != "quiz"
+        added = [shared.SHOWN] * ("shuffle" in keys) + [shared.PASSED] * has_checks
+        every[name], checks = _extended(every[name], added), checks or has_checks
+    names = dict.fromkeys(name for study in studies for name in study.kept_parameters)
+    kept = (Column(each, "text", "Kept from the link.", blank=True, private=True) for each in names)
+    every["participants"] = _extended(every["participants"], [*shared.ATTENTION * checks, *kept])
+    return {name: table.published() if public else table for name, table in every.items()}
+
+
+def tables(designs: Sequence[Design]) -> dict[str, Table]:
     """For the versions of one study, oldest first. The kind names its table of `rounds`."""
     kind, is_within = designs[-1].kind, any(len(each.orders) > 1 for each in designs)
     people = _worded(kind, *shared.PARTICIPANTS.columns)
     if is_within:
         people = (PARTICIPANT, _CELL, _ORDER, *people[2:])
-    every = {
+    return {
         "participants": replace(shared.PARTICIPANTS, columns=people),
         "rounds": _rounds(designs, is_within),
         "trials": _trials(designs, is_within),
         **{each.name: each for each in (shared.SURVEY, shared.QUIZ, shared.CHANGES, shared.WAVES)},
     }
-    return {name: table.published() if public else table for name, table in every.items()}
 
 
 def outcomes(kind: Kind, needs_condition: bool = True) -> Table:
@@ -105,6 +122,18 @@ def _trials(designs: Sequence[Design], is_within: bool) -> Table:
     )
     meaning = f"One row for each {wording_of(kind).trial}."
     return Table("trials", meaning, ("participant", kind.keys.round, "step"), listed)
+
+
+def _ratings(kind: Kind, trials: Table) -> Table:
+    condition = trials.columns[1]
+    after = replace(_STEP, meaning="The step that came just before the question.")
+    listed = _worded(kind, PARTICIPANT, condition, _NUMBER, after, shared.QUESTION, shared.ANSWER)
+    meaning = "One row for each answer during the task. A question left blank has no row."
+    return Table("ratings", meaning, (*trials.key, "question"), (*listed, ELAPSED, RECORDED))
+
+
+def _extended(table: Table, added: Sequence[Column]) -> Table:
+    return replace(table, columns=(*table.columns, *added))
 
 
 def _practice(designs: Sequence[Design]) -> list[Column]:

@@ -9,6 +9,7 @@ from typing import Any
 
 import pandas as pd
 
+from analysis.dataset.answers import answer_faults
 from analysis.dataset.cells import outcome_cells, schedule_cells
 from analysis.dataset.columns import file_of
 from analysis.dataset.exclusion import WITHDRAWN, exclusion_reason
@@ -89,7 +90,8 @@ def verify_dataset(
                 problems.append(Problem("participants", person.row, person.participant, fault))
         if progress:
             progress(done, len(dataset.participants))
-    order = ("trials", dataset.kind.keys.rounds, "participants")
+    problems += (Problem(*fault) for fault in answer_faults(dataset))
+    order = ("trials", dataset.kind.keys.rounds, "ratings", "survey", "participants")
     problems.sort(key=lambda problem: (order.index(problem.table), problem.row))
     doubts = dict.fromkeys(tasks.substitutes.values())
     notes = [f"{doubt} The replay used your file." for doubt in doubts]
@@ -220,6 +222,7 @@ def _wrong_exclusion(person: Any, logs: list[RoundLog] | None) -> str | None:
         finished_task=person.finished_task,
         decision=person.decision,
         idle=person.idle,
+        inattentive=getattr(person, "inattentive", False),
     )
     if person.exclusion_reason != reason:
         return differs("exclusion_reason", person.exclusion_reason, reason)

@@ -3,6 +3,7 @@
 import csv
 import json
 import re
+from base64 import b64decode
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field
@@ -16,7 +17,7 @@ from analysis.dataset.columns import Table
 from analysis.dataset.folder import staged
 from analysis.dataset.manifest import FORMAT, MANIFEST, Manifest, checksum, code_folder, study_file
 from analysis.dataset.model import StudySettings
-from analysis.dataset.tables import tables
+from analysis.dataset.tables import tables_of
 from analysis.dataset.text import protect
 
 Row = Mapping[str, Any]
@@ -42,6 +43,8 @@ class Record:
     rows: Mapping[str, Sequence[Row]] = field(default_factory=dict)
     """By table: `rounds`, `trials`, `survey` and so on."""
     joined_trials: Sequence[JoinedTrial] = ()
+    kept: Row = field(default_factory=dict)
+    """The link's parameters. They stand apart, since a researcher chooses their names."""
 
 
 @dataclass(frozen=True)
@@ -60,7 +63,7 @@ class Contents:
 
 def write_dataset(out: Path, contents: Contents, replace: bool = False) -> Manifest:
     """Write the data set into a new or empty folder, or with `replace` over an untouched export."""
-    declared = tables([study.design for study in contents.studies], contents.public)
+    declared = tables_of(contents.studies, contents.public)
     studies = [study.without_ids() for study in contents.studies]
     with staged(out, replace) as folder:
         manifest = Manifest(
@@ -75,9 +78,10 @@ def write_dataset(out: Path, contents: Contents, replace: bool = False) -> Manif
             study_versions={study.version: study.content_hash for study in studies},
             row_counts=_write_tables(folder, declared, contents),
         )
-        for name, text in _documents(manifest, declared, studies).items():
+        texts = _documents(manifest, declared, studies).items()
+        for name, content in ({n: text.encode() for n, text in texts} | _pictures(studies)).items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (folder / name).write_bytes(text.encode())
+            (folder / name).write_bytes(content)
         files = sorted(path for path in folder.rglob("*") if path.is_file())
         manifest.sha256 = {path.relative_to(folder).as_posix(): checksum(path) for path in files}
         (folder / MANIFEST).write_bytes(manifest.model_dump_json(indent=2).encode() + b"\n")
@@ -152,7 +156,7 @@ def _write_tables(folder: Path, declared: dict[str, Table], contents: Contents) 
         }
         for record in contents.records:
             person = record.participant
-            sheets["participants"].write([person])
+            sheets["participants"].write([{**person, **record.kept}])
             for name, rows in record.rows.items():
                 if rows:
                     sheets[name].write(rows, person)
@@ -178,6 +182,17 @@ def _documents(
     for study in studies:
         documents[study_file(study.version)] = study.text
         for file, source in study.code.items():
-            flat = re.sub(r"[^\w.-]+", "_", file).lstrip("._")
-            documents[f"{code_folder(study)}/{flat}"] = source
+            documents[f"{code_folder(study)}/{_flat(file)}"] = source
     return documents
+
+
+def _pictures(studies: Sequence[StudySettings]) -> dict[str, bytes]:
+    return {
+        f"materials/pictures/{study.version}/{_flat(name)}": b64decode(stored)
+        for study in studies
+        for name, stored in study.document.get("pictures", {}).items()
+    }
+
+
+def _flat(path: str) -> str:
+    return re.sub(r"[^\w.-]+", "_", path).lstrip("._")

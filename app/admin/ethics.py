@@ -6,7 +6,8 @@ from typing import Any
 from flask import Blueprint, abort, current_app, render_template, request
 from markupsafe import Markup
 
-from analysis.dataset.tables import tables
+from analysis.dataset.model import StudySettings
+from analysis.dataset.tables import tables_of
 from app.admin.conditions import traits
 from app.lab import Lab, current_lab
 from app.language import spoken
@@ -25,7 +26,7 @@ from app.study.questions import Question
 from app.study.rendering import consent_form, pages
 from teaching.feedback.training import new_dog
 
-ABOUT_PEOPLE = ("participants", "rounds", "trials", "quiz", "survey")
+ABOUT_PEOPLE = ("participants", "rounds", "trials", "quiz", "ratings", "survey")
 
 Screen = tuple[str, str, dict[str, Any]]
 """A title, a template and its context."""
@@ -43,7 +44,7 @@ def show() -> str:
         abort(404, f"The conditions are: {', '.join(study.tasks)}.")
     task, scanner = study.tasks[name], study.condition(name).scanner
     looks = (pages(study, name), scene(study, name))
-    kept = tables([study])
+    kept = tables_of([StudySettings.parse(study.version, study.document)])
     return render_template(
         "admin/ethics.html",
         study=study,
@@ -56,7 +57,7 @@ def show() -> str:
         ],
         settings=scene(study, name),
         first_move=move_view(new_dog(task, seed=0), scanner),
-        tables=[kept[table] for table in ABOUT_PEOPLE],
+        tables=[kept[table] for table in ABOUT_PEOPLE if table in kept],
         printed=now(),
         recruiter=recruiter_of(lab),
     )

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from itertools import groupby
 from typing import Any, NamedTuple
 
+from analysis.dataset.questions import shuffled_order, spell_order
 from app.study.questions import Question, SurveyQuestion
-from teaching.chance import shuffled
 from teaching.errors import InputError
 
 Form = Mapping[str, Sequence[str]]
@@ -24,7 +24,7 @@ class Shown(NamedTuple):
     @property
     def record(self) -> str | None:
         """The order as it is stored, if it was shuffled."""
-        return " ".join(str(each + 1) for each in self.order) if self.parts[0].shuffle else None
+        return spell_order(self.order) if self.parts[0].shuffle else None
 
 
 class Reply(NamedTuple):
@@ -45,7 +45,7 @@ def lay_out(questions: Sequence[Question], seed: int) -> list[Shown]:
         parts = tuple(grouped)
         order = list(range(len(parts[0].options) or len(parts)))
         if parts[0].shuffle:
-            order = shuffled(order, seed, 0, f"order of {name}")
+            order = shuffled_order(len(order), seed, name)
         page.append(Shown(parts, tuple(order)))
     return page
 
@@ -68,6 +68,12 @@ def read_form(
 def simulated_form(questions: Sequence[SurveyQuestion], rng: random.Random, text: str) -> Form:
     """A simulated participant passes attention checks, types `text`, and is otherwise random."""
     return {field_of(question): _simulated(question, rng, text) for question in questions}
+
+
+def simulated_replies(
+    questions: Sequence[SurveyQuestion], seed: int, rng: random.Random
+) -> list[Reply]:
+    return read_form(questions, seed, simulated_form(questions, rng, "A simulated answer."))[0]
 
 
 def _simulated(question: SurveyQuestion, rng: random.Random, text: str) -> list[str]:

@@ -5,10 +5,13 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field
 
+from analysis.dataset.columns import ATTENTION, PARTICIPANTS
 from teaching.errors import InputError
 from teaching.settings import Settings, added
+from teaching.tasks.columns import SHELL_COLUMNS
 
 PSEUDONYM = "{participant}"
+TAKEN_NAMES = (*PARTICIPANTS.names, *(each.name for each in ATTENTION), *SHELL_COLUMNS)
 IDENTIFYING = (
     *("participant", "key", "test", "ask", "prolific_pid", "session_id", "survey_code"),
     *("workerid", "assignmentid", "participantid"),

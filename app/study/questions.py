@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from analysis.dataset.questions import SEPARATOR
+from analysis.dataset.questions import SEPARATOR, is_right
 from app.language import t
 from teaching.errors import InputError
 from teaching.settings import Settings, added
@@ -174,10 +174,7 @@ class SurveyQuestion(Question):
 
     def mark(self, answer: str) -> bool | None:
         """Whether an attention check was passed."""
-        if not self.is_check:
-            return None
-        given = answer.split(SEPARATOR) if self.kind == "several" else [answer]
-        return set(given) == set(map(str, self.right))
+        return is_right(answer, self.answer) if self.is_check else None
 
     def read(self, fields: Sequence[str]) -> str | None:
         """The answer to store for a form's values, or `None` for an optional one left blank."""

@@ -11,7 +11,7 @@ from analysis.models.plan import AnalysisPlan
 from app.language import speaking
 from app.money import cents
 from app.study.language import LanguageSettings
-from app.study.links import LinkSettings
+from app.study.links import TAKEN_NAMES, LinkSettings
 from app.study.questions import Questions, QuizQuestion
 from app.study.recruiting import RecruitingSettings
 from teaching.errors import InputError
@@ -71,6 +71,10 @@ class Study(Design, LanguageSettings, LinkSettings, RecruitingSettings):
             require_unique(key, [question.id for question in getattr(self, key)])
         asked = (*self.intake, *self.ratings, *self.survey)
         require_unique("intake`, `ratings` and `survey", [question.id for question in asked])
+        if any(question.demographic for question in self.ratings):
+            raise InputError("A `demographic` question is asked once: put it in intake or survey.")
+        for name in {*self.keep_parameters} & {*TAKEN_NAMES, *(each.name for each in self.factors)}:
+            raise InputError(f"The data already has a column `{name}`. Keep it by another name.")
         require_unique("keep_parameters", [name.lower() for name in self.keep_parameters])
         needed = sum(cell.weight for cell in self.cells) * len(self.orders)
         if self.factors and self.participants and self.participants < needed:

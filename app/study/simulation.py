@@ -1,7 +1,7 @@
 """Simulated participants who go through a study with no server."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from datetime import UTC, datetime, timedelta
 from itertools import islice, pairwise
 from random import Random
@@ -12,12 +12,14 @@ from analysis.dataset.columns import PARTICIPANTS
 from analysis.dataset.exclusion import exclusion_reason
 from analysis.dataset.model import StudySettings
 from analysis.dataset.writing import MILLISECOND, Contents, Record, Row
+from app.study.asking import lay_out, simulated_replies
+from app.study.pauses import after_step
 from app.study.questions import SurveyQuestion
 from app.study.rendering import pages
 from app.study.schema import Study
 from teaching.chance import SEEDS
 from teaching.tasks.design import Round
-from teaching.tasks.play import Outcome, Teacher, begin, is_idle, outcome, taught, trial_cells
+from teaching.tasks.play import Outcome, Play, Teacher, begin, is_idle, outcome, taught, trial_cells
 from teaching.tasks.simulated import OwnTeacher, SimulatedPerson
 
 # A fixed clock, long before any real study, gives the same bytes for the same seed.
@@ -70,14 +72,6 @@ def _permuted_blocks(study: Study, rng: Random) -> Iterator[tuple[str, str | Non
         yield from rng.sample(block, len(block))
 
 
-def _answer(question: SurveyQuestion, rng: Random) -> str:
-    if question.kind == "choice":
-        return rng.choice(question.options)
-    if question.kind == "number":
-        return str(rng.randint(question.min, question.max))
-    return "A simulated answer."
-
-
 class _Person:
     def __init__(
         self, study: Study, cell: str, order: str | None, number: int, rng: Random
@@ -90,6 +84,8 @@ class _Person:
         self.outcomes: list[Outcome] = []
         self.rounds: list[Row] = []
         self.trials: list[Row] = []
+        self.ratings: list[tuple[int, Row]] = []
+        """Each with the number of trials before it."""
 
     @property
     def finished(self) -> bool:
@@ -97,10 +93,11 @@ class _Person:
 
     def take_part(self, teacher: str | OwnTeacher, dropout: float) -> Record:
         shown = pages(self.study, self.schedule[0].condition)
+        survey = self._answers(shown.intake)
         quiz = [
             {"attempt": 1, "question": each.id, "answer": each.answer, "correct": True}
-            | self._clock()
-            for each in shown.quiz
+            | {"shown": order.record, **self._clock()}
+            for each, order in zip(shown.quiz, lay_out(shown.quiz, self.seed), strict=True)
         ]
         leaves = self.rng.random() < dropout
         player = SimulatedPerson(self.study, teacher, self.rng)
@@ -112,14 +109,24 @@ class _Person:
             # Leaving comes before the last step, so at least one round is unfinished.
             del self.trials[self.rng.randrange(len(self.trials)) :]
             del self.rounds[bisect_right(ends, len(self.trials)) :]
-        survey = [
-            {"question": each.id, "answer": _answer(each, self.rng)}
-            for each in shown.survey
-            if self.finished
-        ]
+        survey += self._answers(shown.survey) if self.finished else []
+        ratings = [row for after, row in self.ratings if after <= len(self.trials)]
         row = self._row() | {"quiz_attempts": int(bool(quiz)), "teacher": player.name}
         rows = {"rounds": self.rounds, "trials": self.trials, "survey": survey, "quiz": quiz}
-        return Record(row, rows)
+        return Record(row, rows | {"ratings": ratings})
+
+    def _answers(self, questions: Sequence[SurveyQuestion]) -> list[Row]:
+        return [
+            reply._asdict() | {"correct": reply.correct and 1}
+            for reply in simulated_replies(questions, self.seed, self.rng)
+        ]
+
+    def _rate(self, play: Play, success: bool | None) -> None:
+        for pause in after_step(self.study, self.schedule, play, success):
+            place = {"condition": pause.condition, self.study.kind.keys.round: pause.round}
+            for answer in self._answers(pause.questions(self.study)):
+                row = {**place, "step": pause.step, **answer, **self._clock()}
+                self.ratings.append((len(self.trials), row))
 
     def _clock(self) -> dict[str, Any]:
         now = self.consented_at + self.elapsed_ms * MILLISECOND
@@ -134,8 +141,11 @@ class _Person:
             self.elapsed_ms += MOVE_MS + times[-1]
             step = {"step": len(times), "response_ms": times[-1], **self._clock()}
             self.trials.append({**placed, **trial_cells(before, after), **step})
+            if self.study.ratings and not after.is_over:
+                self._rate(after, None)
         self.outcomes.append(outcome(after, times))
         self.rounds.append(placed | outcome_cells(kind, self.outcomes[-1]) | self._clock())
+        self._rate(after, self.outcomes[-1].success)
 
     def _row(self) -> dict[str, Any]:
         real = self.outcomes[self.study.practice_rounds :]
@@ -157,6 +167,8 @@ class _Person:
             "exclusion_reason": reason,
             "finished_task": self.finished,
             "idle": idle,
+            "attention_misses": 0,
+            "inattentive": False,
             "seed": self.seed,
             "study_version": self.study.version,
             "wave": self.study.wave,

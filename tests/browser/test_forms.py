@@ -92,7 +92,8 @@ def test_a_rating_follows_the_result_and_its_slider_starts_unset(serve, open_pag
         walk.wait_for_move()
         walk.answer(None)
         page.reload()
-        walk.submit("Continue")
+        with page.expect_navigation(url=lambda address: "result" not in address):
+            page.locator("#onward").click()
         expect(slider).to_have_attribute("aria-valuetext", "Click or tap the line to answer")
         assert not page.evaluate("document.forms[0].checkValidity()")
         assert accessibility_violations(page) == []

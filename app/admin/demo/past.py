@@ -5,7 +5,6 @@ each part of the dashboard something to show.
 """
 
 import secrets
-from collections.abc import Sequence
 from datetime import datetime, timedelta
 from itertools import pairwise
 from random import Random
@@ -24,8 +23,7 @@ from app.storage.tables.people import participants
 from app.storage.tables.responses import dogs
 from app.storage.tables.study import waves
 from app.study import pauses
-from app.study.asking import Reply, read_form, simulated_form
-from app.study.questions import SurveyQuestion
+from app.study.asking import simulated_replies
 from app.study.rendering import Pages, pages
 from teaching.chance import SEEDS
 from teaching.tasks.simulated import SimulatedPerson
@@ -84,7 +82,9 @@ def _take_part(
             _backdate_steps(connection, person, taken, ended)
         seconds += rng.uniform(150, 300) + sum(step.trial.response_ms for step in taken) / 1000
     if stop is None:
-        answers.record_survey(connection, lab.study, person, _replies(asked.survey, person, rng))
+        answers.record_survey(
+            connection, lab.study, person, simulated_replies(asked.survey, person.seed, rng)
+        )
     for chance, counts in LAPSES:
         if rng.random() < chance:
             people.add_signals(connection, person.id, counts, webdriver=False)
@@ -102,13 +102,8 @@ def _append(
 
 def _pass_pauses(connection: Connection, lab: Lab, person: Participant, rng: Random) -> None:
     while due := pauses.load((person := _reload(connection, person.id)).pauses):
-        replies = _replies(due[0].questions(lab.study), person, rng)
+        replies = simulated_replies(due[0].questions(lab.study), person.seed, rng)
         answers.pass_pause(connection, lab.study, person, replies)
-
-
-def _replies(questions: Sequence[SurveyQuestion], person: Participant, rng: Random) -> list[Reply]:
-    form = simulated_form(questions, rng, "A simulated answer.")
-    return read_form(questions, person.seed, form)[0]
 
 
 def _enrol(connection: Connection, lab: Lab, rng: Random, condition: str) -> Participant:

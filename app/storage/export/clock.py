@@ -19,4 +19,5 @@ def with_true_times(record: Record) -> Record:
         {**person, **dict.fromkeys(_ENDS)},
         {table: [{**row, "elapsed_ms": None} for row in rows[table]] for table in rows},
         [(cells, "", time, rest) for cells, _, time, rest in joined],
+        record.kept,
     )

@@ -22,7 +22,13 @@ from app.storage.flags import TOO_FAST_IDS
 from app.storage.redaction import Redactor
 from app.storage.studies import get_fact, served_version
 from app.storage.tables.people import participants
-from app.storage.tables.responses import dogs, quiz_answers, survey_answers
+from app.storage.tables.responses import (
+    dogs,
+    kept_parameters,
+    quiz_answers,
+    ratings,
+    survey_answers,
+)
 from app.storage.tables.study import audit_log, study_versions, waves
 from teaching.errors import InputError
 from teaching.tasks.play import Outcome
@@ -83,6 +89,7 @@ class Snapshot:
             finished_task=finished_task,
             decision=stored["decision"],
             idle=stored["idle"],
+            inattentive=stored["inattentive"],
         )
         return {
             **stored,
@@ -156,16 +163,21 @@ class Snapshot:
         visits = {person["id"]: self._visit(person) for person in people}
         ids = list(visits)
         rounds, quiz, survey = (self._rows(t, ids) for t in (dogs, quiz_answers, survey_answers))
+        rated, kept = self._rows(ratings, ids), self._rows(kept_parameters, ids)
         trials, joined = self._log.read(visits)
         records = []
         for person, (who, visit) in zip(people, visits.items(), strict=True):
             rows = {
                 "rounds": [_round(visit, person, row) for row in rounds[who]],
                 "trials": trials.get(who, []),
-                "survey": [self._answer(person, answer) for answer in survey[who]],
+                "survey": [self._answer(person, "survey", answer) for answer in survey[who]],
+                "ratings": [
+                    _rating(visit, self._answer(person, "ratings", answer)) for answer in rated[who]
+                ],
                 "quiz": [{**row, **timed(visit.start, row["answered_at"])} for row in quiz[who]],
             }
-            records.append(with_true_times(Record(person, rows, joined.get(who, ()))))
+            theirs = {row["name"]: self._redact(row["detail"], who) for row in kept[who]}
+            records.append(with_true_times(Record(person, rows, joined.get(who, ()), theirs)))
         return records
 
     def _visit(self, person: Row) -> Visit:
@@ -181,14 +193,21 @@ class Snapshot:
             grouped[row[0]].append(dict(zip(names, row, strict=True)))
         return grouped
 
-    def _answer(self, person: Row, answer: Row) -> Row:
-        question = self._studies[person["study_version"]].survey.get(
-            answer["question"], {"kind": "text"}
-        )
-        typed = question["kind"] == "text"
-        return (
-            {**answer, "answer": self._redact(answer["answer"], person["id"])} if typed else answer
-        )
+    def _answer(self, person: Row, table: str, stored: Row) -> Row:
+        asked = getattr(self._studies[person["study_version"]], table)
+        answer, correct = stored["answer"], stored["correct"]
+        if asked.get(stored["question"], {"kind": "text"})["kind"] == "text":
+            answer = self._redact(answer, person["id"])
+        return {**stored, "answer": answer, "correct": None if correct is None else int(correct)}
+
+
+def _rating(visit: Visit, stored: Row) -> Row:
+    return {
+        **stored,
+        **timed(visit.start, stored["answered_at"]),
+        visit.design.kind.keys.round: stored["round"],
+        "condition": visit.schedule[stored["round"] - 1].condition,
+    }
 
 
 def _round(visit: Visit, person: Row, stored: Row) -> Row:

@@ -98,6 +98,7 @@ def test_a_finisher_is_sent_on_with_their_pseudonym_and_keeps_their_code(
     ("study", "message"),
     [
         ({"keep_parameters": ["PROLIFIC_PID"]}, "export --key"),
+        ({"keep_parameters": ["device"]}, "already has a column"),
         ({"questionnaire": "javascript:alert(1)"}, "whole address"),
         ({"questionnaire": "https://forms.example/{id}"}, "only thing that is filled in"),
     ],

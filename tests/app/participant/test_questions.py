@@ -1,10 +1,17 @@
 """Questions before, between and after the rounds, and the page between blocks."""
 
 import re
+import tomllib
 
 import pytest
 
+from analysis.dataset.reading import read_dataset
+from analysis.dataset.verify import verify_dataset
+from analysis.dataset.writing import write_dataset
 from app.bots.crowd import make_bots, send_bots
+from app.storage.export import export_dataset
+from app.study.loading import build_study
+from app.study.simulation import simulate_study
 from tests.support.servers import Server
 from tests.support.visitor import Visitor
 
@@ -13,6 +20,7 @@ dogs = 1
 max_steps = 2
 quiz = []
 attention_misses = 1
+keep_parameters = ["id"]
 practice = {}
 texts = { between = "between.md" }
 
@@ -42,8 +50,15 @@ prompt = "Choose 4."
 answer = 4
 when = "round > 1"
 
+[[ratings]]
+id = "why"
+kind = "text"
+prompt = "Why?"
+when = "last_of_block and block == 1"
+
 [[survey]]
 id = "felt"
+shuffle = true
 kind = "matrix"
 prompt = "The training was"
 labels = ["Not at all", "Very"]
@@ -83,13 +98,13 @@ def play_a_round(visitor):
 
 
 def at_first_rating(server):
-    visitor = Visitor(server.url).join().submit().submit()
+    visitor = Visitor(server.url).join("/join?id=007").submit(q_pets="1").submit()
     assert play_a_round(visitor).kind == "task", "practice is not rated"
     return play_a_round(visitor)
 
 
 def at_survey(server, check):
-    visitor = play_a_round(at_first_rating(server).submit(q_learned="0").submit())
+    visitor = play_a_round(at_first_rating(server).submit(q_learned="0", q_why="Secret").submit())
     return visitor.submit(q_learned="70", q_check=check)
 
 
@@ -145,7 +160,7 @@ def test_missed_checks_exclude_by_the_studys_rule_and_the_code_is_given_anyway(
     assert counted == [misses, misses > 1]
     assert code in visitor.response.text
     answers = theirs(server, visitor, "question, answer, correct", "survey_answers")
-    assert answers == [("colour", "blue", False), ("felt_hard", "5", None)]
+    assert answers == [("colour", "blue", False), ("felt_hard", "5", None), ("pets", "cat", None)]
 
 
 def test_bots_answer_every_page_and_pass_the_checks(server):
@@ -153,7 +168,51 @@ def test_bots_answer_every_page_and_pass_the_checks(server):
     send_bots(bots, server.test_link)
     for bot in bots:
         assert theirs(server, bot, "stage, attention_misses") == [("complete", 0)]
-        assert theirs(server, bot, "round", "ratings") == [(2,), (3,), (3,)]
+        assert theirs(server, bot, "round", "ratings") == [(2,), (2,), (3,), (3,)]
+
+
+@pytest.mark.parametrize("public", [False, True])
+def test_the_export_has_every_answer_and_verifies(server, tmp_path, public):
+    visitor = at_survey(server, "2").submit(q_felt_fun="1", q_colour="1")
+    leaver = at_first_rating(server).submit(q_learned="5")
+    leaver.open(f"/p/{leaver.token}/withdraw").submit()
+    export_dataset(server.database, tmp_path / "out", public=public)
+    dataset = read_dataset(tmp_path / "out")
+    assert verify_dataset(dataset).problems == []
+    people, ratings = dataset.participants, dataset.ratings
+    name = people[people["exclusion_reason"] == "attention"]["participant"].iloc[-1]
+    [(order,)] = theirs(server, visitor, "block_order")
+    assert set(ratings["condition"]) == set(order.split())
+    rows = ratings[ratings["participant"] == name][["dog", "step", "question", "answer"]]
+    typed = [[2, 2, "why", "Secret"]] * (not public)
+    assert rows.to_numpy().tolist() == [
+        [2, 2, "learned", "0"],
+        *typed,
+        [3, 2, "check", "2"],
+        [3, 2, "learned", "70"],
+    ]
+    assert ("007" in set(people.get("id", ()))) != public
+    assert [each.read_text() for each in tmp_path.glob("out/materials/pictures/*/*")] == [DOT]
+
+
+def test_verify_names_a_changed_mark_order_or_place(tmp_path):
+    (tmp_path / "between.md").write_text("")
+    write_dataset(
+        tmp_path / "out",
+        simulate_study(build_study(tomllib.loads(STUDY), tmp_path), 8, dropout=0.3),
+    )
+    assert verify_dataset(read_dataset(tmp_path / "out")).problems == []
+    for table, question, column, value, fault in [
+        ("ratings", "check", "answer", "3", "correct should be 0"),
+        ("ratings", "learned", "answer", "101", "is no answer"),
+        ("ratings", "learned", "step", 9, "not in the trials"),
+        ("survey", "pets", "shown", "1", "shown should be"),
+        ("survey", "colour", "correct", 0, "attention_misses should be 1"),
+    ]:
+        dataset = read_dataset(tmp_path / "out")
+        rows = getattr(dataset, table)
+        rows.loc[rows["question"] == question, column] = value
+        assert fault in str(verify_dataset(dataset).problems)
 
 
 def test_the_last_rating_completes_a_study_that_has_no_survey(serve):

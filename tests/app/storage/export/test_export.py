@@ -58,6 +58,7 @@ def test_the_export_equals_the_database_field_by_field(database, study, tmp_path
     dataset = read_dataset(tmp_path / "out")
     shared = {"pseudonym": "participant", "participant_id": None, "consented_at": None}
     unexported = dict.fromkeys(["id", "token", "completion_code", "pauses", "block_order"])
+    # This study has no attention checks and shuffles nothing.
     unexported |= dict.fromkeys(["attention_misses", "inattentive"])
     others = dict.fromkeys(["score", "cells", "condition", "practice"])
     shared |= dict.fromkeys(["shown", "correct"])
