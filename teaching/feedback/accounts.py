@@ -1,20 +1,19 @@
-"""A choice model: which account of teaching best explains one person's feedback?
+"""A choice model: which account of teaching, for which learner, explains a person's feedback?
 
 At each step an account approves some of the control's options. The person picks among those by
 their own habit of strength, except on a share of steps, their lapse rate, when habit alone picks.
+The slider may land a little way from where it was meant to: their wobble.
+Fixing and planning depend on how the dog learns, so each is tried for every candidate learner.
 """
 
-from bisect import bisect_right
 from collections.abc import Sequence
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
-from teaching.feedback.decisions import Decision, equipment
-from teaching.feedback.learners import plan
-from teaching.feedback.optimum.orders import Order
-from teaching.feedback.optimum.solver import cheapest
+from teaching.feedback.approval import LEARNERS, approvals
+from teaching.feedback.decisions import Decision
+from teaching.feedback.imagined import Floats
 from teaching.feedback.training import DogTask
 
 ACCOUNTS = {
@@ -28,6 +27,9 @@ ACCOUNTS = {
 TIE = "tie"
 VERDICTS = ACCOUNTS | {TIE: "Two or more tie"}
 """What `Fit.best` can be. In some gardens, two accounts approve the very same feedback."""
+NONE, UNCLEAR = "none", "unclear"
+ASSUMPTIONS = LEARNERS | {NONE: "No learner"}
+"""Praise, punishment and chance need no model of the learner."""
 SMOOTHING = 0.1
 """The share of a habit that is spread evenly over the control."""
 LAPSES = np.linspace(0.025, 0.475, 10)
@@ -42,75 +44,63 @@ class Fit(NamedTuple):
     """Each account's log Bayes factor against `random`."""
     lapse: float | None
     """The posterior mean lapse rate under the best account; `None` for `random` or a tie."""
+    learners: dict[str, float]
+    """The posterior probability of each assumption that was tried, from equal priors."""
+
+    @property
+    def assumed(self) -> str:
+        """The assumption that is likelier than all the others together, if there is one."""
+        return next((name for name, chance in self.learners.items() if chance > 0.5), UNCLEAR)
 
 
 def fit_accounts(task: DogTask, decisions: Sequence[Decision]) -> Fit:
-    """Compare the accounts on all the decisions of one person."""
-    reach, solution = equipment(task)
-    options, neutral = len(reach.options), reach.neutral
-    names = [name for name in ACCOUNTS if solution or name != "plan"]
-    below = _habit([decision.option for decision in decisions], options)
-    ratios: list[float] = []
-    for move, option, rungs, edges, costs in decisions:
-        if targets := task.garden.targets[move.tile]:
-            low, high = (neutral + 1, options) if move.action in targets else (0, neutral)
-            ratios.append(1 / (below[high] - below[low]) if low <= option < high else 0.0)
-            first, end = _fixing_rungs(rungs, targets, move.action)
-            # When the fix is out of reach, any push towards it will do, as for praise.
-            if edges[first] < edges[end]:
-                low, high = edges[first], edges[end]
-            ratios.append(1 / (below[high] - below[low]) if low <= option < high else 0.0)
-        else:
-            ratios += 1.0, 1.0
-        if costs:
-            ratios.append(_planning(costs, edges, option, below))
-        ratios.append(1 / below[neutral] if option < neutral else 0.0)
-    # Each ratio is the chance of the feedback under an account, over its chance at random.
-    by_account = np.reshape(ratios, (-1, len(names) - 1, 1))
-    by_lapse = np.log(LAPSES + (1 - LAPSES) * by_account).sum(axis=0)
-    totals = np.logaddexp.reduce(by_lapse, axis=1)
-    evidence = np.append(totals - np.log(len(LAPSES)), 0.0)
-    posterior = np.exp(evidence - np.logaddexp.reduce(evidence))
+    """Compare the accounts on all the decisions of one person, in the order they were made."""
+    approval = approvals(task)
+    names = [name for name in ACCOUNTS if any(name == each for each, _ in approval.models)]
+    by_lapse = np.zeros((len(approval.models), len(LAPSES)))
+    if decisions:
+        habit = _habit([decision.option for decision in decisions], approval.options)
+        ratios = np.ascontiguousarray(approval.ratios(decisions, habit).T)
+        chances = ratios + (LAPSES / (1 - LAPSES))[:, None, None, None]
+        # A product of 32 cannot overflow, and saves most of the logarithms.
+        parts = [chances[:, at : at + 32].prod(axis=1) for at in range(0, len(decisions), 32)]
+        by_lapse = _log_mean(np.log(parts).sum(axis=0)).T + len(decisions) * np.log(1 - LAPSES)
+    accounts, learners = np.array([(each, who or NONE) for each, who in approval.models]).T
+    assumptions = [name for name in ASSUMPTIONS if name in learners]
+    totals = _log_mean(by_lapse)
+    evidence = _log_mean(totals, accounts == np.array(names)[:, None])
+    by_learner = _log_mean(totals, learners == np.array(assumptions)[:, None])
     top, *equals = np.flatnonzero(evidence > evidence.max() - 1e-9)
     # An account that does no better than chance has explained nothing.
     best = "random" if evidence.max() < 1e-9 else TIE if equals else names[top]
-    lapse = None if best in ("random", TIE) else np.exp(by_lapse[top] - totals[top]) @ LAPSES
+    lapse = None
+    if best not in ("random", TIE):
+        lapse = float((_normalised(by_lapse[accounts == best]) @ LAPSES).sum())
     return Fit(
         best,
-        dict(zip(names, posterior.tolist(), strict=True)),
+        dict(zip(names, _normalised(evidence).tolist(), strict=True)),
         dict(zip(names, evidence.tolist(), strict=True)),
-        None if lapse is None else float(lapse),
+        lapse,
+        dict(zip(assumptions, _normalised(by_learner).tolist(), strict=True)),
     )
 
 
-def _habit(chosen: list[int], options: int) -> list[float]:
-    """The chance of choosing below each option, with this person's strengths and a coin's sign."""
-    counts = np.bincount(np.array(chosen, dtype=int), minlength=options)
-    weights = (1 - SMOOTHING) * (counts + counts[::-1]) / max(2 * len(chosen), 1)
-    return [0.0, *np.cumsum(weights + SMOOTHING / options).tolist()]
+def _habit(chosen: list[int], options: Floats) -> Floats:
+    """The chance of choosing each option, with this person's strengths and a coin's sign."""
+    mirrored = options.searchsorted(-options[chosen]).clip(max=len(options) - 1)
+    counts = np.bincount(np.append(chosen, mirrored), minlength=len(options))
+    habit: Floats = (1 - SMOOTHING) * counts / (2 * len(chosen)) + SMOOTHING / len(options)
+    return habit
 
 
-@cache
-def _fixing_rungs(
-    rungs: tuple[Order, ...], targets: frozenset[int], action: int
-) -> tuple[int, int]:
-    """The rungs that put a target above every other action, or another action below a target."""
-
-    def is_fixed(order: Order) -> bool:
-        if action in targets:
-            return targets.issuperset(plan(order))
-        return order[action] < max(order[target] for target in targets)
-
-    fixed = [rung for rung, order in enumerate(rungs) if is_fixed(order)]
-    return fixed[0], fixed[-1] + 1
+def _log_mean(logs: Floats, among: np.ndarray | None = None) -> Floats:
+    """Over the last axis; or over the members of each row of `among`."""
+    count = logs.shape[-1] if among is None else among.sum(axis=-1)
+    logs = logs if among is None else np.where(among, logs, -np.inf)
+    mean: Floats = np.logaddexp.reduce(logs, axis=-1) - np.log(count)
+    return mean
 
 
-def _planning(costs: list[float], edges: list[int], option: int, below: list[float]) -> float:
-    least = costs[cheapest(costs, edges)]
-    if costs[bisect_right(edges, option) - 1] > least:
-        return 0.0
-    approved = 0.0
-    for rung, cost in enumerate(costs):
-        if cost == least:
-            approved += below[edges[rung + 1]] - below[edges[rung]]
-    return 1 / approved
+def _normalised(logs: Floats) -> Floats:
+    weights: Floats = np.exp(logs - logs.max())
+    return weights / weights.sum()

@@ -25,6 +25,8 @@ class Decision(NamedTuple):
     """Rung `n` is reached by the options from `edges[n]` up to `edges[n + 1]`."""
     costs: list[float] | None
     """The expected steps left after each rung; `None` if the task has no exact solution."""
+    is_first: bool = False
+    """Whether the dog was new."""
 
 
 @per_task
@@ -54,6 +56,6 @@ def review(task: DogTask, steps: Iterable[Step]) -> list[Decision]:
             place -= offsets[order]
             costs = solution.costs(place, move, rungs)
             place += offsets[orders[tile]]
-        decisions.append(Decision(move, option, rungs, edges, costs))
+        decisions.append(Decision(move, option, rungs, edges, costs, not decisions))
         mind = learner.learn(mind, move, feedback)
     return decisions

@@ -23,7 +23,7 @@ class StepScore(NamedTuple):
 def score_steps(task: DogTask, decisions: Iterable[Decision]) -> list[StepScore]:
     reach, _ = equipment(task)
     scores = []
-    for _, option, _, edges, costs in decisions:
+    for _, option, _, edges, costs, _ in decisions:
         if costs is None:
             raise InputError(f"Regret needs the exact optimum. {why_not_exact(task)}")
         best = cheapest(costs, edges)

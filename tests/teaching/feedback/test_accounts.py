@@ -1,13 +1,19 @@
 import math
+from collections import Counter
 from random import Random
 
+import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from teaching.feedback.accounts import ACCOUNTS, LAPSES, fit_accounts
-from teaching.feedback.decisions import review
-from teaching.feedback.garden import corridor
+from teaching.feedback.approval import candidates
+from teaching.feedback.decisions import equipment, review
+from teaching.feedback.garden import corridor, without_bumps
+from teaching.feedback.imagined import as_reviewed, imagine
 from teaching.feedback.learners import ActionSignaling, QLearner
-from teaching.feedback.recovery import confusion_matrix
+from teaching.feedback.recovery import Believer, confusion_matrix
 from teaching.feedback.simulation import lesson
 from teaching.feedback.teachers import lapsing, make_teacher
 from teaching.feedback.training import BUTTONS, DogTask
@@ -44,10 +50,11 @@ def test_one_step_gives_the_evidence_that_the_formula_does():
     task = PAPER_TASKS["q0"]
     result = fit_accounts(task, review(task, [(step(3, RIGHT), 1.0)]))
     # The habit puts 0.45 on each end of the slider and 0.1 on all 201 positions.
+    # With the two ends so far from zero, a wobble changes next to nothing.
     positive, lapse = 0.45 + 0.1 * 100 / 201, LAPSES.mean()
     agreed, missed = math.log(lapse + (1 - lapse) / positive), math.log(lapse)
     assert result.log_evidence == pytest.approx(
-        {"praise": agreed, "fix": agreed, "plan": missed, "punish": missed, "random": 0}
+        {"praise": agreed, "fix": agreed, "plan": missed, "punish": missed, "random": 0}, abs=1e-4
     )
     assert sum(result.probabilities.values()) == pytest.approx(1)
 
@@ -77,3 +84,51 @@ def test_accounts_that_approve_the_same_feedback_tie_and_neither_takes_the_credi
 
     assert result.probabilities["praise"] == pytest.approx(result.probabilities["plan"])
     assert (result.best, result.lapse) == ("tie", None)
+
+
+@settings(max_examples=30, deadline=None, derandomize=True)
+@given(
+    st.sampled_from([corridor(), FLOWERS, without_bumps(FLOWERS)]),
+    st.sampled_from([task.learner for task in PAPER_TASKS.values()]),
+    st.integers(0, 10**6),
+)
+def test_imagining_a_learner_in_floats_agrees_with_reviewing_it_exactly(garden, learner, seed):
+    task, rng = DogTask(garden, learner, max_steps=12), Random(seed)
+    lessons = [lesson(task, lambda *_: rng.choice([-1, -0.1, 0, 0.1, 1]), seed, n) for n in (1, 2)]
+    decisions = [decision for each in lessons for decision in review(task, each)]
+    options = np.array(equipment(task)[0].options)
+
+    def order_after_each_option(ladders):
+        rungs = (ladders.edges[1:, ..., None] <= np.arange(len(options))).sum(axis=0)
+        return np.take_along_axis(ladders.orders[:, 0].T, rungs[0], axis=1)
+
+    imagined = order_after_each_option(imagine(garden, [learner], options, decisions))
+    assert (imagined == order_after_each_option(as_reviewed(garden, decisions))).all()
+
+
+@pytest.mark.parametrize("assumed", candidates(PAPER_TASKS["q0"]))
+def test_a_planner_for_any_learner_is_a_planner_and_its_learner_is_named(assumed):
+    fits = [Believer().fit(task, assumed, seed) for seed in (1, 2) for task in PAPER_TASKS.values()]
+    assert {each.best for each in fits} == {"plan"}
+    assert Counter(each.assumed for each in fits)[assumed] >= 7
+
+
+def test_an_unsteady_hand_does_not_make_a_planner_random():
+    fits = [Believer(wobble=0.1).fit(PAPER_TASKS["q0.9"], "q0", seed) for seed in range(10)]
+    assert Counter(each.best for each in fits)["plan"] >= 8
+
+
+@pytest.mark.parametrize("teacher", ["praise", "punish", "random"])
+def test_a_teacher_with_no_model_assumes_no_learner(teacher):
+    task = PAPER_TASKS["as"]
+    assert fit(task, make_teacher(teacher, task, Random(0))).assumed == "none"
+
+
+def test_a_learner_that_is_none_of_the_papers_is_a_candidate_too():
+    task = DogTask(corridor(), QLearner(gamma=0.7))
+    assert fit(task, make_teacher("fix", task, Random(0)), dogs=10).assumed == "actual"
+
+
+def test_with_no_evidence_every_assumption_is_as_likely():
+    result = fit_accounts(PAPER_TASKS["as"], [])
+    assert (result.assumed, set(result.learners.values())) == ("unclear", {1 / 6})
