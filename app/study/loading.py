@@ -55,13 +55,16 @@ def build_study(settings: dict[str, Any], folder: Path = Path()) -> Study:
     with own_code.workers_closed_after():
         task, code = _read_task(settings.get("task", DEFAULT_ID), folder)
         model = Study.for_task(task)
-        complete = {"name": model.kind.title} | default_questions(model.kind) | settings
-        complete |= {"task": task, "texts": _read_texts(model.kind, settings, folder)}
+        complete = _completed(model.kind, settings | {"task": task}, folder)
         with _explained(model, settings):
             # The conditions say which files they need, once they are known to be sound.
             unloaded = model.model_validate(complete | {"code": code})
             code |= {name: read_text(folder / name) for name in _files(unloaded)}
-            study = model.model_validate(complete | {"code": code}) if code else unloaded
+            if template := _texts_from(unloaded):
+                complete = _completed(model.kind, settings | {"task": task}, folder, template)
+            study = (
+                model.model_validate(complete | {"code": code}) if code or template else unloaded
+            )
             if changes := _in_its_language(study, folder):
                 complete |= changes
                 study = model.model_validate(complete | {"code": code})
@@ -102,11 +105,21 @@ class _OwnTaskKey(Settings):
     task: OwnFiles
 
 
-def _read_texts(kind: Kind, settings: dict[str, Any], folder: Path) -> Any:
-    named = settings.get("texts", {})
+def _completed(
+    kind: Kind, settings: dict[str, Any], folder: Path, template: str | None = None
+) -> dict[str, Any]:
+    texts = _read_texts(settings.get("texts", {}), default_texts(kind, template), folder)
+    return {"name": kind.title} | default_questions(kind, template) | settings | {"texts": texts}
+
+
+def _texts_from(study: Study) -> str | None:
+    """The template with the default texts, where the kind's own would not be true of the study."""
+    return next(filter(None, (each.texts_from for each in study.conditions)), None)
+
+
+def _read_texts(named: Any, texts: dict[str, Any], folder: Path) -> Any:
     if not isinstance(named, dict):
         return named
-    texts = default_texts(kind)
     for name, file in named.items():
         is_text = name in Texts.model_fields and isinstance(file, str)
         texts[name] = read_text(folder / file) if is_text else file

@@ -18,12 +18,13 @@ TEMPLATES = tuple(sorted(file.parent.name for file in BUILT_IN.glob("templates/*
 TEXTS = ("consent", "instructions", "debrief")
 
 
-def default_texts(kind: Kind) -> dict[str, Any]:
-    return {name: _read(f"{name}.md", kind.name) for name in TEXTS}
+def default_texts(kind: Kind, template: str | None = None) -> dict[str, Any]:
+    return {name: _read(f"{name}.md", f"templates/{template}", kind.name) for name in TEXTS}
 
 
-def default_questions(kind: Kind) -> dict[str, Any]:
-    return {"quiz": [], "survey": []} | tomllib.loads(_read("questions.toml", kind.name))
+def default_questions(kind: Kind, template: str | None = None) -> dict[str, Any]:
+    questions = _read("questions.toml", f"templates/{template}", kind.name)
+    return {"quiz": [], "survey": []} | tomllib.loads(questions)
 
 
 def write_template(template: str, folder: Path, language: str = "en") -> list[Path]:

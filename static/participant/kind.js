@@ -41,6 +41,7 @@ export function mount(parts) {
       return typeof said === "string" ? { caption: said } : said;
     },
     end: view.end.bind(view),
+    interval: view.interval?.bind(view),
     /** @type {(round: number) => string} */
     counter(number) {
       const [round, rounds] = [number - frame.practice, frame.rounds];

@@ -1,6 +1,6 @@
 /** The task page's frame: show each step, send its answer, and show how each round ended. */
 
-/** @import { Answer, Outcome, State, Turn } from "./types" */
+/** @import { Answer, Ended, Outcome, State, Turn } from "./types" */
 
 import { Banner } from "./banner.js";
 import { GuardedButton } from "./button.js";
@@ -95,6 +95,8 @@ function receive(state, answered) {
   if (root.dataset.phase === "outcome") return;
   if (state.outcome) return showOutcome(state.outcome);
   if (leadsAway(state)) return leave();
+  const interval = answered && view.interval?.(state);
+  if (interval) return showEnd(interval, "", interval.onward);
   // After a reconnection the step is the same, and a half-made choice should survive.
   if (root.dataset.phase !== "answering" || !isOnScreen(state)) showTurn(state);
   forget();
@@ -112,14 +114,14 @@ function showTurn(next) {
   const { round, step } = next;
   turn = next;
   enter("answering");
-  const { caption, spoken = "" } = view.show(next);
+  const { caption, spoken = "", progress } = view.show(next);
   const steps = scene.max_steps;
   find("#round-count").textContent = view.counter(round);
-  find("#step-count").textContent = steps
-    ? t("Step {step} of {steps}", { step, steps })
-    : t("Step {step}", { step });
+  find("#step-count").textContent =
+    progress ?? (steps ? t("Step {step} of {steps}", { step, steps }) : t("Step {step}", { step }));
   find("#caption").textContent = caption;
-  find("#announcement").textContent = `${t("Step {step}.", { step })} ${caption} ${spoken}`;
+  const place = progress ? `${progress}.` : t("Step {step}.", { step });
+  find("#announcement").textContent = `${place} ${caption} ${spoken}`;
   Object.assign(root.dataset, { round, step });
   if (!document.activeElement?.matches(`:is(#scene, #controls, dialog) ${FOCUSABLE}`)) focusTask();
   shownAt = performance.now();
@@ -157,14 +159,24 @@ function resend() {
 
 /** @param {Outcome} outcome */
 function showOutcome(outcome) {
-  const { caption, verdict } = view.end(outcome);
+  const ended = view.end(outcome);
   keep(outcome);
+  const isLast = outcome.round >= lastRound || latest?.done || latest?.pause;
+  const next = isLast ? t("Continue") : view.onward(outcome.round + 1);
+  showEnd(ended, ended.neutral ? "" : String(outcome.success), next);
+}
+
+/**
+ * @param {Ended} ended
+ * @param {string} success
+ * @param {string} next
+ */
+function showEnd({ caption, verdict }, success, next) {
   find("#caption").textContent = caption;
   find("#verdict").textContent = verdict;
   find("#announcement").textContent = caption;
-  find("#outcome").dataset.success = String(outcome.success);
-  const isLast = outcome.round >= lastRound || latest?.done || latest?.pause;
-  onward.element.textContent = isLast ? t("Continue") : view.onward(outcome.round + 1);
+  find("#outcome").dataset.success = success;
+  onward.element.textContent = next;
   enter("outcome");
   onward.armSoon();
   focusTask();

@@ -38,7 +38,9 @@ export interface View<Shown, Ending> {
   /** Draw any step, whatever was drawn before, and return its caption. */
   show(turn: Turn & Shown): string | Caption;
   /** Draw how a round ended, over its last step. */
-  end(outcome: Outcome & Ending): { caption: string; verdict: string };
+  end(outcome: Outcome & Ending): Ended;
+  /** A break within a round, such as the night between two days, if one comes before `next`. */
+  interval?(next: Turn & Shown): (Ended & { onward: string }) | null;
   /** In place of "Round 1 of 3". */
   counter?(round: number, rounds: number): string;
   /** In place of "Next round", on the button that leads to this round. */
@@ -49,6 +51,15 @@ export interface Caption {
   caption: string;
   /** What a screen reader hears after the caption, in place of the picture. */
   spoken?: string;
+  /** In place of "Step 3 of 40". */
+  progress?: string;
+}
+
+export interface Ended {
+  caption: string;
+  verdict: string;
+  /** Whether to give no hint of success or failure. */
+  neutral?: boolean;
 }
 
 /** A step that awaits its answer, beside the task's `view(state)`. Both count from 1. */

@@ -101,6 +101,7 @@ class DogTask(Task["Dog", Feedback]):
                 "start": garden.start,
                 "flowers": sorted(garden.flowers),
                 "targets": [sorted(each) if display.targets else [] for each in garden.targets],
+                "hides_targets": not display.targets,
                 "slippery": garden.slip > 0,
             },
             "labels": display.labels,

@@ -24,8 +24,6 @@ const SLIDER = `<div class="chooser slider">
 </div>`;
 
 const BUTTONS = `<fieldset class="chooser choices">
-  <label class="option"><input type="radio" name="feedback" value="-1"></label>
-  <label class="option"><input type="radio" name="feedback" value="1"></label>
   <span id="effect" class="visually-hidden" role="status"></span>
 </fieldset>`;
 
@@ -34,23 +32,49 @@ const ACTIONS = `<button type="submit" id="give" class="button primary"></button
   <p id="reminder" role="status"></p>`;
 
 /**
- * @param {HTMLElement} parent
- * @param {Settings["control"]} control
+ * The study's own labels, or the usual two.
+ * @param {Settings} settings
+ * @returns {Settings["labels"]}
  */
-function build(parent, control) {
+function labelsOf({ control, labels }) {
+  if (labels.length) return labels.map(([label, value]) => [t(label), value]);
+  return [
+    [t("−1 Punish"), -1],
+    [control === "slider" ? t("Reward +1") : t("+1 Reward"), 1],
+  ];
+}
+
+/**
+ * @param {HTMLElement} parent
+ * @param {Settings} settings
+ */
+function build(parent, settings) {
   const form = Object.assign(add(parent, "form"), { id: "control", autocomplete: "off" });
-  form.innerHTML = (control === "slider" ? SLIDER : BUTTONS) + ACTIONS;
-  if (control === "slider") {
+  const labels = labelsOf(settings);
+  form.innerHTML = (settings.control === "slider" ? SLIDER : BUTTONS) + ACTIONS;
+  form.classList.toggle("labelled", settings.labels.length > 0);
+  form.style.setProperty("--labels", String(labels.length));
+  if (settings.control === "slider") {
     find("input", form).setAttribute(
       "aria-label",
       t("Feedback, from −1 to punish to +1 to reward"),
     );
-    for (const end of [t("−1 Punish"), t("Reward +1")]) add(find(".ends", form), "span", "", end);
+    for (const [label, value] of labels) {
+      add(find(".ends", form), "span", "", label).style.setProperty(
+        "--at",
+        String((value + 1) / 2),
+      );
+    }
   } else {
-    find("fieldset", form).setAttribute("aria-label", t("Feedback"));
-    const [punish, reward] = form.querySelectorAll("label");
-    punish.append(t("−1 Punish"));
-    reward.append(t("+1 Reward"));
+    const choices = find("fieldset", form);
+    choices.setAttribute("aria-label", t("Feedback"));
+    for (const [label, value] of labels) {
+      const option = add(choices, "label", "option");
+      Object.assign(add(option, "input"), { type: "radio", name: "feedback", value });
+      option.append(label);
+    }
+    // A button that is worth zero is the way to do nothing.
+    find("#nothing", form).hidden = labels.some(([, value]) => value === 0);
   }
   find("#give", form).textContent = t("Give feedback");
   find("#nothing", form).textContent = t("Do nothing");
@@ -61,10 +85,11 @@ export class Control {
   #form;
   #inputs;
   #slider;
+  #resting;
   #nothing;
   #listener;
   #open = false;
-  /** @type {number | null} From -100 to 100, or null until the person chooses. */
+  /** @type {number | null} In hundredths, or null until the person chooses. */
   #position = null;
 
   /**
@@ -75,11 +100,16 @@ export class Control {
    * @param {(value: number | null) => void} listener.onAnswer
    */
   constructor(parent, settings, listener) {
-    const form = build(parent, settings.control);
+    const form = build(parent, settings);
     this.#form = form;
     this.#listener = listener;
     this.#inputs = [...form.querySelectorAll("input")];
     this.#slider = this.#inputs.find((input) => input.type === "range");
+    // Among many buttons the keys start from the mildest, so that no end is easier to reach.
+    this.#resting = this.#inputs.reduce((best, input) =>
+      Math.abs(Number(input.value)) < Math.abs(Number(best.value)) ? input : best,
+    );
+    this.#resting.autofocus = true;
     this.#nothing = new GuardedButton(find("#nothing", form), () => this.#answer(null));
 
     for (const input of this.#inputs) {
@@ -153,7 +183,8 @@ export class Control {
 
   /** @param {number | null} position */
   #choose(position) {
-    if (this.#open) this.#position = position === null ? null : nearestNotch(position);
+    const settle = this.#slider ? nearestNotch : Math.round;
+    if (this.#open) this.#position = position === null ? null : settle(position);
     this.#form.classList.remove("reminded");
     find("#reminder", this.#form).textContent = "";
     this.#draw(this.#listener.onChoose(this.#position));
@@ -161,12 +192,14 @@ export class Control {
 
   #give() {
     if (this.#position !== null) {
-      this.#answer(this.#position / NOTCHES);
+      this.#answer(this.#slider || this.#position ? this.#position / NOTCHES : null);
     } else if (this.#nothing.armed) {
       this.#form.classList.add("reminded");
       find("#reminder", this.#form).textContent = this.#slider
         ? t("Move the slider first, or press “Do nothing”.")
-        : t("Choose Punish or Reward first, or press “Do nothing”.");
+        : this.#form.matches(".labelled")
+          ? t("Choose your feedback first.")
+          : t("Choose Punish or Reward first, or press “Do nothing”.");
     }
   }
 
@@ -179,7 +212,7 @@ export class Control {
     }
     this.close();
     // The arrow keys and Enter must answer the next move, whichever button answered this one.
-    this.#inputs[0].focus({ preventScroll: true });
+    this.#resting.focus({ preventScroll: true });
     this.#listener.onAnswer(value);
   }
 
@@ -190,7 +223,7 @@ export class Control {
     this.#form.classList.toggle("chosen", chosen);
     find("#give", this.#form).setAttribute("aria-disabled", String(!(chosen && this.#open)));
     if (!this.#slider) {
-      for (const input of this.#inputs) input.checked = Number(input.value) === value;
+      for (const input of this.#inputs) input.checked = chosen && Number(input.value) === value;
       find("#effect", this.#form).textContent = chosen ? effect : "";
       return;
     }

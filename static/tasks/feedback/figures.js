@@ -20,11 +20,19 @@ import { BUSH, backdrop, HOUSE } from "./scenery.js";
  * @returns {Move}
  */
 function sampleMove(garden) {
-  const tiles = [...garden.cells.keys()].filter((tile) => garden.targets[tile].length);
-  const tile = tiles[Math.floor((tiles.length - 1) / 2)];
-  const action = garden.actions[garden.targets[tile][0]];
-  const landing = String(garden.cells[tile].map((place, axis) => place + DIRECTIONS[action][axis]));
-  const next = garden.cells.map(String).indexOf(landing);
+  /** @type {(tile: number, action: string) => string} */
+  const landing = (tile, action) =>
+    String(garden.cells[tile].map((place, axis) => place + DIRECTIONS[action][axis]));
+  const places = garden.cells.map(String);
+  const tiles = [...places.keys()].filter((tile) => garden.targets[tile].length);
+  // With the targets hidden, any first move that keeps off the flowers will do.
+  const tile = tiles[Math.floor((tiles.length - 1) / 2)] ?? garden.start;
+  const open = [...places.filter((_, each) => !garden.flowers.includes(each)), String(garden.door)];
+  const action =
+    garden.actions[garden.targets[tile][0]] ??
+    garden.actions.find((way) => open.includes(landing(tile, way))) ??
+    garden.actions.find((way) => places.includes(landing(tile, way)));
+  const next = places.indexOf(landing(tile, action));
   const next_tile = next < 0 ? garden.start : next;
   return { tile, action, next_tile, went_home: next < 0, squirrel: false, slipped: false };
 }
@@ -109,7 +117,12 @@ export const figures = {
   move: still(() => ({})),
   squirrel: still(() => ({ squirrel: true })),
   slip: still(({ tile }) => ({ next_tile: tile, went_home: false, slipped: true })),
-  control(element, { control }) {
+  control(element, { control, labels }) {
+    if (labels.length) {
+      element.classList.add("label-key", control);
+      for (const [label] of labels) add(element, "span", "", t(label));
+      return;
+    }
     const picture = canvas(element, "control-picture", [0, 0, 320, 64]);
     picture.innerHTML = control === "slider" ? SLIDER : BUTTONS;
     const [punish, reward] = picture.querySelectorAll(".word");

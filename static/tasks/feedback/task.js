@@ -8,7 +8,13 @@ import { t } from "../../participant/language.js";
 import { dogNumbered, portrait } from "./animals.js";
 import { Control } from "./control.js";
 import { Scene } from "./scene.js";
-import { describeMove, describeOutcome, describeReading, describeRoute } from "./words.js";
+import {
+  describeDay,
+  describeMove,
+  describeOutcome,
+  describeReading,
+  describeRoute,
+} from "./words.js";
 
 export { figures } from "./figures.js";
 
@@ -45,15 +51,30 @@ export default function dogTask({ scene: settings, stage, controls, badge, live,
       return {
         caption: describeMove(dogNumbered(turn.round).name, turn),
         spoken: describeRoute(settings.garden, turn),
+        progress: describeDay(settings, turn),
+      };
+    },
+    interval({ day = 1, day_step }) {
+      if (day_step !== 1) return null;
+      return {
+        caption: t("Day {day} is over.", { day: day - 1 }),
+        verdict: "",
+        onward: t("Start day {day}", { day }),
       };
     },
     end(outcome) {
       control.close();
       scene.showScanner(outcome.scanner);
+      // A verdict would colour the ratings that may follow.
+      if (settings.days) {
+        const { name } = dogNumbered(outcome.round);
+        return { caption: t("That is all for {name}.", { name }), verdict: "", neutral: true };
+      }
       if (outcome.success) scene.celebrate();
       return describeOutcome(dogNumbered(outcome.round).name, outcome);
     },
-    counter: (dog, dogs) => t("Dog {dog} of {dogs}", { dog, dogs }),
+    counter: (dog, dogs) =>
+      settings.days && dogs === 1 ? "" : t("Dog {dog} of {dogs}", { dog, dogs }),
     onward: (dog) => t("Next dog: meet {name}", { name: dogNumbered(dog).name }),
   };
 }

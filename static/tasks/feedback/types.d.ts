@@ -9,7 +9,9 @@ export interface Garden {
   size: Point;
   start: number;
   flowers: number[];
+  /** All empty if they are hidden. */
   targets: number[][];
+  hides_targets: boolean;
   slippery: boolean;
 }
 
@@ -24,6 +26,11 @@ export interface Settings {
   max_steps: number;
   scanner: "live" | "after" | "hidden";
   control: "slider" | "buttons";
+  /** The buttons, or the words along the slider, by rising feedback. */
+  labels: [label: string, feedback: number][];
+  /** Only where training is in days. */
+  days?: number;
+  day_steps?: number;
   squirrels: boolean;
   arrows: Arrows;
   /** Left out where probabilities share the scale of `arrows`. */
@@ -37,6 +44,8 @@ export interface Move {
   slipped: boolean;
   next_tile: number;
   went_home: boolean;
+  day?: number;
+  day_step?: number;
 }
 
 export type Knot = [position: number, values: number[], plan: number[]];

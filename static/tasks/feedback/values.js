@@ -46,13 +46,14 @@ export function previewed(scan, position) {
 }
 
 /**
- * "free" is a tile where any plan will do.
+ * "free" is a tile where any plan will do, and "unjudged" one whose targets are hidden.
  * @param {Garden} garden
  * @param {number} tile
  * @param {number[]} plan
- * @returns {"free" | "taught" | "untaught"}
+ * @returns {"free" | "unjudged" | "taught" | "untaught"}
  */
 export function verdict(garden, tile, plan) {
+  if (garden.hides_targets) return "unjudged";
   const targets = garden.targets[tile];
   if (!targets.length) return "free";
   return plan.every((action) => targets.includes(action)) ? "taught" : "untaught";

@@ -1,6 +1,6 @@
 /** The scene in words, for captions and screen readers. */
 
-/** @import { Garden, Move, Point, Scan } from "./types" */
+/** @import { Garden, Move, Point, Scan, Settings } from "./types" */
 
 import { list, number, plural, t } from "../../participant/language.js";
 import { verdict } from "./values.js";
@@ -36,6 +36,7 @@ export function describeGarden(garden) {
   const count = garden.cells.length;
   const lessons = garden.targets.map((targets, tile) => {
     const [place, ways] = [tileName(garden, tile), list(wayNames(garden, targets), "disjunction")];
+    if (garden.hides_targets) return garden.flowers.includes(tile) ? `${place}.` : "";
     if (!ways) return t("On {place}, any way will do.", { place });
     return t("On {place}, the way to teach is {ways}.", { place, ways });
   });
@@ -109,9 +110,12 @@ export function describeReading(garden, { values, plans }, tile) {
     plans[tile].length > 1
       ? t("{place}: plan tied between {ways}.", plan)
       : t("{place}: plan {ways}.", plan),
-    { free: t("Any plan will do."), taught: t("On target."), untaught: t("Not on target.") }[
-      verdict(garden, tile, plans[tile])
-    ],
+    {
+      unjudged: "",
+      free: t("Any plan will do."),
+      taught: t("On target."),
+      untaught: t("Not on target."),
+    }[verdict(garden, tile, plans[tile])],
     t("Preference: {values}.", { values: list(preferences, "unit") }),
   ].join(" ");
 }
@@ -136,4 +140,14 @@ export function describeOutcome(name, { success, steps }) {
       { name },
     ),
   };
+}
+
+/**
+ * Where a dog has got to, if it is trained in days.
+ * @param {Settings} settings
+ * @param {Move} move
+ */
+export function describeDay({ days = 1, day_steps: steps }, { day = 1, day_step: step = 1 }) {
+  if (steps === 1) return days === 1 ? "" : t("Day {day} of {days}", { day, days });
+  return days === 1 ? undefined : t("Day {day} of {days}, step {step}", { day, days, step });
 }

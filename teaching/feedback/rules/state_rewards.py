@@ -38,6 +38,8 @@ class StateRewardSignaling(Learner[Belief]):
     garden: Garden
     kappa: float = 1.0
 
+    shows_probabilities = True
+
     def newborn(self, garden: Garden) -> Belief:
         return self._newborn
 

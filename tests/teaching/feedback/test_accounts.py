@@ -108,9 +108,10 @@ def test_imagining_a_learner_in_floats_agrees_with_reviewing_it_exactly(garden, 
 
 @pytest.mark.parametrize("assumed", candidates(PAPER_TASKS["q0"]))
 def test_a_planner_for_any_learner_is_a_planner_and_its_learner_is_named(assumed):
-    fits = [Believer().fit(task, assumed, seed) for seed in (1, 2) for task in PAPER_TASKS.values()]
+    tasks = enumerate([*PAPER_TASKS.values()] * 4)
+    fits = [Believer().fit(task, assumed, seed) for seed, task in tasks]
     assert {each.best for each in fits} == {"plan"}
-    assert Counter(each.assumed for each in fits)[assumed] >= 7
+    assert Counter(each.assumed for each in fits)[assumed] >= 14
 
 
 def test_an_unsteady_hand_does_not_make_a_planner_random():
