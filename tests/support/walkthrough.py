@@ -154,7 +154,7 @@ class Walkthrough:
 
     def take_quiz(self, wrong=()):
         for question in self.texts.quiz:
-            right = question.options.index(question.answer)
+            right = question.values.index(question.answer)
             number = (right + (question.id in wrong)) % len(question.options)
             option = self.root.locator(f"[name=q_{question.id}][value='{number}']")
             if not option.is_checked():
