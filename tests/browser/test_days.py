@@ -48,7 +48,7 @@ def test_two_days_with_labelled_buttons_and_ratings_after_each(days, open_page):
         expect(page.locator("[type=range]")).to_have_count(sliders)
         for slider in page.locator("[type=range]").all():
             slider.press("End")
-        page.get_by_label("Yes").check()
+        page.get_by_role("radio", name="Yes").check()
         walk.submit(re.compile("Continue"))
     given = [(trial.day, trial.feedback, trial.do_nothing) for trial in walk.trials]
     assert given == [(day, value, not value) for day in (1, 2) for value in (-2, 0, 2)]

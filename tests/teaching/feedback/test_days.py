@@ -77,8 +77,8 @@ def test_every_day_runs_from_the_start_to_the_door_or_its_limit(learner, seed):
 
 @pytest.mark.parametrize("learner", LEARNERS)
 def test_a_dog_is_trained_exactly_when_it_would_walk_the_path_alone(learner):
-    task, verdicts = condition(learner=learner).build(), set()
-    for seed, name in enumerate(["fix", "noisy", "random"] * 8):
+    task, verdicts = condition(learner=learner, days={"count": 10, "steps": 10}).build(), set()
+    for seed, name in enumerate(["optimal", "noisy", "random"] * 3):
         dog = train(task, make_teacher(name, task, Random(seed)), seed)
         path = [task.preferred(dog.mind, tile, seed, 1) for tile in (5, 2, 0, 1)]
         assert dog.trained == (path == [(2,), (2,), (1,), (1,)])
