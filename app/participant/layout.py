@@ -28,7 +28,6 @@ def render_page(
         "token": person and person.token,
         "pseudonym": person and person.pseudonym,
         "stage": person and person.stage,
-        "schedule": person and study.schedule(person.condition, person.block_order),
         "is_reading": person and person.stage in BEFORE_THE_TASK and not person.has_left,
         "is_test": is_test,
         "simulated": lab.simulated,

@@ -31,7 +31,7 @@ def test_two_days_with_labelled_buttons_and_ratings_after_each(days, open_page):
     page = open_page(reduced_motion="reduce", **PHONE)
     walk = Walkthrough(page, days).reach_task(days.test_link)
     expect(page.locator("#control .option")).to_have_text(
-        ["Shock", "Scold", "Do nothing", "Praise", "Biscuit"]
+        ["Shock", "Scold", "Do nothing", "Praise", "Treat"]
     )
     expect(page.locator(".signposts, .scanner, #nothing:visible")).to_have_count(0)
     expect(page.locator("#give")).to_be_in_viewport(ratio=1)

@@ -6,7 +6,7 @@ from teaching.feedback.training import DogTask
 
 def details(task: DogTask) -> dict[str, object]:
     best = baseline(task)
-    so = "So the baseline is a navigating teacher, simulated, with its 95% interval."
+    so = f"So the baseline is the {best.teacher}, simulated, with its 95% interval."
     return {
         "success_interval": best.success_interval,
         "steps_interval": best.limited_interval,

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from app.admin.tasks.remarks import Remarks, StepColumn
+from teaching.feedback.days import DaysTask
 from teaching.feedback.decisions import review as decisions
 from teaching.feedback.garden import Garden, Move
 from teaching.feedback.optimum.teacher import why_not_exact
@@ -24,10 +25,12 @@ def describe(moments: Sequence[Play]) -> Remarks:
     most = max(map(abs, task.feedbacks))
     columns = [
         StepColumn("place", place, [_place(garden, move) for move in moves]),
-        StepColumn("move", "Move", [_move(garden, move) for move in moves]),
+        StepColumn("move", "Move", [_move(task, move) for move in moves]),
         StepColumn("marks", f"−{most:g} to +{most:g}", [""] * len(moves)),
         StepColumn("given", "Given", list(map(_signed, given)), True, "Feedback given"),
     ]
+    if isinstance(task, DaysTask):
+        columns.insert(0, StepColumn("day", "Day", [str(each.state.day) for each in moments[:-1]]))
     # Also where the condition hid the scanner, since a researcher may reveal it.
     scans = [scan(task.learner, moment.state.mind) for moment in moments]
     return Remarks(columns, data={"scans": scans, "given": given, "most": most})
@@ -56,9 +59,10 @@ def _place(garden: Garden, move: Move) -> str:
     return f"{down}, {across}" if garden.size[1] > 1 else str(across)
 
 
-def _move(garden: Garden, move: Move) -> str:
-    cause = " (slip)" if move.slipped else " (squirrel)" if move.squirrel else ""
-    return garden.actions[move.action] + cause
+def _move(task: DogTask, move: Move) -> str:
+    chance = " (squirrel)" if task.display.squirrels else " (random)"
+    cause = " (slip)" if move.slipped else chance if move.squirrel else ""
+    return task.garden.actions[move.action] + cause
 
 
 def _signed(feedback: Feedback) -> str:
