@@ -1,6 +1,8 @@
 """Every participant screen on one page, with a list of the data kept, to print."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from itertools import cycle, islice
 from typing import Any
 
 from flask import Blueprint, abort, current_app, render_template, request
@@ -8,12 +10,13 @@ from markupsafe import Markup
 
 from analysis.dataset.model import StudySettings
 from analysis.dataset.tables import tables_of
+from app.admin.calculator.client import ask
 from app.admin.conditions import traits
 from app.lab import Lab, current_lab
 from app.language import spoken
 from app.participant.admission import Refusal
 from app.participant.layout import render_page
-from app.participant.views import move_view, scene
+from app.participant.views import scene
 from app.recruiters import recruiter_of
 from app.recruiters.base import Ending
 from app.storage.identities import Arrival
@@ -21,12 +24,16 @@ from app.storage.people import Participant, Stage
 from app.storage.tables.base import now
 from app.study.asking import lay_out
 from app.study.markdown import to_html
+from app.study.own_code.client import served_task
 from app.study.proofs import sample_pauses
 from app.study.questions import Question
+from app.study.recruiting import Played
 from app.study.rendering import consent_form, pages
-from teaching.feedback.training import new_dog
+from app.study.schema import Study
+from teaching.errors import InputError
+from teaching.tasks.play import Outcome, begin, turn_view
 
-ABOUT_PEOPLE = ("participants", "rounds", "trials", "quiz", "ratings", "survey")
+SAMPLE_SECONDS = 10
 
 Screen = tuple[str, str, dict[str, Any]]
 """A title, a template and its context."""
@@ -40,43 +47,51 @@ def show() -> str:
     study = lab.study
     spoken.set(study.words)
     name = request.args.get("condition", study.conditions[0].name)
-    if name not in study.tasks:
-        abort(404, f"The conditions are: {', '.join(study.tasks)}.")
-    task, scanner = study.tasks[name], study.condition(name).scanner
-    looks = (pages(study, name), scene(study, name))
+    if name not in study.levels:
+        abort(404, f"The conditions are: {', '.join(study.levels)}.")
+    looks = {each: (pages(study, each), scene(study, each)) for each in study.levels}
+    played = _made_up_rounds(study, name)
+    first = begin(served_task(study, name), 0, study.practice_rounds + 1)
     kept = tables_of([StudySettings.parse(study.version, study.document)])
     return render_template(
         "admin/ethics.html",
         study=study,
         condition=name,
         traits=traits(study, name),
-        alike=[each for each in study.tasks if (pages(study, each), scene(study, each)) == looks],
+        alike=[each for each in looks if looks[each] == looks[name]],
         screens=[
             (title, _render(lab, name, template, context))
-            for title, template, context in screens(lab, name)
+            for title, template, context in screens(lab, name, played)
         ],
         settings=scene(study, name),
-        first_move=move_view(new_dog(task, seed=0), scanner),
-        tables=[kept[table] for table in ABOUT_PEOPLE if table in kept],
+        first_turn=turn_view(first, "round"),
+        endings=played,
+        tables=[table for table in kept.values() if "participant" in table.key],
         printed=now(),
         recruiter=recruiter_of(lab),
     )
 
 
-def screens(lab: Lab, condition: str) -> Iterator[Screen]:
+def _made_up_rounds(study: Study, condition: str) -> list[dict[str, Any]]:
+    """One that succeeds and one that fails, as far as simulated teachers soon produce them."""
+    found: dict[bool, dict[str, Any]] = {}
+    for teacher in ("random", "optimal"):
+        with suppress(InputError):
+            for played in ask(
+                "sample", study, SAMPLE_SECONDS, condition=condition, teacher=teacher
+            ):
+                found.setdefault(played["outcome"]["success"], played)
+        if True in found:
+            break
+    return [found[success] for success in (True, False) if success in found]
+
+
+def screens(lab: Lab, condition: str, played: Sequence[dict[str, Any]] = ()) -> Iterator[Screen]:
     shown = pages(lab.study, condition)
     # A real recruiter's way out may grant credit or show a real code.
     recruiter, person = recruiter_of(lab, is_test=True), _sample_person(lab, condition)
     leave = {ending: recruiter.leave(ending, Arrival(), person) for ending in Ending}
     consent = {"consent": consent_form(lab.study), "nonce": "", "preview": False, "changed": False}
-    dogs = [
-        {
-            "round": number + 1,
-            "success": True,
-            "steps": min(12, lab.study.tasks[condition].max_steps),
-        }
-        for number in range(min(3, lab.study.dogs))
-    ]
     yield "Consent", "consent", consent
     if shown.intake:
         yield "Questions before the task", "survey", _asking("intake", shown.intake)
@@ -84,11 +99,12 @@ def screens(lab: Lab, condition: str) -> Iterator[Screen]:
     if shown.quiz:
         quiz = _asking("quiz", shown.quiz) | {"may_give_up": True}
         yield "Quiz, with the offer made after two failed attempts", "quiz", quiz
-    yield "The task: its first step, and the two ways that a dog ends", "task", {}
+    yield f"The task: its first step, and how each {lab.study.kind.nouns.round} ends", "task", {}
     yield from _pauses(lab, condition)
     if shown.survey:
         yield "Survey", "survey", _asking("survey", shown.survey)
-    finished = {"debrief": shown.debrief, "dogs": dogs, "exit": leave[Ending.COMPLETE]}
+    finished = {"debrief": shown.debrief, "exit": leave[Ending.COMPLETE]}
+    finished |= _results(lab.study, condition, played)
     yield "The last page, with made-up results", "complete", finished
     yield "After declining consent", "declined", {"exit": leave[Ending.NO_CONSENT]}
     yield "Withdrawing", "withdraw", {}
@@ -100,6 +116,26 @@ def screens(lab: Lab, condition: str) -> Iterator[Screen]:
         if reason is not Refusal.DEVICE or lab.study.desktop_only:
             yield f"Turned away: {reason}", "turned_away", {"reason": reason, "exit": None}
     yield "A faulty link", "bad_link", {"message": "(What is wrong with the link, and what to do.)"}
+
+
+def _results(study: Study, condition: str, played: Sequence[dict[str, Any]]) -> dict[str, Any]:
+    """What the last page says of someone whose rounds ended in these ways, in turn."""
+    count, limit = len(study.schedule(study.cells[0].name)), study.condition(condition).max_steps
+    rounds = [
+        Outcome(
+            number,
+            each["outcome"]["success"],
+            each["outcome"]["steps"],
+            0,
+            0,
+            0,
+            each["score"],
+            each["cells"],
+        )
+        for number, each in enumerate(islice(cycle(played), count), 1)
+    ]
+    paid = [Played(r.success, limit - r.steps, r.score) for r in rounds[study.practice_rounds :]]
+    return {"rounds": rounds, "bonus": study.bonus and study.bonus.earned(paid)}
 
 
 def _asking(page: str, questions: Sequence[Question]) -> dict[str, Any]:

@@ -115,7 +115,7 @@ def _ending(person: Participant) -> Ending:
 def _last_page(person: Participant, study: Study, ending: Ending) -> str:
     lab = current_lab()
     with lab.database.read() as connection:
-        dogs = steps.finished_dogs(connection, person.id)
+        rounds = steps.finished_rounds(connection, person.id)
         bonus = earnings.bonus_of(connection, study, person.id)
     way_out = exits.way_out(lab, study, person, ending)
     if ending is Ending.COMPLETE:
@@ -123,6 +123,6 @@ def _last_page(person: Participant, study: Study, ending: Ending) -> str:
         if person.departure == "error":
             return render_page("stopped", study, person, debrief=debrief, bonus=bonus, exit=way_out)
         return render_page(
-            "complete", study, person, debrief=debrief, dogs=dogs, bonus=bonus, exit=way_out
+            "complete", study, person, debrief=debrief, rounds=rounds, bonus=bonus, exit=way_out
         )
     return render_page("left", study, person, ending=ending, erased=person.erased_at, exit=way_out)

@@ -1,4 +1,4 @@
-"""Quality flags: reasons to look at someone. Only `idle`, the paper's rule, excludes anybody."""
+"""Quality flags: reasons to look at someone. Only `idle` and `inattentive` exclude anybody."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -98,6 +98,12 @@ FLAGS = {
         "Doing nothing on more than 90% of steps. This is the paper’s rule, and it excludes.",
         participants.c.idle,
         lambda row: f"Chose to do nothing on {row.idle_steps / row.steps:.1%} of steps.",
+    ),
+    "inattentive": Flag(
+        "Inattentive",
+        "More attention checks missed than the study allows. It excludes.",
+        participants.c.inattentive,
+        lambda row: f"Missed an attention check {_times(row.attention_misses)}.",
     ),
     "fast": Flag(
         "Very fast",

@@ -1,15 +1,15 @@
-/** Turns the printed screens into stills: the task shows a move and both endings, and nothing responds. */
+/** Turns the printed screens into stills: the task shows a step and its endings, and nothing responds. */
 
 import { embedded, find, sceneSettings } from "../participant/dom.js";
-import { mount, withRound } from "../participant/kind.js";
+import { mount } from "../participant/kind.js";
 import { t } from "../participant/language.js";
 
-const turn = withRound(embedded("first-move"));
+const turn = embedded("first-turn");
 const settings = sceneSettings();
 const view = mount({ stage: find("#scene"), controls: find("#controls"), badge: find("#badge") });
 find("#task").dataset.phase = "answering";
 find("#caption").textContent = view.show(turn).caption;
-find("#round-count").textContent = view.counter(1);
+find("#round-count").textContent = view.counter(turn.round);
 find("#step-count").textContent = t("Step {step} of {steps}", {
   step: 1,
   steps: settings.max_steps,
@@ -17,16 +17,16 @@ find("#step-count").textContent = t("Step {step} of {steps}", {
 
 const unseen = mount({ stage: document.createElement("div") });
 const panel = find("#task .panel");
-for (const success of [true, false]) {
-  const steps = success ? Math.min(12, settings.max_steps) : settings.max_steps;
-  const { caption, verdict } = unseen.end({ ...turn, success, steps });
+for (const { last, outcome } of embedded("endings")) {
+  unseen.show(last);
+  const { caption, verdict } = unseen.end(outcome);
   const ending = /** @type {HTMLElement} */ (panel.cloneNode(true));
   find("#controls", ending).remove();
   find(".counters", ending).remove();
   find("#caption", ending).textContent = caption;
   find("#verdict", ending).textContent = verdict;
   find("#outcome", ending).hidden = false;
-  find("#outcome", ending).dataset.success = String(success);
+  find("#outcome", ending).dataset.success = String(outcome.success);
   find("#onward", ending).removeAttribute("aria-describedby");
   find("#task").append(ending);
 }

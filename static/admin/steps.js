@@ -55,7 +55,7 @@ function addRow(step) {
  */
 export function drawReadout(played, index) {
   const cells = played.response_ms.map((took) => `${(took / 1000).toFixed(1)} s`);
-  const list = find("#readout");
+  const list = find("#replay-readout");
   list.replaceChildren();
   for (const each of [...columnsOf(played), { key: "took", readout: "Response time", cells }]) {
     if (!each.readout) continue;

@@ -8,12 +8,12 @@ from datetime import date
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from app.participant.views import move_view, scene
+from app.participant.views import scene
 from app.study.loading import load_study
 from app.study.schema import Study
 from app.study.templates import BUILT_IN
 from teaching.errors import InputError
-from teaching.feedback.training import new_dog
+from teaching.tasks.play import begin
 from tests.support.fuzzing import NUMBERS, TEXT
 
 SAMPLE = """
@@ -82,8 +82,8 @@ def assert_explained_or_servable(folder, content):
         return False
     assert Study.from_document(study.document).version == study.version
     for condition in study.conditions:
-        dog = new_dog(study.tasks[condition.name], seed=1).respond(1.0)
-        shown = [scene(study, condition.name), move_view(dog if dog.move else None, "live")]
+        dog = begin(study.build(condition.name), seed=1).after(1.0)
+        shown = [scene(study, condition.name), dog.task.view(dog.state)]
         json.dumps(shown, allow_nan=False)
     return True
 

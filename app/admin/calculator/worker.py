@@ -46,16 +46,16 @@ def review(design: Design, **where: Any) -> Remarks:
 
 
 def sample(design: Design, condition: str, teacher: str) -> list[dict[str, Any]]:
-    """A few made-up rounds: each one's first and last views, its ending, and its score."""
+    """A few made-up rounds: each one's last step, its ending and its summary."""
     task, machines, rounds = design.build(condition), machines_of(design.kind), []
     if teacher not in machines.TEACHERS:
         return []
     for seed in range(SAMPLE_ROUNDS):
         answers = machines.make_teacher(teacher, task, Random(seed))
-        *moments, end = taught(begin(task, seed), answers)
-        first, last = (turn_view(moments[place], "round") for place in (0, -1))
-        score = task.summary(end.state, end.answers).score
-        rounds.append({"first": first, "last": last, "outcome": _ending(end), "score": score})
+        *moments, end = taught(begin(task, seed, design.practice_rounds + 1), answers)
+        _, score, cells = task.summary(end.state, end.answers)
+        views = {"last": turn_view(moments[-1], "round"), "outcome": _ending(end)}
+        rounds.append(views | {"score": score, "cells": dict(cells)})
     return rounds
 
 

@@ -9,19 +9,18 @@ from sqlalchemy import Connection, select
 
 from app.admin import forms
 from app.admin.access.guard import actor
-from app.admin.conditions import cell_traits, round_name
+from app.admin.conditions import cell_traits
+from app.admin.people.responses import responses
 from app.admin.threads import read_aside
 from app.lab import current_lab
 from app.recruiters.exits import code_given
-from app.storage import audit, controls, identities, roster, steps
+from app.storage import audit, controls, identities, roster
 from app.storage.blinding import blind_waves
 from app.storage.controls import Decision
 from app.storage.flags import raised_flags
-from app.storage.people import Participant, Stage
-from app.storage.tables.responses import quiz_answers, survey_answers
+from app.storage.people import Participant
 from app.storage.tables.study import audit_log
 from app.study.rendering import pages
-from app.study.schema import Study
 from teaching.errors import InputError
 
 HISTORY_SHOWN = 20
@@ -94,6 +93,7 @@ def _save_note(person: Participant) -> bool:
 def _page(person: Participant, blind: bool, link: str | None = None) -> str:
     lab = current_lab()
     study = lab.study_version(person.study_version)
+    asked = pages(study, study.schedule(person.condition, person.block_order)[0].condition)
     history = select(audit_log).where(audit_log.c.subject == person.pseudonym)
 
     def gather(connection: Connection) -> dict[str, Any]:
@@ -104,35 +104,9 @@ def _page(person: Participant, blind: bool, link: str | None = None) -> str:
             "flags": [(flag, flag.evidence(record)) for flag in raised_flags(record)],
             "external_id": identities.arrival_of(connection, person.id).external_id,
             "history": connection.execute(latest).all(),
-            **({} if blind else _responses(connection, study, person)),
+            **({} if blind else responses(connection, study, asked, person)),
         }
 
     found = read_aside(lab.database, gather) | {"code": code_given(lab, study, person)}
+    found["traits"] = [] if blind else cell_traits(study, person.condition)
     return render_template("admin/person.html", blind=blind, link=link, study=study, **found)
-
-
-def _responses(connection: Connection, study: Study, person: Participant) -> dict[str, Any]:
-    """Even which questions someone was asked can give their condition away."""
-    schedule = study.schedule(person.condition, person.block_order)
-    asked = pages(study, schedule[0].condition)
-    outcomes = [
-        *steps.finished_rounds(connection, person.id),
-        *[None] * (person.stage == Stage.TASK),
-    ]
-    said = select(survey_answers.c.question, survey_answers.c.answer)
-    answers = dict(
-        connection.execute(said.where(survey_answers.c.participant_id == person.id)).all()
-    )
-    mistakes = select(quiz_answers).where(
-        quiz_answers.c.participant_id == person.id, ~quiz_answers.c.correct
-    )
-    return {
-        "traits": cell_traits(study, person.condition),
-        "rounds": [
-            (round_name(study, round), round, outcome)
-            for round, outcome in zip(schedule, outcomes, strict=False)
-        ],
-        "survey": [(each.prompt, answers[each.id]) for each in asked.survey if each.id in answers],
-        "mistakes": connection.execute(mistakes.order_by(quiz_answers.c.attempt)).all(),
-        "prompts": {each.id: each.prompt for each in asked.quiz},
-    }

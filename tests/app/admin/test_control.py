@@ -110,10 +110,16 @@ def test_a_preview_is_a_test_in_the_chosen_condition_even_when_closed(run_study)
     assert "0 started in all" in researcher.get("/admin").text
 
 
-def test_the_print_out_has_every_screen_and_column_and_stores_nothing(run_study):
+def test_the_print_out_has_every_screen_and_column_and_stores_nothing(run_study, tmp_path):
+    (tmp_path / "between.md").write_text("A new learner.")
+    rule = {"name": "rule", "within": True, "levels": {"one": {}, "two": {}}}
+    blocks = run_study(factors=[rule], texts={"between": "between.md"}).lab
+    folder = ROOT / "templates/participant"
+    whole_pages = {
+        file.stem for file in folder.iterdir() if "participant/layout" in file.read_text()
+    }
+    assert {name for _, name, _ in screens(blocks, "two")} == whole_pages
     researcher = run_study(conditions=TWO)
-    templates = {file.stem for file in (ROOT / "templates/participant").iterdir()}
-    assert {name for _, name, _ in screens(researcher.lab, "a")} == templates - {"layout", "parts"}
     with_scanner, without = (researcher.get("/admin/screens", condition=c).text for c in "ab")
     assert "Action Plan" in with_scanner
     assert "Action Plan" not in without
@@ -122,6 +128,13 @@ def test_the_print_out_has_every_screen_and_column_and_stores_nothing(run_study)
         assert kept in words(with_scanner, "kept")
     assert researcher.get("/admin/screens", condition="c").status_code == 404
     assert rows(researcher.lab, "SELECT * FROM participants") == []
+
+
+def test_the_print_outs_last_page_has_its_bonus_line(run_study):
+    page = run_study(dogs=2, bonus={"per_dog": "0.25"}).get("/admin/screens").text
+    last = words(page.partition("with made-up results")[2].partition("</section>")[0])
+    assert last.count("Trained in") == 1
+    assert "You earned a bonus of $0.25" in last
 
 
 def test_a_mistyped_address_leads_back_to_the_dashboard(run_study):

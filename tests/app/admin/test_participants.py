@@ -14,6 +14,7 @@ CALM = dict.fromkeys(("absences", "absent_ms", "pastes", "scripted_events"), 0) 
     "quiz_attempts": 1,
     "webdriver": False,
     "idle": False,
+    "inattentive": False,
 }
 
 
@@ -90,6 +91,28 @@ def test_no_button_and_no_colleague_drops_a_note(run_study):
     assert note() == "Wrote in. Replied.\n\nPaid."
 
 
+def test_a_persons_page_has_their_answers_from_before_during_and_after_the_task(run_study):
+    pick = {"options": {"y": "Certainly", "n": "Not at all"}, "required": True}
+    researcher = run_study(
+        2,
+        teacher="optimal",
+        dogs=1,
+        practice={},
+        intake=[{"id": "owner", "prompt": "Any pets?", **pick}],
+        ratings=[
+            {"id": "liked", "prompt": "Was {{ round }} fun?", "kind": "scale", "required": True}
+        ],
+        survey=[{"id": "awake", "prompt": "Awake?", "answer": "y", **pick}],
+        attention_misses=1,
+    )
+    page = researcher.get(f"{LIST}/{finisher(researcher.lab).pseudonym}").text
+    assert re.match(
+        r"Answers Dog 2, after step \d+ liked \d \(1 to \d\) Any pets\? ?(Certainly|Not at all) ?"
+        r"Awake\? ?(Certainly Check passed|Not at all Check missed)",
+        words(page, "answers"),
+    )
+
+
 def test_each_tab_keeps_its_own_search(run_study):
     researcher = run_study(2, teacher="optimal", dogs=1)
     names = [name for (name,) in rows(researcher.lab, "SELECT pseudonym FROM participants")]
@@ -146,6 +169,7 @@ CASES = [
     ({}, {"finished_at": BEGUN - timedelta(hours=1)}, None, "None."),
     ({}, {"median_response_ms": 90, "distinct_feedbacks": 1, "steps": 19}, None, "None."),
     ({}, {"distinct_feedbacks": 1}, "constant", "the same response"),
+    ({"inattentive": True, "attention_misses": 2}, {}, "inattentive", "check 2 times"),
     ({"quiz_attempts": 4}, {}, "quiz", "quiz 4 times"),
     ({"absences": 2, "absent_ms": 420_000}, {}, "absent", "2 times, for 7 minutes"),
     ({"pastes": 1}, {}, "pasted", "answer once"),
@@ -155,7 +179,7 @@ CASES = [
 ]
 
 
-def test_each_flag_has_its_evidence_and_only_the_papers_rule_excludes(run_study, config):
+def test_each_flag_has_its_evidence_and_only_the_stated_rules_exclude(run_study, config):
     researcher = run_study(3, config, teacher="optimal", dogs=1)
     lab, person = researcher.lab, finisher(researcher.lab)
     for other in rows(lab, "SELECT id FROM participants WHERE id != :id", id=person.id):
@@ -171,7 +195,7 @@ def test_each_flag_has_its_evidence_and_only_the_papers_rule_excludes(run_study,
         page = researcher.get(f"{LIST}/{person.pseudonym}").text
         assert evidence in words(page, "flags")
         assert words(page, "flags").count("Rule:") == bool(flag)
-        assert ("Included, having" in page) == (flag != "idle")
+        assert ("Included, having" in page) == (flag not in ("idle", "inattentive"))
         assert len(listed(researcher.get(LIST, flag=flag or "any"))) == bool(flag)
 
 

@@ -150,7 +150,14 @@ def test_an_own_task_has_every_page_and_its_replay_does_not_wait_for_a_baseline(
     with researcher.client.application.test_request_context():
         tabs = VIEWS["replay"](lab, {"participant": person.pseudonym})["rounds"]
     assert tabs[number - 1]["condition"].startswith("many · goal 5")
-    for path in ("/admin", "/admin/participants", home, f"{home}/rounds", "/admin/control"):
+    for path in (
+        "/admin",
+        "/admin/participants",
+        home,
+        f"{home}/rounds",
+        "/admin/control",
+        "/admin/screens",
+    ):
         response = researcher.get(path)
         assert response.status_code == 200
         assert "dog" not in words(response.text).replace(str(tmp_path), "").lower(), path

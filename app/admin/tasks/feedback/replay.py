@@ -26,7 +26,7 @@ def describe(moments: Sequence[Play]) -> Remarks:
     columns = [
         StepColumn("place", place, [_place(garden, move) for move in moves]),
         StepColumn("move", "Move", [_move(task, move) for move in moves]),
-        StepColumn("marks", f"−{most:g} to +{most:g}", [""] * len(moves)),
+        StepColumn("marks", f"±{most:g}", [""] * len(moves)),
         StepColumn("given", "Given", list(map(_signed, given)), True, "Feedback given"),
     ]
     if isinstance(task, DaysTask):

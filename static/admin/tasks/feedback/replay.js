@@ -33,7 +33,10 @@ export default function additions({ element, redraw }) {
       const marks = { optimal: review?.data?.[index], given: remarks.data.given[index] };
       for (const [name, value] of Object.entries(marks)) {
         if (typeof value !== "number") continue;
-        add(track, "span", `${name}-mark`).style.setProperty("--value", String(value / remarks.data.most));
+        add(track, "span", `${name}-mark`).style.setProperty(
+          "--value",
+          String(value / remarks.data.most),
+        );
       }
       const regret = row.querySelector(".regret");
       regret?.classList.add(Number(regret.textContent) > 0 ? "costly" : "muted");
