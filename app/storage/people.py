@@ -126,11 +126,6 @@ def name_teacher(connection: Connection, person_id: int, teacher: str) -> None:
     connection.execute(theirs.values(teacher=teacher))
 
 
-def anyone_withdrew(connection: Connection, since: datetime) -> bool:
-    withdrew = (participants.c.departure == "withdrew", participants.c.last_seen_at >= since)
-    return connection.scalar(select(participants.c.id).where(*withdrew).limit(1)) is not None
-
-
 def add_signals(
     connection: Connection, person_id: int, counts: Mapping[str, int], *, webdriver: bool
 ) -> None:

@@ -55,6 +55,12 @@ def test_the_study_file_means_what_it_meant(release):
     assert holds(json.loads(load_study(release / "study").document), json.loads(stored["document"]))
 
 
+def test_an_unedited_study_with_an_own_learner_keeps_its_hash():
+    release = RELEASES / "0.1.0-own-learner"
+    expected = json.loads((release / "expected.json").read_text())
+    assert load_study(release / "study").version == expected["study_version"]
+
+
 def test_the_database_migrates_with_every_value_kept(release):
     written = tables_as_written(release)
     del written["alembic_version"]

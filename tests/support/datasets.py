@@ -50,7 +50,7 @@ def play(database, study, teacher="noisy", *, stop_after=None, survey=None, is_t
         this = participants.c.id == who
         connection.execute(participants.update().where(this).values(seed=who, stage="quiz"))
         person = people.find(connection, "id", who)
-        quiz = pages(study, person.condition).quiz
+        quiz = pages(study, study.schedule(person.condition, person.block_order)[0].condition).quiz
         answers.record_quiz(
             connection, person, {q.id: answers.Marked(q.answer, True) for q in quiz}
         )
