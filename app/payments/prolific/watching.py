@@ -2,6 +2,7 @@
 
 import logging
 import time
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from threading import Thread
 
@@ -21,13 +22,21 @@ TIMES_OUT_WITHIN = timedelta(days=1)
 log = logging.getLogger(__name__)
 
 
+@dataclass
+class Checks:
+    """When each wave was last tried, and when that last worked."""
+
+    tried: dict[str, datetime] = field(default_factory=dict)
+    made: dict[str, datetime] = field(default_factory=dict)
+
+
 def start_watching(lab: Lab) -> None:
     def watch() -> None:
-        checked: dict[str, datetime] = {}
+        checks = Checks()
         while True:
             time.sleep(LOOK_SECONDS)
             try:
-                check_due_waves(lab, checked)
+                check_due_waves(lab, checks)
             except Exception:
                 log.exception("Reconciling with Prolific failed, and will be tried again.")
 
@@ -35,30 +44,30 @@ def start_watching(lab: Lab) -> None:
         Thread(target=watch, name="reconciling", daemon=True).start()
 
 
-def check_due_waves(lab: Lab, checked: dict[str, datetime]) -> None:
-    """`checked` holds when each wave was last tried, and is kept up to date."""
+def check_due_waves(lab: Lab, checks: Checks) -> None:
     accrual.bring_up_to_date(lab)
     with lab.database.read() as connection:
         waves = listings.published_waves(connection)
     for wave, version in waves.items():
-        if not (news := _latest_news(lab, wave)):
+        if not (news := _latest_news(lab, wave, checks.made.get(wave))):
             continue
         gap = min(max((now() - news) / 2, SHORTEST_GAP), LONGEST_GAP)
-        if now() - checked.get(wave, news) < gap:
+        if now() - checks.tried.get(wave, news) < gap:
             continue
-        checked[wave] = now()
+        checks.tried[wave] = now()
         try:
             with open_api(lab) as api:
                 review(lab, lab.study_version(version), api, states=AWAITED)
+            checks.made[wave] = checks.tried[wave]
         except InputError as error:
             log.warning("Wave %s could not be reconciled: %s", wave, error)
 
 
-def _latest_news(lab: Lab, wave: str) -> datetime | None:
+def _latest_news(lab: Lab, wave: str, checked: datetime | None) -> datetime | None:
     """When the last thing happened that Prolific may yet have something to say about."""
     with lab.database.read() as connection:
         moments = [payment.changed_at for payment in ledger.in_wave(connection, wave, *AWAITED)]
         finish = payees.last_finish(connection, wave)
-    if finish and now() - finish < TIMES_OUT_WITHIN:
+    if finish and (checked is None or checked - finish < TIMES_OUT_WITHIN):
         moments.append(finish)
     return max(moments, default=None)

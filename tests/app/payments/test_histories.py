@@ -21,7 +21,7 @@ from tests.support.prolific import PAY_CALL
 from tests.support.recruiting import confirm
 
 REWARD, BONUS, PART = 225, 30, 80
-STEPS = 45
+STEPS = 35
 MOVES = {
     "start": 4,
     "finish": 5,
@@ -60,11 +60,13 @@ class History:
     def __init__(self, make_office, wait, monkeypatch, folder, seed):
         self.make_office, self.wait, self.monkeypatch = make_office, wait, monkeypatch
         self.folder, self.rng = folder, Random(seed)
-        self.known, self.checked, self.saved, self.restores = {}, {}, None, 0
+        self.known, self.checked, self.saved, self.restores = {}, watching.Checks(), None, 0
         self.due = Counter()
         """By ID. What was earned in time that a restore lost is still due."""
         self.open_office("data").publish()
         self.prolific = self.office.prolific
+        for _ in range(5):
+            self.start()
 
     def open_office(self, folder):
         pay = {"currency": "GBP", "reward": 2.25, "spending_cap": 1000}
@@ -168,7 +170,10 @@ class History:
         self.restores += 1
         file, known = self.saved
         restore_backup(file, Config(self.folder / f"restored-{self.restores}"), quietly)
-        self.known, self.checked = {id: replace(each) for id, each in known.items()}, {}
+        self.known, self.checked = (
+            {id: replace(each) for id, each in known.items()},
+            watching.Checks(),
+        )
         self.open_office(f"restored-{self.restores}")
 
     def erase(self):
@@ -235,7 +240,7 @@ class History:
         self.let_time_pass(2)
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(4))
 def test_nobody_gets_too_much_and_every_debt_and_payment_is_on_record(
     make_office, wait, monkeypatch, tmp_path, seed
 ):

@@ -103,7 +103,7 @@ def test_a_sender_that_was_given_up_for_dead_and_sent_nothing_leaves_it_owed(
 
 def test_the_server_reconciles_by_itself_and_then_leaves_prolific_alone(office, prolific, wait):
     office.finisher()
-    timed_out, checked = office.finisher(), {}
+    timed_out, checked = office.finisher(), watching.Checks()
     prolific.fail(PAY_CALL, None, acts=True)
     with pytest.raises(NotKnownError):
         office.pay()
@@ -122,7 +122,9 @@ def test_the_server_reconciles_by_itself_and_then_leaves_prolific_alone(office, 
         (225, "owed"),
     ]
     assert logged(office, "pay")[0].outcome == "done"
-    assert calls_after(minutes=1) == calls_after(days=2) == []
+    assert calls_after(minutes=1) == []
+    assert calls_after(days=2) != []
+    assert calls_after(days=2) == []
 
 
 def test_every_workspace_and_project_is_read(make_office, prolific):
