@@ -87,8 +87,9 @@ def _f_errors(peak: Peak, layouts: Layouts) -> Errors:
 def _suits_chi_square(layouts: Layouts) -> bool:
     """With many rounds each, people's log odds are as good as measured, and chi-square is as
     liberal as a z test on a small sample. With few, the Wald test's own caution outweighs that.
+    With one, a small table's few possible values can lift the level to 6.5%.
     """
-    if layouts.sizes.max() <= FEW_ROUNDS and layouts.between_df >= ENOUGH_DF:
+    if 1 < layouts.sizes.max() <= FEW_ROUNDS and layouts.between_df >= ENOUGH_DF:
         return True
     people, df2 = len(layouts.of_person), layouts.between_df
     df1 = max(people - df2 - 1, 1)
