@@ -7,7 +7,7 @@ export PATH := $(CURDIR)/$(BIN):$(PATH):$(CURDIR)/.tools/bin
 unexport PYTHONDONTWRITEBYTECODE
 INSTALL := $(BIN)/pip install --quiet --no-compile
 
-.PHONY: run demo test lint tools lock
+.PHONY: run demo test browsers lint tools lock
 
 run: .venv/installed
 	$(BIN)/pawlab serve $(ARGS)
@@ -17,6 +17,10 @@ demo: .venv/installed
 
 test: tools
 	$(BIN)/pytest --numprocesses 4 --dist loadfile $(ARGS)
+
+browsers: tools
+	$(BIN)/python scripts/test_tools.py --browsers
+	$(BIN)/pytest tests/other_browsers $(ARGS)
 
 lint: tools
 	$(BIN)/ruff check .

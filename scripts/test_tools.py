@@ -21,6 +21,7 @@ class Tool:
     programs: tuple[str, ...]
     """Any one of these will do."""
     conda: str | None = None
+    debian: str | None = None
 
     @property
     def path(self) -> Path | None:
@@ -37,24 +38,34 @@ class Tool:
 
     def require(self) -> Path:
         if self.path is None:
-            raise FileNotFoundError(f"{self.programs[0]} is missing. `make tools` installs it.")
+            advice = f"Debian calls it {self.debian}" if self.debian else "`make tools` installs it"
+            raise FileNotFoundError(f"{self.programs[0]} is missing. {advice}.")
         return self.path
 
 
 CADDY = Tool(("caddy",), conda="caddy")
-CHROMIUM = Tool(("chromium", "chromium-browser", "google-chrome"))
+CHROMIUM = Tool(("chromium", "chromium-browser", "google-chrome"), debian="chromium")
 COMPOSE = Tool(("docker-compose",), conda="docker-compose")
 NODE = Tool(("npm",), conda="nodejs")
 POSTGRESQL = Tool(("initdb",), conda="postgresql")
 VALKEY = Tool(("valkey-server", "redis-server"), conda="valkey-server")
 NEEDED = (CADDY, CHROMIUM, COMPOSE, NODE, POSTGRESQL, VALKEY)
 
+CHROMEDRIVER = Tool(("chromedriver",), debian="chromium-driver")
+FIREFOX = Tool(("firefox-esr", "firefox"), debian="firefox-esr")
+GECKODRIVER = Tool(("geckodriver",), conda="geckodriver")
+WEBKIT = Tool(("WebKitWebDriver",), debian="webkit2gtk-driver")
+XVFB = Tool(("Xvfb",), debian="xvfb")
+FOR_OTHER_BROWSERS = (CHROMEDRIVER, FIREFOX, GECKODRIVER, WEBKIT, XVFB)
+
 
 def main() -> None:
-    # Only Chromium: Debian would also start the servers as services, on their usual ports.
-    if not CHROMIUM.path and is_root_on_debian():
-        install_from_debian("chromium")
-    if missing := [tool.conda for tool in NEEDED if tool.conda and not tool.path]:
+    needed = NEEDED + FOR_OTHER_BROWSERS if "--browsers" in sys.argv else NEEDED
+    lacking = [tool for tool in needed if not tool.path]
+    # Only browsers: Debian would also start the servers as services, on their usual ports.
+    if (missing := [tool.debian for tool in lacking if tool.debian]) and is_root_on_debian():
+        install_from_debian(missing)
+    if missing := [tool.conda for tool in lacking if tool.conda]:
         install_from_conda_forge(missing)
     if not CHROMIUM.path:
         subprocess.run([sys.executable, "-m", "playwright", "install", "chromium"], check=True)
@@ -66,10 +77,10 @@ def is_root_on_debian() -> bool:
     return os.geteuid() == 0 and release.exists() and "ID=debian" in release.read_text().split()
 
 
-def install_from_debian(package: str) -> None:
-    print(f"Installing Debian's {package}.", flush=True)
+def install_from_debian(packages: Sequence[str]) -> None:
+    print(f"Installing Debian's {', '.join(packages)}.", flush=True)
     quiet = os.environ | {"DEBIAN_FRONTEND": "noninteractive"}
-    for arguments in (["update"], ["install", "--no-install-recommends", package]):
+    for arguments in (["update"], ["install", "--no-install-recommends", *packages]):
         subprocess.run(["apt-get", "-qq", *arguments], env=quiet, check=True)
 
 
@@ -78,7 +89,8 @@ def install_from_conda_forge(packages: Sequence[str]) -> None:
 
     print(f"Installing {', '.join(packages)} from conda-forge into {TOOLS}.", flush=True)
     # Installing removes whatever is not asked for, so ask again for what is there.
-    kept = [tool.conda for tool in NEEDED if tool.conda and TOOLS in (tool.path or TOOLS).parents]
+    known = NEEDED + FOR_OTHER_BROWSERS
+    kept = [tool.conda for tool in known if tool.conda and TOOLS in (tool.path or TOOLS).parents]
 
     async def fetch() -> None:
         machine = VirtualPackage.detect()
