@@ -72,11 +72,11 @@ def plural(one: str, other: str, count: int, /, **values: object) -> str:
     return fill(text, {"count": count} | values)
 
 
-def amount(cents: int, currency: str) -> str:
+def local_money(cents: int, currency: str) -> str:
     """Money as the language writes it.
 
     >>> with speaking(Catalogue("de")):
-    ...     amount(123456, "EUR")
+    ...     local_money(123456, "EUR")
     '1.234,56\\xa0€'
     """
     catalogue = spoken.get()

@@ -22,6 +22,7 @@ def init_frame(app: Flask) -> None:
     app.before_request(_choose_language)
     app.jinja_env.globals.update(
         t=_t,
+        local_money=language.local_money,
         plural=_plural,
         spoken=language.spoken.get,
         task_frame=_frame,

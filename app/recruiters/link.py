@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from hashlib import sha256
 from urllib.parse import quote, urlencode
 
+from app.language import t
 from app.recruiters.base import BadLinkError, Ending, Exit, Recruiter
 from app.recruiters.parameters import Parameters
 from app.storage.identities import Arrival
@@ -34,8 +35,10 @@ class PlainLink(Recruiter):
         # Someone sent by a service would work here and then have no way to be paid there.
         if any(map(link.has, SERVICES_PARAMETERS)):
             raise BadLinkError(
-                "This link comes from a recruiting service that this study does not use. "
-                "Please do not start, and tell the researcher."
+                t(
+                    "This link comes from a recruiting service that this study does not use. "
+                    "Please do not start, and tell the researcher."
+                )
             )
         participant = link.text("participant")
         if not self.study.personal_links:
@@ -45,15 +48,17 @@ class PlainLink(Recruiter):
             participant and hmac.compare_digest(key.encode(), (link.code("key") or "").encode())
         ):
             raise BadLinkError(
-                "This study needs the personal link that you were sent. "
-                "Please open that link, and check that all of it was copied."
+                t(
+                    "This study needs the personal link that you were sent. "
+                    "Please open that link, and check that all of it was copied."
+                )
             )
         return Arrival(participant, key)
 
     def leave(self, ending: Ending, arrival: Arrival, person: Participant | None) -> Exit:
         if ending is Ending.COMPLETE and person:
-            return Exit("Keep this code: it shows that you finished.", person.completion_code)
-        return Exit("You can close this page.")
+            return Exit(t("Keep this code: it shows that you finished."), person.completion_code)
+        return Exit(t("You can close this page."))
 
     def _key(self, participant: str) -> str:
         # Letters and digits only: a mail program would leave a last - or _ out of the link.

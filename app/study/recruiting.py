@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from decimal import ROUND_HALF_UP, Decimal
+from functools import reduce
 from typing import Annotated, Literal, NamedTuple, Self
 
 from pydantic import (
@@ -14,6 +15,7 @@ from pydantic import (
     model_validator,
 )
 
+from app.language import local_money, plural, t
 from app.money import Currency, cents, money
 from teaching.errors import InputError
 from teaching.settings import Settings, added
@@ -95,25 +97,42 @@ class Bonus(Settings):
         return int((amount * 100).to_integral_value(ROUND_HALF_UP))
 
     def explain(self, currency: str, kind: Kind) -> str:
-        def shown(amount: Decimal) -> str:
-            return money(cents(amount), currency)
+        def shown(rate: Decimal) -> str:
+            return local_money(cents(rate), currency)
 
-        won = f"{kind.nouns.successful} {kind.nouns.round}"
-        paid_for = kind.paid_for or (f"each {won}", f"each step that you have left in each {won}")
-        # A rate that is a part of a cent is given for 10, 100 or 1,000 points.
-        points = next(n for n in (1, 10, 100, 1000) if self.per_point * n * 100 % 1 == 0)
-        ways = {
-            paid_for[0]: self.per_success,
-            paid_for[1]: self.per_step_saved,
-            f"every {points:,} points" if points > 1 else "each point": self.per_point * points,
-        }
-        rates = [f"{shown(amount)} for {way}" for way, amount in ways.items() if amount]
+        ways = zip(rate_phrases(kind), (self.per_success, self.per_step_saved), strict=True)
+        rates = [t(phrase, amount=shown(rate)) for phrase, rate in ways if rate]
+        if self.per_point:
+            # A rate that is a part of a cent is given for 10, 100 or 1,000 points.
+            points = next(n for n in (1, 10, 100, 1000) if self.per_point * n * 100 % 1 == 0)
+            worth = shown(self.per_point * points)
+            rates.append(
+                plural(
+                    "{amount} for each point",
+                    "{amount} for every {count} points",
+                    points,
+                    amount=worth,
+                )
+            )
         if not rates:
-            return f"You will get a bonus of {shown(self.floor)} for finishing."
-        bounds = {"at least": self.floor, "at most": self.cap}
-        limits = [f"{bound} {shown(amount)}" for bound, amount in bounds.items() if amount]
-        rule = f"If you finish, you earn a bonus of {', plus '.join(rates)}."
-        return f"{rule} In all it will be {' and '.join(limits)}." if limits else rule
+            return t("You will get a bonus of {amount} for finishing.", amount=shown(self.floor))
+        joined = reduce(lambda one, more: t("{rate}, plus {more}", rate=one, more=more), rates)
+        rule = t("If you finish, you earn a bonus of {rates}.", rates=joined)
+        bounds = {"least": shown(self.floor), "most": shown(self.cap or NOTHING)}
+        if self.floor and self.cap:
+            return f"{rule} " + t(
+                "In all it will be at least {least} and at most {most}.", **bounds
+            )
+        if self.floor:
+            return f"{rule} " + t("In all it will be at least {least}.", **bounds)
+        return f"{rule} " + t("In all it will be at most {most}.", **bounds) if self.cap else rule
+
+
+def rate_phrases(kind: Kind) -> list[str]:
+    """What a bonus pays for a success and for a step saved, in the kind's own words."""
+    won = f"{kind.nouns.successful} {kind.nouns.round}"
+    paid_for = kind.paid_for or (f"each {won}", f"each step that you have left in each {won}")
+    return [f"{{amount}} for {way}" for way in paid_for]
 
 
 class ProlificListing(Settings):

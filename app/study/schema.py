@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, model_validator
 
 from analysis.models.plan import AnalysisPlan
-from app.language import speaking
+from app.language import local_money, speaking
 from app.money import cents
 from app.study.language import LanguageSettings
 from app.study.links import TAKEN_NAMES, LinkSettings
@@ -115,7 +115,7 @@ class Study(Design, LanguageSettings, LinkSettings, RecruitingSettings):
         bonus = self.bonus and self.bonus.explain(self.pay.currency, self.kind)
         if bonus and self.practice_rounds:
             bonus += " Practice does not count."
-        reward = self.money(cents(self.pay.reward)) if self.pay.reward else None
+        reward = local_money(cents(self.pay.reward), self.pay.currency) if self.pay.reward else None
         return {"reward": reward, "bonus": bonus}
 
     @cached_property

@@ -10,6 +10,7 @@ from app.language.catalogues import English
 from app.language.marked import marked_in_script
 from app.study.passages import has_words, passages, reword
 from app.study.questions import Question
+from app.study.recruiting import rate_phrases
 from app.study.schema import Study
 from teaching.errors import InputError
 from teaching.tasks.own import OwnTask
@@ -32,6 +33,8 @@ def wording(study: Study) -> English:
     questions = (question for key in QUESTION_LISTS for question in getattr(study, key))
     lines = [
         study.name,
+        study.kind.pitch,
+        *rate_phrases(study.kind),
         *(passage for _, text in study.texts for passage in passages(text)),
         *(line for question in questions for line in question.wording),
         *(label for key in study.task_keys for label in study.condition(*key).wording),
@@ -54,10 +57,12 @@ def language_warnings(study: Study) -> Iterator[str]:
         return
     known = {*study.words.phrases, *filter(None, map(study.words.form, study.words.phrases))}
     marked = catalogues.english(study.kind.name) | _said_by_script(study)
+    marked |= dict.fromkeys(rate_phrases(study.kind) if study.bonus else ())
     built_in = [_words(line) for line in catalogues.built_in_wording()]
+    lines = {line: None for line in wording(study) if line not in rate_phrases(study.kind)}
     missing = [
         line
-        for line in marked | wording(study)
+        for line in marked | lines
         if line not in known and (line in marked or _stems_from(_words(line), built_in))
     ]
     if missing:

@@ -4,6 +4,7 @@ from sqlalchemy import Connection
 
 from analysis.wording import counted
 from app.lab import Lab
+from app.language import plural, speaking, t
 from app.money import cents, money
 from app.payments.forecast import low_pay
 from app.recruiters.base import Ending
@@ -46,13 +47,17 @@ def describe(lab: Lab, study: Study, places: int) -> dict[str, object]:
 
 
 def description(study: Study) -> str:
-    opening = study.prolific.description or (
-        f"{study.kind.pitch or 'Teach a computer program.'} It takes about {study.minutes} minutes."
-    )
-    quiz = (
-        "A quiz on the instructions comes first. You can reread them and try as often as you like."
-    )
-    parts = [opening, quiz if study.quiz else None, study.pay_facts()["bonus"]]
+    with speaking(study.words):
+        pitch = t(study.kind.pitch) if study.kind.pitch else t("Teach a computer program.")
+        length = plural(
+            "It takes about {count} minute.", "It takes about {count} minutes.", study.minutes
+        )
+        quiz = t(
+            "A quiz on the instructions comes first. You can reread them and try as often as you "
+            "like."
+        )
+    opening = study.prolific.description or f"{pitch} {length}"
+    parts = [opening, quiz if study.quiz else None, study.facts["bonus"]]
     return " ".join(str(part) for part in parts if part)
 
 
