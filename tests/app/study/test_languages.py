@@ -9,6 +9,7 @@ from app.cli import main
 from app.language import Catalogue, catalogues, plural, speaking
 from app.language.catalogues import LANGUAGES
 from app.study.loading import build_study, load_study
+from app.study.markdown import to_html
 from app.study.proofs import proofs
 from app.study.rendering import consent_form, pages
 from app.study.schema import Study
@@ -48,6 +49,7 @@ def test_each_template_is_whole_in_each_language(template, language, tmp_path):
     read = " ".join([study.name, *texts, *lines]).replace(study.contact, "")
     assert ENGLISH_WORD.findall(read) == []
     assert list(language_warnings(study)) == []
+    assert "**" not in "".join(to_html(text, study) for text in texts)
 
 
 def test_setting_the_language_translates_texts_that_were_written_out_in_english(tmp_path):
