@@ -30,14 +30,18 @@ class Pages:
 def condition_facts(study: Study, name: str) -> dict[str, object]:
     task = served_task(study, name)
     own = {"condition": name, "max_steps": task.max_steps, **task.facts()}
-    return {"practice": 0} | study.levels[name] | study.facts | own | {"said": _said(study, own)}
+    return {"practice": 0} | study.levels[name] | study.facts | _in_its_language(study, own)
 
 
-def _said(study: Study, facts: Facts) -> dict[str, str]:
-    """Each word among the facts in the study's language, as in `said[one_way]`."""
-    lists = (fact if isinstance(fact, list) else [fact] for fact in facts.values())
-    words = (word for each in lists for word in each if isinstance(word, str))
-    return {word: study.words.form(word) or word for word in words}
+def _in_its_language(study: Study, facts: dict[str, object]) -> dict[str, object]:
+    """A list of words is there to be read. A single one may be compared too, so `said` has it."""
+
+    def say(word: object) -> object:
+        return (study.words.form(word) or word) if isinstance(word, str) else word
+
+    lists = {key: list(map(say, fact)) for key, fact in facts.items() if isinstance(fact, list)}
+    said = {fact: say(fact) for fact in facts.values() if isinstance(fact, str)}
+    return facts | lists | {"said": said}
 
 
 @lru_cache(maxsize=256)

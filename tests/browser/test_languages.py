@@ -58,7 +58,7 @@ def greek(text):
         code = re.sub(
             r"(?<![=!]= )(['\"])(?<![\w'\"]['\"])(.*?)\1", lambda it: it[0].translate(LETTERS), code
         )
-        return re.sub(r"(?<=[{~] )(one_way|label)(?= [}~])", r"said[\1]", code)
+        return re.sub(r"(?<=[{~] )(one_way)(?= [}~])", r"said[\1]", code)
 
     parts = KEPT.split(text)
     parts[::2] = [re.sub("[A-Za-z]+", lengthen, part) for part in parts[::2]]

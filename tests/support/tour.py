@@ -64,6 +64,10 @@ def brief_template(template, folder, language="en"):
     text = write_template(template, folder, language)[0].read_text(encoding="utf-8")
     text = re.sub(r"^(dogs|rounds|max_steps) = .*$", "", text, flags=re.MULTILINE)
     rounds = "rounds" if re.search("^task = ", text, re.MULTILINE) else "dogs"
+    if re.search("^days = ", text, re.MULTILINE):
+        return re.sub(
+            "^days = .*", "dogs = 1\\ndays = { count = 2, steps = 1 }", text, flags=re.MULTILINE
+        )
     return f"{rounds} = 1\nmax_steps = 2\n{text}"
 
 
