@@ -31,6 +31,6 @@ function replaceBox(rating) {
   if (box.value) range.value = box.value;
   range.addEventListener("input", take);
   // A press on the very middle moves nothing, and is an answer all the same.
-  range.addEventListener("click", take);
+  range.addEventListener("pointerup", take);
   show();
 }

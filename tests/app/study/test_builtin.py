@@ -81,7 +81,8 @@ def test_the_dog_template_shows_every_key():
         (BUILT_IN / name).read_text()
         for name in ("templates/dog/study.toml", "feedback/questions.toml")
     )
-    # `pawlab init` adds [texts] itself, and a file sets neither of the other two.
+    # `pawlab init` adds [texts] itself, and a file sets none of the others.
     unwritten = {"texts", "consent", "instructions", "debrief", "format", "code"}
+    unwritten |= {"between", "pictures", "option_ids", "row"}
     shown = set(re.findall(r"(\w+)(?: =|\])", text))
     assert set(keys(Study.for_task("feedback"))) - unwritten - shown == set()
