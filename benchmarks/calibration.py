@@ -115,11 +115,14 @@ def factorial(simulations) -> Iterator[Row]:
         (120, True, 3, 4, "yes or no"),
         (20, True, 2, 3, "yes or no"),
         (8, True, 2, 3, "yes or no"),
+        (24, True, 2, 3, "90% yes"),
+        (60, True, 2, 3, "90% yes"),
         (120, True, 3, 3, "number"),
         (8, True, 3, 3, "number"),
     ):
         factors = Crossed("a", ("1", "2")), Crossed("b", tuple("123"[:levels]), within)
-        design = Design(dict.fromkeys("uvwxyz"[: 2 * levels], 0.45), 1.67, dogs, factors=factors)
+        rate = 0.9 if outcome == "90% yes" else 0.45
+        design = Design(dict.fromkeys("uvwxyz"[: 2 * levels], rate), 1.67, dogs, factors=factors)
         design = replace(design, effect_sd=1, residual_sd=1 if outcome == "number" else None)
         population = Population.of(design)
         terms = [population.coding.hypothesis(term) for term in design.formula.terms]

@@ -55,7 +55,10 @@ class Fitted:
 
     coding: Coding
     inference: Inference
-    binary: bool
+
+    @property
+    def binary(self) -> bool:
+        return self.inference.binary
 
     @property
     def logistic(self) -> bool:

@@ -10,7 +10,7 @@ from analysis.models.sample import Floats, Layouts, Sample
 
 WALD, WALD_F = "Wald", "Wald F"
 FEW_ROUNDS, ENOUGH_DF = 3, 30
-HIGHEST_LEVEL = 0.056
+HIGHEST_LEVEL = 0.054
 
 
 def fit_logistic(sample: Sample, tolerance: float = TOLERANCE) -> Fit:

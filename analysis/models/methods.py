@@ -29,6 +29,8 @@ FEWEST_FOR_LOGISTIC = 8
 """People in the smallest group."""
 FEWEST_FOR_WITHIN = 6
 """People in all."""
+FEWEST_OUTCOMES = 10
+"""Of the rarer kind, for each coefficient."""
 SLOPES_ALPHA = 0.2
 """Slopes are taken to differ between people on weak evidence (Matuschek et al., 2017)."""
 
@@ -52,6 +54,7 @@ class Comparisons(NamedTuple):
 class Inference:
     sample: Sample
     fit: Fit
+    binary: bool
     permutations: int = 0
     """If not zero, tests between people permute them this many times."""
 
@@ -60,7 +63,11 @@ class Inference:
         if not self.is_testable(hypothesis):
             return Tests(*np.full((3, len(self.fit.parameters)), np.nan))
         if not self.permutes(hypothesis):
-            return wald_test(self.fit, self.errors(hypothesis), hypothesis)
+            found = wald_test(self.fit, self.errors(hypothesis), hypothesis)
+            if not self._is_sparse.any():
+                return found
+            pooled = wald_test(self.fit, self.fit.errors, hypothesis)
+            return Tests(*np.where(self._is_sparse & (pooled.p > found.p), pooled, found))
         layouts, joint = self.sample.layouts, self._shuffle(hypothesis).joint
         p = share_as_extreme(joint, joint[:, :1])[:, 0]
         if len(hypothesis) < (~layouts.within).sum() - 1:
@@ -71,6 +78,9 @@ class Inference:
     def compare(self, weights: Floats, family: Family, alpha: float = ALPHA) -> Comparisons:
         """Each row's own estimate and test, adjusted for the family that the rows make."""
         found = self.estimate(weights, self.errors(weights))
+        if self._is_sparse.any() and self.is_within(weights):
+            pooled = self.estimate(weights, self.fit.errors)
+            found = found._replace(se=np.maximum(found.se, pooled.se * self._is_sparse[:, None]))
         p = family.p(found.value / found.se, found.df)
         if not self.permutes(weights):
             return Comparisons(found, p, lambda: found.se * family.critical(alpha, found.df))
@@ -149,6 +159,14 @@ class Inference:
         return differ
 
     @cached_property
+    def _is_sparse(self) -> Flags:
+        """A rate near 0 or 1 shows little variance of its own, so there the model's is a floor."""
+        layouts, successes = self.sample.layouts, self.sample.totals.sum(axis=(1, 2))
+        rarer = np.minimum(successes, layouts.sizes @ layouts.people - successes)
+        few = rarer < FEWEST_OUTCOMES * len(layouts.within)
+        return np.asarray(self.binary & (few | bool(self.permutations)))
+
+    @cached_property
     def _robust(self) -> Errors:
         return robust_errors(self.fit, self.sample.layouts)
 
@@ -163,8 +181,8 @@ def infer(
     remaining = np.ones(len(sample.totals), dtype=bool)
     if binary and sample.layouts.smallest_group >= FEWEST_FOR_LOGISTIC:
         fit = fit_logistic(sample, tolerance)
-        yield remaining, Inference(sample, fit)
+        yield remaining, Inference(sample, fit, binary)
         remaining = ~fit.converged
     if remaining.any():
         rest = sample.select(remaining)
-        yield remaining, Inference(rest, fit_linear(rest), permutations * binary)
+        yield remaining, Inference(rest, fit_linear(rest), binary, permutations * binary)

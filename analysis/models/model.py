@@ -127,7 +127,7 @@ def unfitted(formula: Formula, reason: str) -> Model:
 
 def fit_observations(seen: Observations) -> Fitted:
     *_, (_, inference) = infer(seen.sample, seen.binary)
-    return Fitted(seen.coding, inference, seen.binary)
+    return Fitted(seen.coding, inference)
 
 
 def term_test(fitted: Fitted, term: Crossing) -> Term:

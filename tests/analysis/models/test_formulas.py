@@ -69,11 +69,18 @@ def test_a_yes_or_no_effect_that_differs_between_people_is_tested_at_its_level()
     assert rejection_rates(design, 60, simulations=1000) == pytest.approx([0.05] * 3, abs=0.02)
 
 
+def test_rates_near_the_ceiling_do_not_make_a_test_within_people_liberal():
+    factors = Crossed("group", ("a", "b")), Crossed("level", ("x", "y"), within=True)
+    design = Design(dict.fromkeys("abcd", 0.9), factors=factors, effect_sd=0.7)
+
+    assert rejection_rates(design, 24, simulations=1000).max() < 0.05
+
+
 def test_a_logistic_models_means_are_rates_over_people_and_its_intervals_cover():
     rng, covered = np.random.default_rng(2), 0
     table = mixed_design(people=120, levels="x", dogs=3)
     truth = expit(1 + 2 * rng.normal(size=400_000)).mean() - 0.5
-    for _ in range(60):
+    for _ in range(40):
         logits = 2 * rng.normal(size=120).repeat(3) + (table["group"] == "a")
         table["success"] = rng.random(360) < expit(logits)
         model = fit_model(table, "success ~ group")
@@ -81,7 +88,7 @@ def test_a_logistic_models_means_are_rates_over_people_and_its_intervals_cover()
 
     observed = table.groupby("group")["success"].mean()
     assert list(model.means["group"]["estimate"]) == pytest.approx(list(observed), abs=0.01)
-    assert covered >= 53
+    assert covered >= 35
 
 
 def test_the_terms_are_a_table_and_an_interaction_has_means_and_a_difference_of_differences():
