@@ -59,10 +59,11 @@ def _text(text: str) -> str:
 
 
 def _table(table: Table) -> str:
+    span = rf"\multicolumn{{{len(table.head)}}}{{p{{.95\linewidth}}}}"
+    title = rf"{span}{{\textbf{{{_text(table.title)}}}}}"
     lines = [
-        rf"\bigskip\noindent\textbf{{{_text(table.title)}}}\nopagebreak",
         rf"{{\footnotesize\begin{{longtable}}{{{_columns(table)}}}",
-        rf"\toprule {_row(table.head)} \midrule\endhead",
+        rf"{title} \\[4pt] \toprule {_row(table.head)} \midrule\endhead",
         *map(_row, table.rows),
         r"\bottomrule\end{longtable}}",
     ]
@@ -84,6 +85,6 @@ def _columns(table: Table) -> str:
         needs.append(min(max(*lengths, *map(len, words), 4), _ROOMY) + 2)
     return "".join(
         rf">{{\ragged{'right' if place < table.words else 'left'}\arraybackslash}}"
-        rf"p{{\dimexpr{need / sum(needs):.3f}\linewidth-2\tabcolsep}}"
+        rf"p{{\dimexpr{0.99 * need / sum(needs):.3f}\linewidth-2\tabcolsep}}"
         for place, need in enumerate(needs)
     )

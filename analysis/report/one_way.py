@@ -46,8 +46,8 @@ def blocks(results: Results) -> Iterator[Block]:
     yield Notice("What limits the tests", [*map(results.labelled, [*success.notes, *steps.notes])])
     yield _tests(results)
     first, second = label(results, "a"), label(results, "b")
-    pair: Columns = {"Pair": lambda row: f"{first(row)} − {second(row)}"}
-    note = "The 95% confidence intervals and the p values are adjusted for all the pairs."
+    pair: Columns = {"Pair": lambda row: f"{first(row)} vs {second(row)}"}
+    note = "The first minus the second. The 95% intervals and p values are adjusted for all pairs."
     columns = {
         **pair,
         "Percentage points": difference(True, "difference"),
@@ -160,7 +160,7 @@ def _pairs(results: Results, pairs: list[Pair], opening: str, rate: bool) -> Ite
         a, b, gap, low, high, _ = max(pairs, key=lambda pair: abs(pair[2]))
         largest = f"No pair of conditions{which} differed significantly. The largest difference"
         yield (
-            f"{largest if len(pairs) > 1 else 'The difference'}, {results.labels[a]} − "
+            f"{largest if len(pairs) > 1 else 'The difference'}, {results.labels[a]} minus "
             f"{results.labels[b]}, was {apa.difference(gap, low, high, rate)}."
         )
 
