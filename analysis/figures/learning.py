@@ -8,7 +8,7 @@ from matplotlib.ticker import MaxNLocator
 
 from analysis.figures import parts
 from analysis.results.record import Results
-from analysis.style import colour, marker, styled
+from analysis.style import colour, literal, marker, styled
 
 MOST_WHISKERS = 60
 
@@ -17,7 +17,7 @@ MOST_WHISKERS = 60
 def learning(results: Results, width: float) -> Figure:
     """Success and steps from each participant's first round to their last."""
     figure, (left, right) = parts.panels(results, width, 3.1, 2)
-    one = results.words.one
+    key = results.keys.round
     names = parts.shown_names(results)
     table = results.learning
     sparse = len(table) <= MOST_WHISKERS
@@ -27,7 +27,7 @@ def learning(results: Results, width: float) -> Figure:
             zip(names, parts.labels(results, names), strict=True)
         ):
             rows = table[table["condition"] == name]
-            x = rows[one] + shifts[index]
+            x = rows[key] + shifts[index]
             look: dict[str, Any] = {
                 "color": colour(index),
                 "marker": marker(index),
@@ -36,7 +36,10 @@ def learning(results: Results, width: float) -> Figure:
             axes.plot(x, rows[column], lw=1.2, ms=4.5 if sparse else 2, clip_on=False, **look)
             if sparse:
                 parts.whiskers(axes, x, rows, column, color=colour(index), alpha=0.55, zorder=1.5)
-        axes.set(xlabel=one.capitalize(), xlim=(table[one].min() - 0.4, table[one].max() + 0.4))
+        axes.set(
+            xlabel=literal(results.words.one.capitalize()),
+            xlim=(table[key].min() - 0.4, table[key].max() + 0.4),
+        )
         axes.xaxis.set_major_locator(MaxNLocator(8, integer=True))
     parts.percent_axis(left, results.words.success)
     left.set_title("A  Success rate")

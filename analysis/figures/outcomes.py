@@ -49,8 +49,10 @@ def outcomes(results: Results, width: float) -> Figure:
 
 
 def brackets(results: Results) -> list[LogitPair]:
-    """The pairs that differ, unless there are too many to draw."""
-    pairs = [pair for pair in results.success.pairwise if pair.p is not None and pair.p < ALPHA]
+    """The pairs that differ, unless there are too many to draw or other tests come first."""
+    if not results.is_one_way or results.analyses.planned:
+        return []
+    pairs = [pair for pair in results.success.pairwise if pair.p < ALPHA]
     return pairs if len(pairs) <= MOST_BRACKETS else []
 
 

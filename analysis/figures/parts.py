@@ -54,11 +54,14 @@ def shown_names(results: Results) -> list[str]:
     return list(results.outcomes["condition"])
 
 
-def labels(results: Results, names: Sequence[str]) -> list[str]:
-    """Long names lose their middle, since it is usually their ends that differ."""
+def short(name: str) -> str:
+    """A long name loses its middle, since it is usually the ends that differ."""
     half = LONGEST_LABEL // 2
-    full = (results.labels[name] for name in names)
-    return [literal(f"{x[:half]}…{x[-half:]}" if len(x) > LONGEST_LABEL + 1 else x) for x in full]
+    return literal(f"{name[:half]}…{name[-half:]}" if len(name) > LONGEST_LABEL + 1 else name)
+
+
+def labels(results: Results, names: Sequence[str]) -> list[str]:
+    return list(map(short, map(results.labels.__getitem__, names)))
 
 
 def by_condition(table: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
@@ -67,7 +70,15 @@ def by_condition(table: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
 
 def condition_axis(axes: Axes, results: Results, names: Sequence[str]) -> None:
     texts = labels(results, names)
-    crowded = len(texts) * (max(map(len, texts)) + 1) > AXIS_CHARACTERS
+    if len(results.factors) > 1:
+        texts = [text.replace(" / ", "\n") for text in texts]
+    level_axis(axes, texts)
+
+
+def level_axis(axes: Axes, texts: Sequence[str], characters: int = AXIS_CHARACTERS) -> None:
+    longest = max(len(line) for text in texts for line in text.split("\n"))
+    crowded = len(texts) * (longest + 1) > characters
+    texts = [text.replace("\n", " / ") for text in texts] if crowded else texts
     slanted: dict[str, Any] = {"rotation": 40, "ha": "right", "rotation_mode": "anchor"}
     if len(texts) > MOST_NAMED:
         axes.xaxis.set_major_locator(FixedLocator(range(4, len(texts), 5)))

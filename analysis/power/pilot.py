@@ -50,7 +50,6 @@ def _analysed_dogs(pilot: Dataset) -> pd.DataFrame:
     people = pilot.participants[~pilot.participants["excluded"] & ~pilot.participants["is_test"]]
     if pilot.trials is not None:
         people = people[~people["participant"].isin(list(verify_dataset(pilot).failed))]
-    design = read_design(replace(pilot, participants=people), (), None)
-    conditions = pd.Categorical(design.assigned, [each.name for each in design.conditions])
-    owners = people[["participant"]].assign(condition=conditions)
-    return owners.merge(pilot.counted_rounds.drop(columns="condition"))
+    design = read_design(replace(pilot, participants=people))
+    rounds = pilot.counted_rounds.assign(condition=design.of_rounds)
+    return rounds[rounds["participant"].isin(people["participant"])]

@@ -68,7 +68,7 @@ Block = Table | Figure | Notice | str
 
 @dataclass(frozen=True)
 class Section:
-    """One with no table or figure to show is left out."""
+    """One with nothing but paragraphs to show is left out."""
 
     name: str
     title: str
@@ -77,7 +77,7 @@ class Section:
     """Such as "Exploratory"."""
 
     def __bool__(self) -> bool:
-        return any(block for block in self.blocks if isinstance(block, Table | Figure))
+        return any(block for block in self.blocks if not isinstance(block, str))
 
 
 @dataclass(frozen=True)

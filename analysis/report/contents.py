@@ -1,12 +1,12 @@
 """Put the report together from the frame's parts and the task's."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from markupsafe import Markup
 from matplotlib.figure import Figure as Drawing
 
-from analysis.report import one_way, outcomes
+from analysis.report import model_text, models, one_way, outcomes, scales
 from analysis.report.apa import whole
 from analysis.report.blocks import Block, Chapter, Figure, Notice, Section, Table, Tile, paragraph
 from analysis.report.design import settings_table
@@ -16,6 +16,7 @@ from analysis.report.sample import sample_section
 from analysis.results.kinds import task_module
 from analysis.results.record import Results
 from analysis.style import FULL_WIDTH
+from analysis.wording import counted
 
 NOBODY = "No participant is included, so there is nothing to estimate."
 
@@ -53,18 +54,17 @@ def compose(results: Results) -> Contents:
     sections = [sample_section(results)]
     if results.rounds.empty:
         chapter, opening = Chapter(), [NOBODY]
-        findings = {"Results": paragraph(["No participant was included, so there are no results."])}
+        nothing = paragraph(["No participant was included, so there are no results."])
+        findings = {"Results": {"Results": nothing}}
     else:
         chapter = task_module(results.kind, "presenting").chapter(results)
-        opening = [*outcomes.plain_outcomes(results), *one_way.plain(results), *chapter.opening]
-        tiles += [*outcomes.outcome_tiles(results), *one_way.tiles(results)]
-        summary.append(outcomes.outcome_figure(results))
-        observed = [outcomes.outcome_table(results), outcomes.benchmark_table(results)]
-        sections += [
-            Section("outcomes", "Success and steps", [*observed, *one_way.blocks(results)]),
-            outcomes.learning_section(results),
-            *chapter.sections,
+        opening = [*outcomes.plain_outcomes(results), *_found(results, chapter)]
+        tiles += [
+            *outcomes.outcome_tiles(results),
+            *(one_way.tiles(results) if _conditions_lead(results) else ()),
         ]
+        summary.append(outcomes.outcome_figure(results))
+        sections += _sections(results, chapter)
         findings = _findings(results, chapter)
     return Contents(
         chapter,
@@ -73,7 +73,7 @@ def compose(results: Results) -> Contents:
         summary=list(filter(None, summary)),
         sections=[_shown(section) for section in sections if section],
         record=_shown(_record(results, chapter)),
-        text={"Method": method(results, chapter), "Results": findings},
+        text={"Method": method(results, chapter), **findings},
         undrawn=[
             x.name for each in sections for x in each.blocks if isinstance(x, Figure) and not x
         ],
@@ -84,19 +84,71 @@ def _shown(section: Section) -> Section:
     return replace(section, blocks=list(filter(None, section.blocks)))
 
 
-def _findings(results: Results, chapter: Chapter) -> dict[str, Markup]:
+def _conditions_lead(results: Results) -> bool:
+    """Whether success by condition is the main test, for want of a plan or of factors."""
+    by_default = not results.analyses.planned and bool(results.analyses.main.models)
+    return results.is_one_way and by_default and results.rounds["success"].nunique() > 1
+
+
+def _found(results: Results, chapter: Chapter) -> list[str]:
+    """The opening's verdicts. With a plan, nothing exploratory is among them."""
+    if results.analyses.planned:
+        count = counted(len(results.departures), "way")
+        return [
+            *model_text.plain(results, results.analyses.main.models),
+            *model_text.plain_comparisons(results),
+            f"The study departed from its plan in {count}, listed below."
+            * bool(results.departures),
+        ]
+    fitted = [model for _, model in results.analyses.models if model.rows]
+    verdicts = (
+        one_way.plain(results) if _conditions_lead(results) else model_text.plain(results, fitted)
+    )
+    return [*verdicts, *chapter.opening]
+
+
+def _sections(results: Results, chapter: Chapter) -> list[Section]:
+    observed: list[Block] = [outcomes.outcome_table(results), outcomes.benchmark_table(results)]
+    compared = list(one_way.blocks(results)) if results.is_one_way else []
+    first = Section("outcomes", "Success and steps", observed)
+    tested = [Section("conditions", "Conditions compared", compared), models.main_section(results)]
+    later = [models.exploratory_section(results), *chapter.sections]
+    if results.analyses.planned:
+        tested, later = tested[1:], [replace(x, tag="Exploratory") for x in (tested[0], *later)]
+    return [
+        first,
+        *tested,
+        scales.scales_section(results),
+        outcomes.learning_section(results),
+        *later,
+    ]
+
+
+def _findings(results: Results, chapter: Chapter) -> dict[str, dict[str, Markup]]:
     """They report differences between conditions, and never their cause."""
-    found = {
-        "Success": [*outcomes.success_sentences(results), *one_way.success_sentences(results)],
-        "Steps when successful": [
-            *outcomes.steps_sentences(results),
-            *one_way.steps_sentences(results),
-        ],
-        "Comparison with other teachers": list(outcomes.benchmark_sentences(results)),
+    main = {
+        "Success": list(outcomes.success_sentences(results)),
+        "Steps when successful": list(outcomes.steps_sentences(results)),
+        **model_text.paragraphs(results, models.shown_models(results)),
+        **model_text.comparison_paragraphs(results),
+        "Departures from the plan": results.departures,
+        "Ratings": list(scales.scale_sentences(results)),
     }
-    for title, sentences in chapter.findings.items():
-        found.setdefault(title, []).extend(sentences)
-    return {title: paragraph(sentences) for title, sentences in found.items() if any(sentences)}
+    exploratory = model_text.paragraphs(results, results.analyses.exploratory)
+    unplanned = exploratory if results.analyses.planned else main
+    others: list[tuple[str, Iterable[str]]] = [
+        ("Success", one_way.success_sentences(results) if results.is_one_way else ()),
+        ("Steps when successful", one_way.steps_sentences(results) if results.is_one_way else ()),
+        ("Comparison with other teachers", outcomes.benchmark_sentences(results)),
+        *chapter.findings.items(),
+    ]
+    for title, sentences in others:
+        unplanned.setdefault(title, []).extend(sentences)
+    parts = {
+        part: {title: paragraph(text) for title, text in paragraphs.items() if any(text)}
+        for part, paragraphs in (("Results", main), ("Exploratory results", exploratory))
+    }
+    return {part: paragraphs for part, paragraphs in parts.items() if paragraphs}
 
 
 def _record(results: Results, chapter: Chapter) -> Section:
@@ -113,7 +165,9 @@ def method_paragraphs(results: Results) -> dict[str, Markup]:
 
 
 def result_paragraphs(results: Results) -> dict[str, Markup]:
-    return compose(results).text["Results"]
+    text = compose(results).text
+    exploratory = text.get("Exploratory results", {})
+    return text["Results"] | {f"Exploratory: {title}": each for title, each in exploratory.items()}
 
 
 def draw_figures(results: Results) -> dict[str, Drawing]:

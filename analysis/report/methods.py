@@ -4,11 +4,13 @@ from collections.abc import Iterator
 
 from markupsafe import Markup
 
+from analysis.models.inference import listed
+from analysis.report import model_text, one_way
 from analysis.report.blocks import Chapter, paragraph
-from analysis.report.design import design_sentences
+from analysis.report.design import design_sentences, factor_sentence
 from analysis.report.history import history_sentences
-from analysis.report.one_way import analysis_sentences
 from analysis.report.sample import participant_sentences
+from analysis.report.scales import question_sentences
 from analysis.results.record import Results
 from analysis.wording import counted
 
@@ -22,18 +24,34 @@ def method(results: Results, chapter: Chapter) -> dict[str, Markup]:
                 *_rounds(results),
                 *chapter.procedure,
                 *design_sentences(results),
+                *question_sentences(results),
             ]
-        found["Analysis"] = [*analysis_sentences(results), *chapter.analysis, *_closing(results)]
+        models = list(model_text.analysis_sentences(results))
+        conditions = list(one_way.analysis_sentences(results)) * results.is_one_way
+        if results.analyses.planned:
+            conditions[:0] = ["All other analyses were exploratory."]
+        first, second = (models, conditions) if results.analyses.planned else (conditions, models)
+        found["Analysis"] = [*first, *second, *chapter.analysis, *_closing(results)]
     return {title: paragraph(sentences) for title, sentences in found.items()}
 
 
 def _rounds(results: Results) -> Iterator[str]:
-    words, groups = results.words, len(results.conditions)
-    done = sorted(set(results.participants[words.many].dropna()))
-    rounds = counted(done[-1], words.one, words.many)
-    span = f"{done[0]} to " * (len(done) > 1)
-    where = f", in one of {groups} conditions" * (groups > 1)
-    yield f"Each participant had {span}{rounds}{where}."
+    words = results.words
+    yield factor_sentence(results.factors, len(results.conditions))
+    done = sorted(set(results.participants[results.keys.rounds].dropna()))
+    rounds = f"{done[0]} to " * (len(done) > 1) + counted(done[-1], words.one, words.many)
+    designs = [each.design for each in results.studies]
+    if results.is_within and len({(each.rounds, len(each.orders)) for each in designs}) == 1:
+        yield (
+            f"Each participant had {rounds}, in blocks of {designs[0].rounds} with one condition "
+            f"each. The blocks came in {len(designs[0].orders)} orders, balanced for position and "
+            "carry-over."
+        )
+    else:
+        yield f"Each participant had {rounds}."
+    if any(practice := sorted({each.practice_rounds for each in designs})):
+        count = listed(practice, "or")
+        yield f"Before those came {count} for practice, which we did not analyse."
 
 
 def _closing(results: Results) -> Iterator[str]:

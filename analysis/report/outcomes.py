@@ -46,15 +46,17 @@ def _shared_teacher(results: Results) -> "pd.Series[float] | None":
 
 def outcome_tiles(results: Results) -> Iterator[Tile]:
     overall, words = results.overall.iloc[0], results.words
-    of_all = f"{whole(overall['successes'])} of {whole(overall[words.many])}"
+    of_all = f"{whole(overall['successes'])} of {whole(overall[results.keys.rounds])}"
     yield Tile(words.success, percent(overall["success"]), of_all)
     if pd.notna(overall["all_steps"]):
         best = _shared_teacher(results)
         beside = "" if best is None else f"; the {best['teacher']}, {number(best['teacher_steps'])}"
         detail = f"failed {words.many} included{beside}"
         yield Tile(f"Steps per {words.one}", number(overall["all_steps"]), detail)
-    if overall["successes"]:
+    if overall["successes"] and overall["steps"] != overall["all_steps"]:
         yield Tile("Steps when successful", number(overall["steps"]), "failures left out")
+    if "score" in overall:
+        yield Tile("Score", number(overall["score"]), f"per {words.one}")
 
 
 def outcome_figure(results: Results) -> Figure:
@@ -81,11 +83,11 @@ def outcome_table(results: Results) -> Table:
     columns = {
         "Condition": show("label", str),
         "Participants": show("participants", whole),
-        words.many.capitalize(): show(words.many, whole),
+        words.many.capitalize(): show(results.keys.rounds, whole),
         words.succeeded: show("successes", whole),
         "Success": estimate("success", rate=True),
         f"Steps, all {words.many}": estimate("all_steps"),
-        "Steps when successful": estimate("steps"),
+        **({} if results.rounds["success"].all() else {"Steps when successful": estimate("steps")}),
         "Score": estimate("score"),
     }
     note = "Observed rates and means, with 95% confidence intervals. One needs two participants."
@@ -105,6 +107,7 @@ def benchmark_table(results: Results) -> Table:
         "Steps, participants": show("all_steps"),
         "Steps, machine": show("teacher_steps"),
         "Extra steps": estimate("extra_steps"),
+        "Score, machine": show("teacher_score"),
     }
     note = (
         f"Both means are over all {words.many} under the same step limit, with a failed "
@@ -124,14 +127,14 @@ def learning_section(results: Results) -> Section:
         "Vertical lines, drawn where there is room, are 95% confidence intervals."
         + " Panel B has only the successes, so its points do not all come from the same people."
         * bool(results.rounds["success"].any()),
-        shown=results.learning[words.one].nunique() > 1,
+        shown=results.learning[results.keys.round].nunique() > 1,
     )
     return Section("learning", "Learning", [figure])
 
 
 def success_sentences(results: Results) -> Iterator[str]:
     overall = results.overall.iloc[0]
-    achieved = results.words.achieved.format(percent(overall["success"]))
+    achieved = results.words.achieved.replace("{}", percent(overall["success"]))
     yield f"{who(results)} {achieved}{apa.interval(apa.limits(overall, 'success', rate=True))}."
     if ranged := spread(results, results.outcomes, "success", rate=True):
         yield f"The rate ranged {ranged}."
@@ -175,7 +178,7 @@ def benchmark_sentences(results: Results) -> Iterator[str]:
 def plain_outcomes(results: Results) -> Iterator[str]:
     """For the report's opening."""
     overall, words = results.overall.iloc[0], results.words
-    achieved = words.achieved.format(percent(overall["success"], 0))
+    achieved = words.achieved.replace("{}", percent(overall["success"], 0))
     if (best := _shared_teacher(results)) is None:
         yield f"{who(results)} {achieved}."
         return

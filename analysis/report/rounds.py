@@ -11,7 +11,7 @@ def rounds_table(results: Results, chapter: Chapter, most: int) -> Table:
     columns = {
         "Participant": rounds["participant"].tolist(),
         "Condition": texts(rounds["condition"], results.labels.__getitem__),
-        words.one.capitalize(): texts(rounds[words.one], whole),
+        words.one.capitalize(): texts(rounds[results.keys.round], whole),
         words.succeeded: texts(rounds["success"], yes_no),
         "Steps": texts(rounds["steps"], whole),
         **({"Score": texts(rounds["score"], number)} if "score" in rounds else {}),

@@ -1,13 +1,15 @@
 """Who took part and who was analysed: the section, and the Method's paragraph."""
 
 from collections.abc import Iterator
+from functools import partial
 
+import pandas as pd
 from markupsafe import Markup
 
 from analysis.models.inference import listed
 from analysis.report.apa import number, percent, stat, whole
 from analysis.report.blocks import Section, Table, paragraph
-from analysis.report.tables import label, show, table
+from analysis.report.tables import Row, show, table
 from analysis.results.record import Results
 from analysis.wording import counted
 
@@ -16,14 +18,31 @@ MOST_SIZES = 12
 
 def _reasons(results: Results) -> dict[str, tuple[str, str]]:
     """For each reason that applied to someone: its heading, and what follows "who"."""
+    return {key: texts for key, texts in _wording(results).items() if results.flow[key].any()}
+
+
+def attention_rule(misses: int) -> str:
+    return (
+        f"failed more than {counted(misses, 'attention check')}"
+        if misses
+        else "failed an attention check"
+    )
+
+
+def _wording(results: Results) -> dict[str, tuple[str, str]]:
     words = results.words
-    reasons = {
+    allowed = {each.document.get("attention_misses", 0) for each in results.studies}
+    attention = (
+        attention_rule(*allowed) if len(allowed) == 1 else "failed too many attention checks"
+    )
+    return {
         "withdrew": ("Withdrew", "withdrew"),
         "erased": ("Data erased", "had their data erased"),
         "quiz": ("Gave up on the quiz", "gave up on the quiz"),
         "incomplete": ("Did not finish", f"did not finish every {words.one}"),
         "in_progress": ("Still taking part", "had yet to finish"),
         "error": ("Experiment error", "had an experiment error"),
+        "attention": ("Inattentive", attention),
         "idle": ("Idle", words.idle),
         "researcher": (
             ("Excluded by the researcher", "had data that the researchers chose to exclude")
@@ -31,20 +50,23 @@ def _reasons(results: Results) -> dict[str, tuple[str, str]]:
             else ("Marked as excluded", "had been marked for exclusion")
         ),
     }
-    return {key: texts for key, texts in reasons.items() if results.flow[key].any()}
 
 
 def sample_section(results: Results) -> Section:
-    return Section("sample", "Sample", [_flow(results), _bounds(results)])
+    return Section("sample", "Sample", [_flow(results), _orders(results), _bounds(results)])
+
+
+def _group(results: Results, row: Row) -> str:
+    return results.labels.get(row["condition"], str(row["condition"]))
 
 
 def _flow(results: Results) -> Table:
     flow, reasons = results.flow, _reasons(results)
-    rows = [row | {"label": label(results)(row)} for row in flow.to_dict("records")]
+    rows = [row | {"label": _group(results, row)} for row in flow.to_dict("records")]
     if len(rows) > 1:
         rows.append({"label": "All", **flow.sum(numeric_only=True)})
     columns = {
-        "Condition": show("label", str),
+        "Group" if results.is_within else "Condition": show("label", str),
         "Assigned" if results.replayed else "In the table": show("assigned", whole),
         **{heading: show(key, whole) for key, (heading, _) in reasons.items()},
         "Analysed": show("analysed", whole),
@@ -60,14 +82,30 @@ def _flow(results: Results) -> Table:
     return table("flow", "From assignment to analysis", rows, columns, paragraph(note))
 
 
+def _orders(results: Results) -> Table:
+    people = results.participants.reindex(columns=["condition", "block_order", "exclusion_reason"])
+    analysed = people[people["exclusion_reason"] == ""]
+    counts = analysed.groupby(["condition", "block_order"], observed=True).size()
+    columns = {
+        "Group": partial(_group, results),
+        "Order": show("block_order", lambda order: order.replace(" ", ", then ")),
+        "Analysed": show("analysed", whole),
+    }
+    rows = counts.reset_index(name="analysed")
+    return table("orders", "The orders in which people met the levels", rows, columns, words=2)
+
+
 def _bounds(results: Results) -> Table:
     one, many = results.words.one, results.words.many
-    rows = results.flow.merge(results.bounds).merge(results.outcomes, how="left")
+    people = results.participants.groupby("condition", observed=True)
+    key = results.keys.rounds
+    rates = people["successes"].sum() / people[key].sum().replace(0, pd.NA)
+    rows = results.flow.merge(results.bounds).join(rates.rename("success"), on="condition")
     columns = {
-        "Condition": label(results),
+        "Group" if results.is_within else "Condition": partial(_group, results),
         "Dropped out": lambda row: f"{row['dropped_out']:,} ({percent(row['dropout_rate'])})",
-        f"{many.capitalize()} planned": show(f"planned_{many}", whole),
-        "Outcome unknown": show(f"unknown_{many}", whole),
+        f"{many.capitalize()} planned": show(f"planned_{key}", whole),
+        "Outcome unknown": show(f"unknown_{key}", whole),
         "Success, analysed": show("success", percent),
         "Success, everyone assigned": lambda row: " to ".join(
             dict.fromkeys(percent(row[end]) for end in ("lowest", "highest"))
@@ -93,9 +131,9 @@ def participant_sentences(results: Results) -> Iterator[str]:
     yield f"{opening} {counted(flow['assigned'], noun)}."
     if reasons := [f"{flow[key]:,} who {why}" for key, (_, why) in _reasons(results).items()]:
         yield f"We excluded {listed(reasons)}."
-    if results.put_back:
-        others = " more" * bool(flow["idle"])
-        yield f"We chose to keep {results.put_back:,}{others} who {words.idle}."
+    for reason, kept in results.put_back.items():
+        others = " more" * bool(flow[reason])
+        yield f"We chose to keep {kept:,}{others} who {_wording(results)[reason][1]}."
     yield (
         f"We analysed {counted(len(results.rounds), words.one, words.many)} from "
         f"{counted(flow['analysed'], noun)}{_group_sizes(results)}."
@@ -117,5 +155,5 @@ def _group_sizes(results: Results) -> str:
         return f" ({sizes.min():,} in each of {len(groups)} groups)"
     if len(groups) > MOST_SIZES:
         return f" ({sizes.min():,} to {sizes.max():,} in each of {len(groups)} groups)"
-    each = (f"{row['analysed']:,} for {label(results)(row)}" for row in groups.to_dict("records"))
+    each = (f"{row['analysed']:,} for {_group(results, row)}" for row in groups.to_dict("records"))
     return f" ({listed(each)})"

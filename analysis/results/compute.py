@@ -2,35 +2,44 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pandas as pd
 
-from analysis.dataset.consistency import refuse
 from analysis.dataset.model import Dataset, StudySettings
 from analysis.dataset.reading import read_dataset
+from analysis.models.formula import parse_formula
 from analysis.models.steps import fit_steps
 from analysis.models.success import fit_success
 from analysis.results import history, sample
 from analysis.results.conditions import Design, read_design
-from analysis.results.kinds import measures_of
-from analysis.results.record import Results, Words
+from analysis.results.departures import departures
+from analysis.results.kinds import measures_of, words_of
+from analysis.results.planning import analyse, plan_of
+from analysis.results.record import Results
 from analysis.results.replaying import Scores, combine, replay_jobs, replay_notes
+from analysis.results.rounds import (
+    people_table,
+    require_within_limits,
+    rounds_table,
+    trials_table,
+    with_totals,
+)
 from analysis.results.summaries import benchmark_table, outcome_table
-from analysis.results.survey import summarise_survey
+from analysis.results.survey import summarise_answers
+from analysis.results.variables import default_formulas, formula_tables
 from analysis.workers import ALONE, Workers
 from teaching.errors import InputError
 from teaching.progress import Progress
-
-BOOKKEEPING = ["condition", "excluded", "is_test", "simulated", "elapsed_ms", "recorded_at", "row"]
 
 
 def analyze(
     data: Dataset | pd.DataFrame | Path | str,
     *,
+    models: Sequence[str] = (),
     learners: Sequence[Path] = (),
     study: StudySettings | None = None,
     waves: Sequence[str] = (),
@@ -41,150 +50,114 @@ def analyze(
 ) -> Results:
     """Analyse an export, or a table with a row for each round.
 
-    `learners` are the only files whose code is run. `study` gives a bare table its task.
-    `waves` and `versions` keep only those participants.
+    `models` are formulas to fit beside any that the study declares. `learners` are the only files
+    whose code is run. `study` gives a bare table its task. `waves` and `versions` keep only those
+    participants.
     """
-    whole = _read(data, study)
+    models = [parse_formula(text).text for text in models]
+    whole = _read(data, study, needs_condition=not models)
     dataset, selection = sample.narrow(whole, waves, versions, include_tests)
-    kind = "feedback"
-    measures = measures_of(kind)
-    words = measures.words or Words()
-    design = read_design(dataset, learners, study)
-    if measures.describe:
-        design = measures.describe(design, dataset)
-    _require_within_limits(dataset, design)
+    measures = measures_of(dataset.kind.name)
+    design = measures.describe(read_design(dataset, learners), dataset)
+    require_within_limits(dataset, design)
 
     replays = replay_jobs(dataset, learners, measures.score)
-    benchmark, count = measures.benchmark, len(design.conditions)
-    machines = [partial(benchmark, each, count) for each in design.conditions] if benchmark else []
+    count = len(design.conditions)
+    machines = [partial(measures.benchmark, each, count) for each in design.conditions]
     done = workers.run([*replays, *machines], progress)
-    scores, conditions = combine(done[: len(replays)]), done[len(replays) :] or design.conditions
+    design = replace(design, conditions=done[len(replays) :])
 
-    people = _people(dataset, design, scores)
+    results = _described(whole, dataset, selection, design, combine(done[: len(replays)]))
+    results = _with_models(measures.summarise(results), dataset, models)
+    return replace(results, departures=departures(results))
+
+
+def _read(
+    data: Dataset | pd.DataFrame | Path | str, study: StudySettings | None, needs_condition: bool
+) -> Dataset:
+    if isinstance(data, Dataset):
+        return replace(data, study=study) if study and not data.studies else data
+    if not isinstance(data, pd.DataFrame):
+        read_own = study and measures_of(study.design.kind.name).read_csv
+        if study and read_own and Path(data).is_file():
+            return replace(read_own(Path(data), study), study=study)
+        return read_dataset(data, study=study, needs_condition=needs_condition)
+    # Through a file, so that a DataFrame meets the very checks that a CSV does.
+    with TemporaryDirectory() as scratch:
+        path = Path(scratch, "Table.csv")
+        data.to_csv(path, index=any(data.index.names))
+        try:
+            return _read(path, study, needs_condition)
+        except InputError as error:
+            name = "The DataFrame (its header is row 1)"
+            raise InputError(str(error).replace(str(path), name)) from None
+
+
+def _described(
+    whole: Dataset, dataset: Dataset, selection: list[str], design: Design, scores: Scores
+) -> Results:
+    """The sample and its outcomes, with the comparison of whole conditions."""
+    keys, words, conditions = dataset.kind.keys, words_of(dataset.kind), design.conditions
+    people = people_table(dataset, design, scores)
     included = people[people["exclusion_reason"] == ""]
-    rounds = _rounds(dataset, design, included, scores)
-    outcomes = outcome_table(rounds, conditions, words.many)
+    rounds = rounds_table(dataset, design, included, scores)
+    outcomes = outcome_table(rounds, conditions, keys.rounds)
     past = history.read_history(whole, people)
     exported = {"pawlab (export)": dataset.software} if dataset.software else {}
-    used = set(included.get("study_version", ()))
     flow = sample.flow_table(people)
-    bounds = sample.bounds_table(people, dataset.counted_rounds, scores.replay.failed, words.many)
+    bounds = sample.bounds_table(people, dataset.counted_rounds, scores.replay.failed, keys.rounds)
     if not dataset.studies:
         # A bare table does not say who was assigned and then dropped out.
         flow, bounds = flow.assign(dropped_out=math.nan, dropout_rate=math.nan), bounds.iloc[:0]
-    results = Results(
+    used = set(included.get("study_version", ()))
+    studies = [each for each in dataset.studies.values() if each.version in used]
+    survey, scales = summarise_answers(dataset, included, rounds)
+    return Results(
         name=dataset.name,
-        kind=kind,
+        kind=dataset.kind.name,
+        keys=keys,
         words=words,
         simulated=dataset.simulated,
         test_runs=bool(people["is_test"].any()),
-        studies=[x for x in dataset.studies.values() if x.version in used] or [study] * bool(study),
+        studies=[dataset.study] if dataset.study else studies,
+        factors=design.factors,
         conditions=conditions,
         notes=[*selection, *design.notes, *dataset.damage, *replay_notes(scores.replay, people)],
         selection=selection,
         history=[*past.notes, *sample.interim_notes(people)],
         software=history.software_versions() | exported,
         replayed=bool(dataset.studies),
-        put_back=int(included["idle"].sum()) if "idle" in included else 0,
+        put_back=sample.put_back(included),
         success=fit_success(rounds, within=True, noun=words.one, successful=words.successful),
         steps=fit_steps(rounds, within=True, noun=words.one, successful=words.successful),
-        survey=[]
-        if dataset.survey is None
-        else summarise_survey(dataset.survey, included, dataset.studies.values()),
-        participants=_with_totals(people, rounds, scores, words),
+        survey=survey,
+        participants=with_totals(people, rounds, scores, keys.rounds),
         rounds=rounds,
-        trials=_trials(dataset, included, scores),
+        trials=trials_table(dataset, rounds, scores),
         flow=flow,
         bounds=bounds,
-        overall=outcome_table(rounds.assign(condition="all"), conditions, words.many),
+        overall=outcome_table(rounds.assign(condition="all"), conditions, keys.rounds),
         outcomes=outcomes,
         benchmarks=benchmark_table(outcomes, conditions),
-        learning=outcome_table(rounds, conditions, words.many, ["condition", words.one]),
+        learning=outcome_table(rounds, conditions, keys.rounds, ["condition", keys.round]),
+        scales=scales,
         versions=past.versions,
         changes=past.changes,
         replay_problems=pd.DataFrame(map(asdict, scores.replay.problems)),
     )
-    return measures.summarise(results) if measures.summarise else results
 
 
-def _read(data: Dataset | pd.DataFrame | Path | str, study: StudySettings | None) -> Dataset:
-    if isinstance(data, Dataset):
-        return data
-    if not isinstance(data, pd.DataFrame):
-        if study and Path(data).is_file() and (read_own := measures_of("feedback").read_csv):
-            return read_own(Path(data), study)
-        return read_dataset(data, study=study)
-    # Through a file, so that a DataFrame meets the very checks that a CSV does.
-    with TemporaryDirectory() as scratch:
-        path = Path(scratch, "Table.csv")
-        data.to_csv(path, index=any(data.index.names))
-        try:
-            return _read(path, study)
-        except InputError as error:
-            name = "The DataFrame (its header is row 1)"
-            raise InputError(str(error).replace(str(path), name)) from None
-
-
-def _step_limits(design: Design) -> dict[str, float]:
-    return {each.name: each.step_limit or math.nan for each in design.conditions}
-
-
-def _require_within_limits(dataset: Dataset, design: Design) -> None:
-    """An export's steps are checked by its replay, and a bare table's here."""
-    if dataset.studies:
-        return
-    rounds, limits = dataset.counted_rounds, _step_limits(design)
-    refuse(
-        dataset.path,
-        rounds,
-        rounds["steps"] > rounds["condition"].astype(str).map(limits),
-        lambda row: (
-            f"steps is {row.steps:g}, and the study file allows {limits[row.condition]} in "
-            f"condition {row.condition}. Is it this table's study?"
-        ),
-    )
-
-
-def _people(dataset: Dataset, design: Design, scores: Scores) -> pd.DataFrame:
-    people = dataset.participants
-    if dataset.studies:
-        designs = {version: each.design for version, each in dataset.studies.items()}
-        each = {v: d.rounds * len(next(iter(d.orders.values()))) for v, d in designs.items()}
-        planned = people["study_version"].map(each)
-    else:
-        planned = pd.Series(
-            dataset.counted_rounds["participant"].value_counts().max(), people.index
-        )
-    kept = people.filter(["participant", "condition", "wave", "study_version", "is_test", "idle"])
-    return kept.assign(
-        condition=pd.Categorical(design.assigned, [each.name for each in design.conditions]),
-        exclusion_reason=sample.exclusion_reasons(people, scores.replay.failed),
-        planned=planned.astype(int),
-    )
-
-
-def _rounds(
-    dataset: Dataset, design: Design, included: pd.DataFrame, scores: Scores
-) -> pd.DataFrame:
-    own = dataset.counted_rounds.drop(columns=BOOKKEEPING, errors="ignore")
-    rounds = included[["participant", "condition"]].merge(own)
+def _with_models(results: Results, dataset: Dataset, asked: Sequence[str]) -> Results:
+    rounds, key = results.rounds, results.keys.round
+    if rounds.empty:
+        return results
+    factors = [each.name for each in results.factors] or ["condition"] * (len(results.outcomes) > 1)
+    by_round = not results.is_one_way and rounds[key].nunique() > 1
+    study = next(iter(results.studies), None) if dataset.studies else None
+    defaults = default_formulas(factors, study, key if by_round else None, "score" in rounds)
     if rounds["steps"].isna().any():
-        limits = rounds["condition"].astype(str).map(_step_limits(design))
-        rounds["steps"] = rounds["steps"].fillna(limits)
-    return rounds.merge(scores.rounds, how="left") if len(scores.rounds) else rounds
-
-
-def _trials(dataset: Dataset, included: pd.DataFrame, scores: Scores) -> pd.DataFrame:
-    if dataset.trials is None:
-        return pd.DataFrame()
-    own = dataset.trials.drop(columns=BOOKKEEPING, errors="ignore").join(scores.trials)
-    return included[["participant", "condition"]].merge(own)
-
-
-def _with_totals(
-    people: pd.DataFrame, rounds: pd.DataFrame, scores: Scores, words: Words
-) -> pd.DataFrame:
-    totals = rounds.groupby("participant")["success"].agg(["size", "sum"]).astype("Int64")
-    people = people.drop(columns=["is_test", "idle", "planned"], errors="ignore")
-    people = people.join(totals.set_axis([words.many, "successes"], axis=1), on="participant")
-    return people.merge(scores.people, how="left") if len(scores.people) else people
+        # A bare table that omits its failures' steps cannot give the steps of all rounds.
+        defaults = [formula for formula in defaults if not formula.startswith("steps ")]
+    declared = [formula for each in results.studies for formula in plan_of(each).models]
+    tables = list(formula_tables(results, dataset, " ".join([*declared, *asked])))
+    return replace(results, analyses=analyse(results.studies, defaults, asked, tables))

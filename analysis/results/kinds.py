@@ -16,9 +16,10 @@ from pathlib import Path
 from types import ModuleType
 
 from analysis.dataset.model import Dataset, StudySettings
-from analysis.results.conditions import ConditionFacts, Design
+from analysis.results.conditions import ConditionFacts, Design, best_teacher
 from analysis.results.record import Results, Words
 from analysis.results.replaying import Scorer
+from teaching.tasks.kinds import Kind
 
 
 @dataclass(frozen=True)
@@ -26,14 +27,16 @@ class Measures:
     """Every part is optional. `benchmark` and `score` may run in another process."""
 
     words: Words | None = None
-    describe: Callable[[Design, Dataset], Design] | None = None
-    """Adds each condition's label and step limit."""
-    benchmark: Callable[[ConditionFacts, int], ConditionFacts] | None = None
+    describe: Callable[[Design, Dataset], Design] = lambda design, dataset: design
+    """Gives conditions other labels than their names."""
+    benchmark: Callable[[ConditionFacts, int], ConditionFacts] = best_teacher
     """Adds what machine teachers achieve in one of that many conditions."""
     score: Scorer | None = None
     """Further columns for one person and their rounds and trials, as their log is replayed."""
-    summarise: Callable[[Results], Results] | None = None
+    summarise: Callable[[Results], Results] = lambda results: results
     """Sets `Results.own`, and may add columns to the tables."""
+    columns: tuple[str, ...] = ()
+    """Those that `score` and `summarise` add, so that `check` knows a formula may name them."""
     read_csv: Callable[[Path, StudySettings], Dataset] | None = None
     """Reads a file of the kind's own, in place of the usual table of rounds."""
 
@@ -46,3 +49,9 @@ def task_module(kind: str, name: str) -> ModuleType:
 def measures_of(kind: str) -> Measures:
     found: Measures = task_module(kind, "measuring").MEASURES
     return found
+
+
+def words_of(kind: Kind) -> Words:
+    one, many, successful = kind.nouns[:3]
+    usual = Words(one, many, f"succeeded in {{}} of the {many}", successful=successful)
+    return measures_of(kind.name).words or usual

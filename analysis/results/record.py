@@ -1,7 +1,7 @@
 """Everything that an analysis finds, and its form as `results.json`."""
 
 import re
-from dataclasses import asdict, dataclass, is_dataclass
+from dataclasses import asdict, dataclass, field, is_dataclass
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
@@ -10,7 +10,10 @@ from analysis.dataset.model import StudySettings
 from analysis.models.steps import StepsModel
 from analysis.models.success import SuccessModel
 from analysis.results.conditions import ConditionFacts
+from analysis.results.planning import Analyses
 from analysis.results.survey import Answers, survey_table, typed_table
+from teaching.tasks.factors import Factor
+from teaching.tasks.kinds import Keys
 
 FORMAT = 1
 PERSONAL = ("participants", "rounds", "trials", "changes", "replay_problems")
@@ -19,17 +22,17 @@ PERSONAL = ("participants", "rounds", "trials", "changes", "replay_problems")
 
 @dataclass(frozen=True)
 class Words:
-    """How a task speaks of its rounds. `one` is also the column that numbers them."""
+    """How a task speaks of its rounds."""
 
     one: str = "round"
     many: str = "rounds"
     achieved: str = "succeeded in {} of the rounds"
     """Follows "Participants", with a percentage or a count in the gap."""
-    success: str = "Successful rounds"
+    success: str = "Success rate"
     """Names the success rate, on an axis or a tile."""
     succeeded: str = "Succeeded"
     """Heads a column of yes and no."""
-    idle: str = "were idle"
+    idle: str = "declined to teach on more than 90% of their steps"
     """Follows "who", for those that the task's own rule excludes."""
     successful: str = "successful"
     """Follows "No round was"."""
@@ -41,12 +44,15 @@ class Results:
 
     name: str
     kind: str
+    keys: Keys
+    """What the tables call the rounds, and the column that numbers them."""
     words: Words
     simulated: bool
     test_runs: bool
     """Whether previews or bots are among the participants analysed."""
     studies: list[StudySettings]
     """The versions that those analysed took part in, or the one named for a CSV."""
+    factors: tuple[Factor, ...]
     conditions: list[ConditionFacts]
     notes: list[str]
     """What limits the analysis, such as a log that fails replay."""
@@ -56,8 +62,8 @@ class Results:
     """Pooled versions and waves, unblinding, and changes after launch."""
     software: dict[str, str]
     replayed: bool
-    put_back: int
-    """How many whom the task's rule found idle are analysed, by the researcher's decision."""
+    put_back: dict[str, int]
+    """For each rule of exclusion, how many whom it caught the researchers chose to keep."""
 
     success: SuccessModel
     steps: StepsModel
@@ -72,10 +78,14 @@ class Results:
     outcomes: pd.DataFrame
     benchmarks: pd.DataFrame
     learning: pd.DataFrame
+    scales: pd.DataFrame
     versions: pd.DataFrame
     changes: pd.DataFrame
     replay_problems: pd.DataFrame
 
+    analyses: Analyses = field(default_factory=Analyses)
+    departures: list[str] = field(default_factory=list)
+    """From the plan, if the study declared one."""
     own: Any = None
     """The task's findings: a dataclass, with no row for any one person. Each field is a key of
     `results.json` and an attribute of the results, and each DataFrame is a table too."""
@@ -84,9 +94,9 @@ class Results:
 
         def __getattr__(self, name: str) -> Any:
             # Unpickling asks for attributes before there are any fields.
-            if "words" not in vars(self):
+            if "keys" not in vars(self):
                 raise AttributeError(name)
-            if name == self.words.many:
+            if name == self.keys.rounds:
                 return self.rounds
             if hasattr(self.own, name):
                 return getattr(self.own, name)
@@ -101,6 +111,16 @@ class Results:
     def labels(self) -> dict[str, str]:
         return {each.name: each.label for each in self.conditions}
 
+    @property
+    def is_within(self) -> bool:
+        """Whether people meet more than one condition."""
+        return not set(self.flow["condition"]) <= set(self.labels)
+
+    @property
+    def is_one_way(self) -> bool:
+        """Whether comparing whole conditions, between people, says all that the design asks."""
+        return len(self.factors) <= 1 and not self.is_within
+
     def labelled(self, note: str) -> str:
         """A model's note, with the conditions that it quotes called what the report calls them."""
         labels = self.labels
@@ -109,13 +129,14 @@ class Results:
     def tables(self) -> dict[str, pd.DataFrame]:
         """Every table, by the name of its CSV file."""
         found = {name: value for name, value in vars(self).items() if _is_table(value)}
-        found[self.words.many] = found.pop("rounds")
+        found[self.keys.rounds] = found.pop("rounds")
         found |= {
             "success_estimates": pd.DataFrame(map(asdict, self.success.conditions)),
             "success_pairs": pd.DataFrame(map(asdict, self.success.pairwise)),
             "steps_estimates": pd.DataFrame(map(asdict, self.steps.conditions)),
             "steps_pairs": pd.DataFrame(map(asdict, self.steps.pairwise)),
             "tests": self._tests(),
+            **self.analyses.tables(),
             "survey": survey_table(self.survey),
             "typed_answers": typed_table(self.survey),
         }
@@ -136,9 +157,13 @@ class Results:
             "test_runs": self.test_runs,
             "notes": self.notes,
             "history": self.history,
-            "counts": self.outcomes[["condition", "participants", self.words.many, "successes"]],
+            "counts": self.outcomes[["condition", "participants", self.keys.rounds, "successes"]],
             "success": self.success,
             "steps": self.steps,
+            "models": [x.to_json() | {"standing": how} for how, x in self.analyses.models],
+            "contrasts": self.analyses.main.contrasts,
+            "equivalence": self.analyses.main.equivalence,
+            "departures": self.departures,
             **summaries,
             **self._own(),
             "tests": self.tables()["tests"],

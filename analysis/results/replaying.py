@@ -52,7 +52,9 @@ def replay_jobs(
         own, rounds, trials = (
             part.get(batch, table.iloc[:0]) for part, table in zip(parts, tables, strict=True)
         )
-        some = replace(dataset, participants=own, rounds=rounds, survey=None, quiz=None)
+        some = replace(
+            dataset, participants=own, rounds=rounds, survey=None, ratings=None, quiz=None
+        )
         jobs.append(partial(_replay, replace(some, trials=None), trials, learners, score))
     return jobs
 
@@ -102,7 +104,10 @@ def combine(parts: Sequence[Scores]) -> Scores:
 def replay_notes(replay: Verification, people: pd.DataFrame) -> list[str]:
     notes = [
         *replay.notes,
-        *(f"{why} Until then it is not replayed or scored." for why in replay.unchecked.values()),
+        *(
+            f"{why} Until then it is not replayed or scored."
+            for why in dict.fromkeys(replay.unchecked.values())
+        ),
     ]
     if replay.problems:
         failed = people[people["participant"].isin(list(replay.failed))]

@@ -11,7 +11,12 @@ from analysis.models.inference import listed
 from analysis.wording import counted
 from teaching.errors import InputError
 
-REASONS = ("withdrew", "erased", "quiz", "incomplete", "in_progress", "error", "idle", "researcher")
+REASONS = (
+    *("withdrew", "erased", "quiz", "incomplete", "in_progress"),
+    *("error", "attention", "idle", "researcher"),
+)
+RULES = {"attention": "inattentive", "idle": "idle"}
+"""The reasons that a researcher may overrule, each with the column that flags it."""
 DROPPED_OUT = ("withdrew", "quiz", "incomplete")
 
 
@@ -29,10 +34,11 @@ def narrow(
             choices = f"Choose from {listed(known)}" if known else "Leave that option out"
             raise InputError(f"No participant is in {what} {listed(missing)}. {choices}.")
         kept = people[column].isin(wanted)
-        notes.append(
-            f"Only {what} {listed(wanted)} is analysed, which leaves out "
-            f"{(~kept).sum():,} of {len(people):,} participants."
-        )
+        if not kept.all():
+            notes.append(
+                f"Only {what} {listed(wanted)} is analysed, which leaves out "
+                f"{(~kept).sum():,} of {len(people):,} participants."
+            )
         people = people[kept]
     # A data set of nothing but test runs is a rehearsal, and is analysed as one.
     if not include_tests and 0 < (tests := int(people["is_test"].sum())) < len(people):
@@ -47,6 +53,11 @@ def exclusion_reasons(people: pd.DataFrame, failed: Collection[str]) -> "pd.Seri
     finished = ~reasons.isin([*WITHDRAWN, *DROPPED_OUT])
     reasons = reasons.mask(finished & people["participant"].isin(list(failed)), "error")
     return reasons.mask((reasons == "incomplete") & people.get("in_progress", False), "in_progress")
+
+
+def put_back(included: pd.DataFrame) -> dict[str, int]:
+    kept = {reason: int(included[flag].sum()) for reason, flag in RULES.items() if flag in included}
+    return {reason: count for reason, count in kept.items() if count}
 
 
 def interim_notes(people: pd.DataFrame) -> list[str]:
@@ -69,7 +80,7 @@ def flow_table(people: pd.DataFrame) -> pd.DataFrame:
 
 
 def bounds_table(
-    people: pd.DataFrame, rounds: pd.DataFrame, failed: Collection[str], noun: str
+    people: pd.DataFrame, rounds: pd.DataFrame, failed: Collection[str], rounds_key: str
 ) -> pd.DataFrame:
     """The success rate over everyone assigned, if each unknown round failed or each succeeded.
 
@@ -82,8 +93,8 @@ def bounds_table(
     total = counts.groupby(people["condition"], observed=False).sum()
     unknown = total["planned"] - total["known"]
     bounds = {
-        f"planned_{noun}": total["planned"],
-        f"unknown_{noun}": unknown,
+        f"planned_{rounds_key}": total["planned"],
+        f"unknown_{rounds_key}": unknown,
         "lowest": total["successes"] / total["planned"],
         "highest": (total["successes"] + unknown) / total["planned"],
     }

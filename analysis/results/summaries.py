@@ -38,14 +38,14 @@ def estimate(
 def outcome_table(
     rounds: pd.DataFrame,
     conditions: Sequence[ConditionFacts],
-    noun: str,
+    rounds_key: str,
     by: Sequence[str] = ("condition",),
 ) -> pd.DataFrame:
     """The success rate, `steps` when successful, `all_steps` over every round, and any score."""
     limits = {each.name: each.step_limit or math.inf for each in conditions}
     longest = max([1, *limits.values()])
     groups = rounds.groupby(list(by), observed=True)
-    counts = {"participants": ("participant", "nunique"), noun: ("success", "size")}
+    counts = {"participants": ("participant", "nunique"), rounds_key: ("success", "size")}
     # A mean over the rounds whose steps happen to be known would leave out failures.
     known = groups["steps"].transform("count") == groups["steps"].transform("size")
     found = [
@@ -69,13 +69,21 @@ def outcome_table(
 def benchmark_table(outcomes: pd.DataFrame, conditions: Sequence[ConditionFacts]) -> pd.DataFrame:
     """How many more steps people took than the machine teacher, both over every round."""
     teachers = [
-        (each.name, first.teacher, first.source, first.success, first.steps)
+        (each.name, first.teacher, first.source, first.success, first.steps, first.score)
         for each in conditions
         for first in each.benchmarks[:1]
     ]
-    columns = ["condition", "teacher", "source", "teacher_success", "teacher_steps"]
+    columns = [
+        "condition",
+        "teacher",
+        "source",
+        "teacher_success",
+        "teacher_steps",
+        "teacher_score",
+    ]
     table = outcomes.filter(regex="^(condition|all_steps)").astype({"condition": str})
-    table = table.merge(pd.DataFrame(teachers, columns=columns)).dropna(subset="all_steps")
+    machines = pd.DataFrame(teachers, columns=columns).astype(dict.fromkeys(columns[3:], float))
+    table = table.merge(machines).dropna(subset="all_steps")
     return table.assign(
         **{
             f"extra_steps{end}": table[f"all_steps{end}"] - table["teacher_steps"]

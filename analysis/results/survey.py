@@ -1,18 +1,23 @@
-"""The survey's answers, summarised by question."""
+"""The answers to the study's questions: by question and, for a scale, by condition."""
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import pandas as pd
 
-from analysis.dataset.model import StudySettings
+from analysis.dataset.model import Dataset
 from analysis.dataset.public import WITHHELD
+from analysis.dataset.questions import SEPARATOR
 from analysis.models.inference import finite
+from analysis.results.summaries import estimate
 
 # A data set's templates are never run, so the parts that vary are shown as gaps.
 TEMPLATED = re.compile(r"(\{\{.*?\}\}|\{%.*?%\})+", re.DOTALL)
+SCALES = ("scale", "slider")
+
+Question = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -27,42 +32,113 @@ class Answers:
     """None for an option whose count a public export may have withheld."""
     numbers: dict[str, float | None] = field(default_factory=dict)
     texts: list[str] = field(default_factory=list)
+    about: str = ""
+    """What a reader needs beside the prompt, such as the ends of a scale."""
+    in_task: bool = False
 
 
-def summarise_survey(
-    survey: pd.DataFrame, people: pd.DataFrame, studies: Iterable[StudySettings]
-) -> list[Answers]:
-    """Answers are pooled over study versions only where the question read the same."""
-    rows = survey.merge(people[["participant", "study_version"]], on="participant")
-    wordings: dict[str, tuple[dict[str, Any], list[str]]] = {}
-    for study in studies:
-        for question in study.survey.values():
-            wording = repr([question[key] for key in ("id", "prompt", "kind", "options")])
-            wordings.setdefault(wording, (question, []))[1].append(study.version)
-    found = []
-    for question, versions in wordings.values():
-        asked = (rows["question"] == question["id"]) & rows["study_version"].isin(versions)
-        if asked.any():
-            found.append(_summarise(question, rows.loc[asked, "answer"]))
-    return found
+def summarise_answers(
+    dataset: Dataset, people: pd.DataFrame, rounds: pd.DataFrame
+) -> tuple[list[Answers], pd.DataFrame]:
+    """Each question's answers, and each scale's mean in each condition."""
+    found, scales = [], []
+    owners = people.filter(["participant", "study_version"])
+    # An answer given in the task belongs to its round's condition, and any other to the person's.
+    for name, table, placed in (
+        ("ratings", dataset.ratings, rounds[["participant", dataset.kind.keys.round, "condition"]]),
+        ("survey", dataset.survey, people[["participant", "condition"]]),
+    ):
+        if table is None:
+            continue
+        rows = table.drop(columns="condition").merge(placed).merge(owners)
+        asked = {version: getattr(study, name) for version, study in dataset.studies.items()}
+        for question, given in _by_question(rows, asked):
+            found.append(answers := _summarise(question, given["answer"], name == "ratings"))
+            if question["kind"] in SCALES and answers.numbers and question.get("answer") is None:
+                scales.append(_by_condition(question, given).assign(prompt=answers.prompt))
+    return found, pd.concat(scales, ignore_index=True) if scales else pd.DataFrame()
 
 
-def _summarise(question: dict[str, Any], given: "pd.Series[str]") -> Answers:
-    prompt = TEMPLATED.sub("[…]", question["prompt"])
-    about = (question["id"], prompt, bool(question["demographic"]), len(given))
+def _by_question(
+    rows: pd.DataFrame, asked: Mapping[str, Mapping[str, Question]]
+) -> Iterator[tuple[Question, pd.DataFrame]]:
+    """Answers are pooled over study versions only where the question meant the same."""
+    meanings: dict[str, tuple[Question, list[str]]] = {}
+    for version, questions in asked.items():
+        for question in questions.values():
+            # Options with IDs of their own may be reworded or translated, and stay the same.
+            words = question.get("option_ids") or [_prompt(question), question["options"]]
+            meaning = repr([*(question[key] for key in ("id", "kind", "min", "max")), words])
+            meanings.setdefault(meaning, (question, []))[1].append(version)
+    for question, versions in meanings.values():
+        own = rows[(rows["question"] == question["id"]) & rows["study_version"].isin(versions)]
+        if len(own):
+            yield question, own
+
+
+def _prompt(question: Question) -> str:
+    return TEMPLATED.sub("[…]", " ".join([question["prompt"], *(question.get("row") or ())[1:]]))
+
+
+def _summarise(question: Question, given: "pd.Series[str]", in_task: bool) -> Answers:
+    blank = Answers(
+        question["id"],
+        _prompt(question),
+        bool(question["demographic"]),
+        len(given),
+        about=_about(question),
+        in_task=in_task,
+    )
     if question["kind"] == "text":
-        return Answers(*about, texts=sorted(given))
+        return replace(blank, texts=sorted(given))
     numbers = pd.to_numeric(given, errors="coerce")
-    if question["kind"] == "number" and numbers.notna().all():
+    if not question["options"] and numbers.notna().all():
         summary = numbers.agg(["mean", "std", "median", "min", "max"])
-        return Answers(*about, numbers={str(name): finite(v) for name, v in summary.items()})
-    tally = {str(answer): int(count) for answer, count in given.value_counts().items()}
+        return replace(blank, numbers={str(name): finite(v) for name, v in summary.items()})
+    chosen = (
+        given.str.split(SEPARATOR, regex=False).explode()
+        if question["kind"] == "several"
+        else given
+    )
+    tally = {str(answer): int(count) for answer, count in chosen.value_counts().items()}
     # By length first, so that a public export's bands run 0 to 9, 10 to 19, 100 to 109.
     others = sorted(tally, key=lambda answer: (not answer[0].isdigit(), len(answer), answer))
-    options = [option for option in question["options"] if not TEMPLATED.search(option)]
-    order = dict.fromkeys([*options, *others])
+    stored = question.get("option_ids") or question["options"]
+    wording = {
+        value: TEMPLATED.sub("[…]", text)
+        for value, text in zip(stored, question["options"], strict=True)
+        if not TEMPLATED.search(value)
+    }
+    if len(set(wording.values())) < len(wording):
+        wording = {value: value for value in wording}
     unseen = None if WITHHELD in tally else 0
-    return Answers(*about, counts={answer: tally.get(answer, unseen) for answer in order})
+    order = dict.fromkeys([*wording, *others])
+    return replace(blank, counts={wording.get(x, x): tally.get(x, unseen) for x in order})
+
+
+def _about(question: Question) -> str:
+    sentences = []
+    if question["kind"] in SCALES:
+        labels = question.get("labels") or [""]
+        low, high = (
+            f"{question[end]}" + f" (“{TEMPLATED.sub('[…]', label)}”)" * bool(label)
+            for end, label in (("min", labels[0]), ("max", labels[-1]))
+        )
+        sentences.append(f"From {low} to {high}.")
+    if question["kind"] == "several":
+        sentences.append("Each could name several.")
+    if question.get("answer") is not None:
+        sentences.append("An attention check, so those whom it excluded are not counted here.")
+    return " ".join(sentences)
+
+
+def _by_condition(question: Question, rows: pd.DataFrame) -> pd.DataFrame:
+    rows = rows.assign(mean=pd.to_numeric(rows["answer"]))
+    counts = rows.groupby("condition", observed=True).agg(
+        participants=("participant", "nunique"), answers=("mean", "size"), sd=("mean", "std")
+    )
+    table = counts.join(estimate(rows, "mean", limits=(question["min"], question["max"])))
+    return table.reset_index().astype({"condition": str}).assign(question=question["id"])
 
 
 def survey_table(survey: Iterable[Answers]) -> pd.DataFrame:

@@ -11,7 +11,7 @@ from analysis.dataset.model import StudySettings
 Names = Mapping[str, str]
 """What a text can know of the condition: its name, and its level of each factor."""
 GAP = "[…]"
-PLACES = ("instructions", "quiz", "survey", "debrief")
+PLACES = ("instructions", "quiz", "ratings", "survey", "debrief")
 
 
 @dataclass(frozen=True)
@@ -44,7 +44,7 @@ def _sources(document: dict[str, Any], place: str) -> list[str]:
         return [document["texts"][place]]
     return [
         f"{{% if {question.get('when') or 'true'} %}}{line}{{% endif %}}"
-        for question in document[place]
+        for question in document.get(place, ())
         for line in (question["prompt"], *question.get("options", ()))
     ]
 

@@ -14,6 +14,7 @@ SECTIONS = {
         "init": "Write a commented study file and its texts.",
         "check": "Validate a study and print its version hash.",
         "phrases": "Write a study's words as a catalogue, to translate.",
+        "preregister": "Write a study's preregistration, for OSF or AsPredicted.",
         "serve": "Serve a study to participants.",
         "demo": "Serve a throwaway study that fills with simulated participants.",
         "bots": "Send simulated participants through a running server.",

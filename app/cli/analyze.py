@@ -26,6 +26,13 @@ if TYPE_CHECKING:
     required=True,
     help="The folder for the report. An earlier report there is replaced.",
 )
+@click.option(
+    "--model",
+    "models",
+    metavar="FORMULA",
+    multiple=True,
+    help='Fit a model such as "success ~ scanner * learner". May be repeated.',
+)
 @click.option("--wave", "waves", multiple=True, help="Keep only this wave. May be repeated.")
 @click.option(
     "--study-version", "versions", multiple=True, help="Keep only this version. May be repeated."
@@ -49,6 +56,7 @@ if TYPE_CHECKING:
 def analyze(
     source: Path,
     out: Path,
+    models: tuple[str, ...],
     waves: tuple[str, ...],
     versions: tuple[str, ...],
     include_tests: bool,
@@ -60,7 +68,7 @@ def analyze(
 ) -> None:
     """Write report.html, results.json, figures and tables.
 
-    INPUT is an export, or one CSV with participant, condition, dog, success and steps.
+    INPUT is an export, or one CSV with participant, condition, dog (or round), success and steps.
     """
     require_free(out, source)
     with ending_cleanly(), start_workers(jobs) as workers:
@@ -70,6 +78,7 @@ def analyze(
 
             results = api.analyze(
                 source,
+                models=models,
                 learners=[*learners, *code_files(study_file)],
                 study=_settings(study_file) if study_file and source.is_file() else None,
                 waves=waves,
@@ -101,12 +110,13 @@ def _settings(study_file: Path) -> "StudySettings":
 
 
 def _print_summary(results: "Results", page: Path) -> None:
-    for note in (*results.notes, *results.history, *results.success.notes, *results.steps.notes):
+    limits = [*results.success.notes, *results.steps.notes] * results.is_one_way
+    for note in dict.fromkeys([*results.notes, *results.history, *results.departures, *limits]):
         click.echo(f"Note: {results.labelled(note)}", err=True)
     analysed, assigned = (results.flow[column].sum() for column in ("analysed", "assigned"))
     caveat = f"{results.caveat}. " if results.caveat else ""
     rounds = results.rounds
-    achieved = results.words.achieved.format(f"{rounds['success'].sum():,}")
+    achieved = results.words.achieved.replace("{}", f"{rounds['success'].sum():,}")
     click.echo(
         f"{caveat}Analysed {analysed:,} of {assigned:,} participants and their {len(rounds):,} "
         f"{results.words.many}. They {achieved}. Open {page}."

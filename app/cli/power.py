@@ -77,7 +77,7 @@ def power(
 
     if curve and curve.suffix not in (".svg", ".pdf", ".png"):
         raise InputError(f"The curve's file must end in .svg, .pdf or .png, unlike {curve}.")
-    design = _design(rates, pilot, means, sd, residual_sd)
+    design = given_design(rates, pilot, means, sd, residual_sd)
     if study_file:
         design = _following(design, study_file, term)
     elif term not in (None, "condition"):
@@ -99,7 +99,7 @@ def power(
         click.echo(f"Drew the curve in {curve}.", err=True)
 
 
-def _design(
+def given_design(
     rates: str | None,
     pilot: Path | None,
     means: str | None,

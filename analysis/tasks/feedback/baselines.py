@@ -34,7 +34,7 @@ class MachineTeachers(NamedTuple):
 
 
 def benchmark(facts: ConditionFacts, conditions: int) -> ConditionFacts:
-    if not (task := facts.build() if facts.build else None):
+    if not (task := facts.build()):
         return facts
     best = baseline(task)
     source = "exact" if best.exact else "simulated"

@@ -6,11 +6,13 @@ from dataclasses import replace
 
 import pandas as pd
 
-from analysis.dataset.model import Dataset
-from analysis.results.conditions import UNKNOWN_TASK, ConditionFacts, Design
+from analysis.dataset.model import Dataset, StudySettings
+from analysis.results.conditions import UNKNOWN_TASK, ConditionFacts, Design, in_study
 from teaching.feedback.settings import PAPER_CONDITIONS, QLearning
 
 PAPER = {condition.name: condition for condition in PAPER_CONDITIONS}
+PAPER_STUDY = '{"name": "The paper", "quiz": [], "survey": []}'
+"""Every other key has the paper's value by default."""
 ASSUMED_TASK = (
     "A table of dogs does not say which task they were taught. It has the paper's five "
     "conditions, so the baselines and published results assume the paper's task. If it was "
@@ -21,22 +23,16 @@ ASSUMED_TASK = (
 def describe(design: Design, dataset: Dataset) -> Design:
     conditions, notes = design.conditions, design.notes
     names = [each.name for each in conditions]
-    if UNKNOWN_TASK in notes and _fits_the_paper(names, dataset.rounds):
-        conditions = [ConditionFacts(n, n, PAPER[n.lower()], PAPER[n.lower()].build) for n in names]
-        notes = [ASSUMED_TASK]
-    described = [
-        replace(each, label=_label(each), step_limit=each.settings.max_steps)
-        if each.settings
-        else each
-        for each in conditions
-    ]
+    if UNKNOWN_TASK in notes and _fits_the_paper(names, dataset.counted_rounds):
+        conditions, notes = in_study(names, StudySettings.parse("", PAPER_STUDY)), [ASSUMED_TASK]
+    described = [replace(each, label=_label(each)) for each in conditions]
     return replace(design, conditions=described, notes=notes)
 
 
 def _label(facts: ConditionFacts) -> str:
     """The paper's notation for a built-in condition, and the name of any other."""
     paper = PAPER.get(facts.name.lower())
-    if paper is None or facts.settings.learner != paper.learner:
+    if paper is None or not facts.settings or facts.settings.learner != paper.learner:
         return facts.label
     return f"γ = {paper.learner.gamma:g}" if isinstance(paper.learner, QLearning) else "AS"
 

@@ -21,7 +21,16 @@ WORDS = Words(
     idle="chose “Do nothing” on more than 90% of their steps",
     successful="trained",
 )
-TRIAL_COLUMNS = ["participant", "condition", "dog", "step", "tile", "action", "feedback"]
+TRIAL_COLUMNS = [
+    "participant",
+    "condition",
+    "dog",
+    "step",
+    "tile",
+    "action",
+    "feedback",
+    "do_nothing",
+]
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +64,8 @@ def summarise(results: Results) -> Results:
     dogs = _having(_over_baselines(results.rounds, machines), scores.DOG_SCORES)
     costs = dogs.groupby("participant")[scores.COSTS].sum(min_count=1)
     people = _having(results.participants.join(costs, on="participant"), scores.PERSON_SCORES)
-    trials = results.trials.reindex(columns=[*TRIAL_COLUMNS, "do_nothing", *scores.TRIAL_SCORES])
+    logged = results.trials if len(results.trials.columns) else pd.DataFrame(columns=TRIAL_COLUMNS)
+    trials = _having(logged, scores.TRIAL_SCORES)
     trends = [fit_trend(dogs, series, within=True) for series in gamma_series(conditions)]
     found = DogFindings(
         baseline={},
@@ -100,4 +110,11 @@ def _shared(values: "pd.Series[float]") -> float | None:
     return float(values.iloc[0]) if values.notna().all() and values.nunique() == 1 else None
 
 
-MEASURES = Measures(WORDS, describe, baselines.benchmark, scores.score, summarise)
+COLUMNS = (
+    *scores.TRIAL_SCORES,
+    *scores.DOG_SCORES,
+    *scores.PERSON_SCORES,
+    "over_published",
+    "over_computed",
+)
+MEASURES = Measures(WORDS, describe, baselines.benchmark, scores.score, summarise, COLUMNS)

@@ -71,7 +71,9 @@ def _learners(conditions: list[ConditionFacts]) -> str:
     """The paper's learners in brief, since their labels already tell them apart."""
     learners = [each.settings.learner for each in conditions if each.settings]
     q_learners = [learner for learner in learners if isinstance(learner, QLearning)]
-    if not q_learners or any(each.label == each.name for each in conditions):
+    if not q_learners or any(
+        each.label == each.name or len(each.levels) > 1 for each in conditions
+    ):
         return varying(conditions, describe_learner)
     gammas = listed(dict.fromkeys(f"{learner.gamma:g}" for learner in q_learners), "or")
     alpha = q_learners[0].alpha
@@ -87,7 +89,7 @@ def _learners(conditions: list[ConditionFacts]) -> str:
 def conditions_table(results: Results) -> Table:
     rows = [
         [
-            each.label + f" ({each.name})" * (each.label != each.name),
+            each.label + f" ({each.name})" * (each.label != each.name and len(each.levels) < 2),
             describe_learner(settings).split(" ", 1)[1],
             describe_garden(settings).split(" ", 1)[1],
             settings.scanner,

@@ -137,7 +137,7 @@ def teacher_sentences(results: Results) -> Iterator[str]:
         where = "this task" if len(labels) == len(results.conditions) else listed(labels)
         yield f"For {where}, {text}."
     if ranged := spread(results, results.own.published, "success", rate=True):
-        yield f"In the same conditions, {CITATION} report success rates {ranged}."
+        yield f"With the same settings, {CITATION} report success rates {ranged}."
     if len(results.outcomes) > 1:
         yield NO_INFERENCE
     yield from _no_model_sentences(results)

@@ -54,7 +54,7 @@ def teaching_section(results: Results) -> Section:
         "These measures are not among the paper’s analyses, and carry no significance tests.",
         feedback,
         regret,
-        Notice("Regret is left out", inexact),
+        Notice("Regret is left out", inexact * results.replayed),
         _strategies(results),
         accounts,
         _accounts(results),

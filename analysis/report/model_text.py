@@ -1,0 +1,175 @@
+"""Models of a formula, with their contrasts and equivalence tests: in sentences."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+
+from markupsafe import Markup
+
+from analysis.models.effects import Effect
+from analysis.models.inference import listed
+from analysis.models.model import Model, Term
+from analysis.models.planned import Comparison
+from analysis.report import apa
+from analysis.report.apa import ALPHA, p_is
+from analysis.report.models import (
+    bounds,
+    effect_label,
+    level,
+    opening_case,
+    outcome_name,
+    shown_models,
+    term_name,
+    variable_name,
+)
+from analysis.results.record import Results
+
+MOST_QUOTED = 3
+"""Of a term's effects, or of the plan's comparisons in the opening. The tables have them all."""
+
+
+def paragraphs(results: Results, models: Sequence[Model]) -> dict[str, list[str]]:
+    """A paragraph for each model, named by its outcome or, if that will not do, its formula."""
+    outcomes = Counter(model.outcome for _, model in results.analyses.models)
+    return {
+        f"Model of {outcome_name(results, model.outcome)}"
+        + f" ({model.formula})" * (outcomes[model.outcome] > 1): [
+            *(_term_sentence(results, model, test) for test in model.tests if test.p is not None),
+            *map(results.labelled, model.notes),
+        ]
+        for model in models
+    }
+
+
+def _significant(test: Term | Effect | Comparison) -> bool:
+    return test.p is not None and test.p < ALPHA
+
+
+def _term_sentence(results: Results, model: Model, test: Term) -> str:
+    subject = (
+        f"The {term_name(results, test.term)} interaction"
+        if ":" in test.term
+        else f"The effect of {term_name(results, test.term)}"
+    )
+    verdict = "was significant" if _significant(test) else "was not significant"
+    effects = [each for each in model.effects if each.term == test.term]
+    alone = len(effects) == 1
+    quoted = effects if alone else list(filter(_significant, effects))
+    sizes = [_size(results, model, each, alone) for each in quoted if len(quoted) <= MOST_QUOTED]
+    text = Markup("{} {}, {}").format(subject, verdict, apa.result(test))
+    return Markup("; ").join([text, *sizes]) + "."
+
+
+def _size(results: Results, model: Model, effect: Effect, alone: bool) -> Markup:
+    label = effect_label(results, effect.term, effect.label)
+    what = "the difference between the differences" if alone and ":" in effect.term else label
+    what = f"the change {what}" if what.startswith("per ") else what
+    text = Markup("{} was {}").format(what, _measured(effect, model.binary))
+    return text if alone or effect.p is None else Markup("{}, {}").format(text, p_is(effect.p))
+
+
+def _measured(found: Effect | Comparison, binary: bool, confidence: int = 95) -> str:
+    return apa.difference(found.estimate, found.low, found.high, binary, confidence)
+
+
+def comparison_paragraphs(results: Results) -> dict[str, list[str]]:
+    found = results.analyses.main
+    return {
+        "Planned contrasts": [_comparison(results, each) for each in found.contrasts],
+        "Equivalence": [_comparison(results, each) for each in found.equivalence],
+    }
+
+
+def _comparison(results: Results, found: Comparison) -> str:
+    if found.p is None:
+        return f"“{found.name}” could not be tested. {found.note}"
+    size = _measured(found, found.binary, 90 if found.bounds else 95)
+    text = (
+        f"For “{found.name}”, the difference in {outcome_name(results, found.outcome)} was {size}"
+    )
+    if found.bounds:
+        verdict = "so it lay" if _significant(found) else "which does not show that it lay"
+        text += f", {verdict} within the bounds {bounds(found.bounds, found.binary)}"
+    return Markup("{}, {}.").format(text, p_is(found.p))
+
+
+def plain(results: Results, models: Sequence[Model]) -> Iterator[str]:
+    """For the report's opening: what the first few models found, without statistics."""
+    quiet = []
+    for place, model in enumerate(models[:MOST_QUOTED]):
+        outcome = outcome_name(results, model.outcome)
+        tested = [test for test in model.tests if test.p is not None]
+        clear = [test.term for test in tested if _significant(test)]
+        others = [term_name(results, test.term) for test in tested if not _significant(test)]
+        yield from (opening_case(_finding(results, model, term, outcome)) for term in clear)
+        if not tested:
+            yield f"The data do not allow a test of {outcome}."
+        elif not place and others:
+            yield f"There was no clear effect on {outcome} of {listed(others, 'or')}."
+        elif not clear:
+            quiet.append(outcome)
+    if quiet:
+        yield f"Nothing had a clear effect on {listed(dict.fromkeys(quiet), 'or')}."
+
+
+def _finding(results: Results, model: Model, term: str, outcome: str) -> str:
+    first, *others = (variable_name(results, name) for name in term.split(":"))
+    if others:
+        return f"The effect of {first} on {outcome} depended on {listed(others)}."
+    means = model.means[term]
+    if means[term].dtype.kind in "if":
+        rising = means["estimate"].iloc[-1] > means["estimate"].iloc[0]
+        return f"{outcome} {'rose' if rising else 'fell'} with {first}."
+    names = results.labels if term == "condition" else {}
+    low, *_, high = (
+        f"{level(row['estimate'], model.binary)} for {names.get(row[term], row[term])}"
+        for row in means.sort_values("estimate").to_dict("records")
+    )
+    return f"{outcome} depended on {first}: {high}, against {low}."
+
+
+def plain_comparisons(results: Results) -> Iterator[str]:
+    found = results.analyses.main
+    if count := len(found.contrasts):
+        clear = [f"“{each.name}”" for each in filter(_significant, found.contrasts)]
+        if count == 1:
+            verdict = "showed a" if clear else "showed no clear"
+            yield f"The planned contrast, “{found.contrasts[0].name}”, {verdict} difference."
+        else:
+            which = f": {listed(clear)}" * (0 < len(clear) <= MOST_QUOTED) if clear else ""
+            how_many = len(clear) or "none"
+            yield f"Of {count} planned contrasts, {how_many} showed a difference{which}."
+    for each in found.equivalence[:MOST_QUOTED]:
+        verdict = (
+            "was too small to matter" if _significant(each) else "may yet be large enough to matter"
+        )
+        yield f"For “{each.name}”, any difference {verdict}, by the bounds that were planned."
+
+
+def analysis_sentences(results: Results) -> Iterator[str]:
+    """For the Method."""
+    analyses = results.analyses
+    if analyses.planned:
+        formulas = listed(f"“{model.formula}”" for model in analyses.main.models)
+        yield f"The study file (version {analyses.version}) planned {formulas}."
+    elif shown := shown_models(results):
+        formulas = listed(f"“{model.formula}”" for model in shown)
+        also = "also " * results.is_one_way
+        yield f"With no analysis plan in the study file, we {also}fitted {formulas}."
+    if analyses.exploratory:
+        yield f"In exploring, we fitted {listed(f'“{x.formula}”' for x in analyses.exploratory)}."
+    yield from _briefer_when_repeated(
+        x.method for x in (*shown_models(results), *analyses.exploratory)
+    )
+    yield analyses.main.method
+
+
+def _briefer_when_repeated(methods: Iterable[str]) -> Iterator[str]:
+    """A test is explained once, and after that only named."""
+    said = set()
+    for sentence in (each for text in methods for each in re.split(r"(?<=\.) (?=[A-Z])", text)):
+        if sentence not in said:
+            yield sentence
+        elif sentence.startswith("We tested"):
+            yield re.sub(r"( \(|, with ).*", ".", sentence)
+        said.add(sentence)

@@ -1,0 +1,67 @@
+"""Ratings and scales, by condition."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from analysis.report.apa import italic, number, whole
+from analysis.report.blocks import Section, paragraph
+from analysis.report.outcomes import spread
+from analysis.report.tables import estimate, label, show, table
+from analysis.results.record import Results
+from analysis.results.survey import Answers
+from analysis.wording import counted
+
+MOST_IN_TEXT = 6
+
+
+def _scales(results: Results) -> Iterator[tuple[Answers, pd.DataFrame]]:
+    scales = results.scales
+    for answers in results.survey if len(scales) else ():
+        own = scales[
+            (scales["question"] == answers.question) & (scales["prompt"] == answers.prompt)
+        ]
+        if len(own):
+            yield answers, own
+
+
+def scales_section(results: Results) -> Section:
+    tables = []
+    for place, (answers, rows) in enumerate(_scales(results), 1):
+        repeated = bool((rows["answers"] > rows["participants"]).any())
+        columns = {
+            "Condition": label(results),
+            "Participants": show("participants", whole),
+            **({"Answers": show("answers", whole)} if repeated else {}),
+            "Mean": estimate("mean"),
+            italic("SD"): show("sd"),
+        }
+        note = [
+            answers.about,
+            "With 95% confidence intervals that take the participant as the unit.",
+        ]
+        title = f"“{answers.prompt}” ({answers.question})"
+        tables.append(table(f"scale{place}", title, rows, columns, paragraph(note)))
+    return Section("scales", "Ratings and scales", tables)
+
+
+def scale_sentences(results: Results) -> Iterator[str]:
+    for answers, rows in list(_scales(results))[:MOST_IN_TEXT]:
+        ranged = spread(results, rows, "mean")
+        yield (
+            f"Asked “{answers.prompt}”, participants gave {number(answers.numbers['mean'])} on "
+            f"average{f', ranging {ranged}' * bool(ranged)}."
+        )
+
+
+def question_sentences(results: Results) -> Iterator[str]:
+    """For the Method."""
+    for answers, _ in list(_scales(results))[:MOST_IN_TEXT]:
+        when = "During the task, participants" if answers.in_task else "Participants also"
+        scale = answers.about[:1].lower() + answers.about[1:]
+        yield f"{when} answered “{answers.prompt}” ({answers.question}), {scale}"
+    asked = (
+        x for study in results.studies for x in (*study.survey.values(), *study.ratings.values())
+    )
+    if checks := len({each["id"] for each in asked if each.get("answer") is not None}):
+        yield f"The questions included {counted(checks, 'attention check')}."

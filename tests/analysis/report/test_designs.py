@@ -1,0 +1,156 @@
+"""Factors, plans and formulas, and a task that brings no report of its own."""
+
+import json
+import tomllib
+from dataclasses import replace
+
+import pandas as pd
+import pytest
+
+from analysis.api import analyze, draw_figures, fit_model, read_dataset
+from analysis.dataset.model import StudySettings
+from analysis.results.variables import formula_columns
+from teaching.errors import InputError
+from tests.support.datasets import pawlab, simulated
+from tests.support.reports import dogs_table, page_text
+
+STUDY = tomllib.loads("""
+dogs = 2
+max_steps = 14
+participants = 40
+practice = { dogs = 1 }
+
+[[factors]]
+name = "scanner"
+levels = { live = { scanner = "live" }, hidden = { scanner = "hidden" } }
+
+[[factors]]
+name = "size"
+within = true
+levels = { short = { garden = { tiles = 2 } }, long = { garden = { tiles = 4 } } }
+
+[analysis]
+models = ["success ~ scanner * size + dog", "feedback ~ size"]
+contrasts = [{ name = "Length", term = "size", weights = { short = 1, long = -1 } }]
+
+[[analysis.equivalence]]
+name = "Scanner"
+term = "scanner"
+weights = { live = 1, hidden = -1 }
+bounds = 0.9
+""")
+
+
+@pytest.fixture(scope="module")
+def dataset(tmp_path_factory):
+    return read_dataset(simulated(tmp_path_factory.mktemp("design") / "export", 32, **STUDY))
+
+
+@pytest.fixture(scope="module")
+def results(dataset):
+    return analyze(dataset, models=["regret ~ scanner + age"])
+
+
+def test_each_dog_counts_in_its_own_condition_and_practice_never_does(dataset, results):
+    dogs = dataset.dogs.query("not excluded and not practice")
+    rates = dogs.groupby("condition", observed=True)["success"].mean()
+
+    assert results.outcomes.set_index("condition")["success"].to_dict() == rates.to_dict()
+    assert results.dogs["dog"].min() == results.trials["dog"].min() == 2
+    assert len(results.trials) == dogs["steps"].sum()
+    assert list(results.flow["condition"]) == ["live", "hidden"]
+
+
+def test_the_declared_models_are_fitted_each_to_its_own_table(results):
+    success, feedback, regret = results.to_json()["models"]
+    direct = fit_model(results.dogs, "success ~ scanner * size + dog").terms
+
+    assert [each["term"] for each in success["terms"]] == ["scanner", "size", "dog", "scanner:size"]
+    assert [each["p"] for each in success["terms"]] == pytest.approx(list(direct["p"]))
+    assert (success["standing"], feedback["rows"]) == ("planned", len(results.trials))
+    assert (regret["standing"], regret["rows"]) == ("exploratory", len(results.dogs))
+
+
+def test_planned_results_stand_apart_from_exploratory_ones_with_each_departure(results):
+    text = page_text(results)
+    opening = text[: text.index("Participants analysed")]
+    planned, exploratory = text[text.index(" Results Success.") :].split("Exploratory results")
+
+    assert "Success depended on size" in opening
+    assert "“Scanner”, any difference was too small to matter" in opening
+    assert "regret" not in opening + planned
+    assert "Model of regret" in exploratory
+    assert "For “Length”, the difference in success was" in planned
+    analysed = results.flow["analysed"].sum()
+    assert results.departures == [f"The plan was for 40 participants, and we analysed {analysed}."]
+    assert results.departures[0] in planned
+
+
+def test_the_method_describes_the_design(results):
+    text = page_text(results)
+
+    assert "a 2 × 2 design, crossing scanner (live or hidden; between participants) and" in text
+    assert "a corridor of 2 tiles (short) or a corridor of 4 tiles (long)" in text
+    assert "Before those came 1 for practice, which we did not analyse." in text
+
+
+def test_the_figure_of_a_model_has_its_main_effects_and_its_interaction(results):
+    figure = draw_figures(results)["model1_success"]
+    cells = results.analyses.main.models[0].means["scanner:size"]
+
+    titles = [axes.get_title("left") for axes in figure.axes]
+    assert titles == ["A  scanner", "B  size", "C  dog", "D  scanner × size"]
+    drawn = [y for line in figure.axes[3].lines for y in line.get_ydata()]
+    assert sorted(drawn) == pytest.approx(sorted(cells["estimate"]))
+
+
+def test_a_plan_edited_after_launch_does_not_replace_the_first(dataset):
+    (first,) = dataset.studies.values()
+    edited = first.document | {"analysis": {"models": ["steps ~ size"]}}
+    second = StudySettings.parse("vsecond", json.dumps(edited))
+    people = dataset.participants.copy()
+    people.loc[people.index[16:], "study_version"] = "vsecond"
+    studies = dataset.studies | {"vsecond": second}
+
+    found = analyze(replace(dataset, participants=people, studies=studies))
+
+    standings = {model.formula: standing for standing, model in found.analyses.models}
+    assert standings["success ~ scanner * size + dog"] == "planned"
+    assert standings["steps ~ size"] == "exploratory"
+    assert "plan was edited after people had taken part (vsecond)" in found.departures[0]
+
+
+def test_check_knows_the_columns_that_a_formula_will_find(dataset, results):
+    (study,) = dataset.studies.values()
+    assert set(formula_columns(study)) >= {*results.dogs, *results.trials, "age"}
+
+
+def test_a_model_on_one_csv_may_name_its_other_columns_which_stay_out_of_the_tables():
+    dogs = dogs_table(a=[[9, None], [12, 20], [None, 7]] * 3, b=[[None, 30], [8, None]] * 3)
+    dogs = dogs.assign(cohort=dogs.index // 2 % 2, email="someone@example.org")
+
+    found = analyze(dogs.drop(columns="condition"), models=["steps ~ cohort + dog"])
+
+    assert [each["model"] for each in found.to_json()["models"]] == ["steps ~ cohort + dog"]
+    assert "example.org" not in page_text(found) + str(found.tables())
+    with pytest.raises(InputError, match=r"needs a column cohorts.*Did you mean cohort"):
+        analyze(dogs, models=["steps ~ cohorts"])
+
+
+def test_a_labs_own_task_gets_a_report_and_its_code_runs_only_with_its_study(tmp_path):
+    study, export, out = tmp_path / "own" / "study.toml", tmp_path / "export", tmp_path / "out"
+    pawlab("init", study.parent, "--template", "own-task")
+    pawlab("simulate", export, "--study", study, "-n", 12)
+
+    untrusted = analyze(export)
+    assert untrusted.benchmarks.empty
+    assert "name its study file with --study" in page_text(untrusted)
+    assert "dog" not in page_text(untrusted).lower()
+
+    done = pawlab("analyze", export, "--out", out, "--study", study, "--jobs=1", "--json")
+    rounds, numbers = pd.read_csv(out / "tables" / "rounds.csv"), json.loads(done.stdout)
+    means = rounds.groupby("condition", sort=False)["extra"].mean()
+    assert {row["condition"]: row["extra"] for row in numbers["measures"]} == pytest.approx(
+        means.to_dict()
+    )
+    assert {row["teacher_steps"] for row in numbers["benchmarks"]} == {2}
