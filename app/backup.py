@@ -45,7 +45,8 @@ class Manifest:
 
     @property
     def summary(self) -> str:
-        return f"{self.rows['participants']:,} participants and {self.rows['trials']:,} trials"
+        trials = sum(count for table, count in self.rows.items() if table.endswith("trials"))
+        return f"{self.rows['participants']:,} participants and {trials:,} trials"
 
 
 def back_up(database: Database, secret: str, file: Path, progress: Progress) -> Manifest:

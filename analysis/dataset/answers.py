@@ -7,7 +7,7 @@ from typing import Any
 
 from analysis.dataset.exclusion import WITHDRAWN
 from analysis.dataset.model import Dataset
-from analysis.dataset.questions import fault_in
+from analysis.dataset.questions import demographic_questions, fault_in
 
 Fault = tuple[str, int, str, str]
 """The table, the row, the participant and what is wrong."""
@@ -15,13 +15,14 @@ Fault = tuple[str, int, str, str]
 
 def answer_faults(dataset: Dataset) -> Iterator[Fault]:
     people: dict[Any, Any] = {each.participant: each for each in dataset.participants.itertuples()}
+    coarse = demographic_questions(dataset.studies.values()) if dataset.public else ()
     misses = Counter[str]()
     for table, row in _rows(dataset):
         person = people[row["participant"]]
         asked = getattr(dataset.studies[person.study_version], table)
         seed = None if math.isnan(person.seed) else int(person.seed)
         misses[person.participant] += row.get("correct") == 0
-        if fault := fault_in(row, asked, seed, dataset.public):
+        if fault := fault_in(row, asked, seed, row["question"] in coarse):
             yield table, row["row"], person.participant, fault
     yield from _unplayed(dataset)
     for name, person in people.items() if "inattentive" in dataset.participants else ():

@@ -1,5 +1,6 @@
 """The cells of a round's row: the one source for the export, the simulation and `verify`."""
 
+from functools import cache
 from typing import Any
 
 from analysis.dataset.wording import wording_of
@@ -15,6 +16,9 @@ def schedule_cells(design: Design, round: Round) -> dict[str, Any]:
 
 
 def outcome_cells(kind: Kind, outcome: Outcome) -> dict[str, Any]:
-    number, *summary, own = outcome
-    names = map(wording_of(kind).name, Outcome._fields[1:-1])
-    return {kind.keys.round: number, **dict(zip(names, summary, strict=True)), **own}
+    return dict(zip(_outcome_names(kind), outcome, strict=False), **outcome.cells)
+
+
+@cache
+def _outcome_names(kind: Kind) -> tuple[str, ...]:
+    return (kind.keys.round, *map(wording_of(kind).name, Outcome._fields[1:-1]))

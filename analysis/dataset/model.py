@@ -14,7 +14,7 @@ from teaching.tasks.kinds import DEFAULT_ID, Condition, Kind, built_in_kind
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-UNNAMED = Kind("unnamed-v1", "Teach a machine", Nouns(), Condition)
+UNNAMED = Kind("unnamed-v1", "Teach a machine", Nouns(), Condition)  # type: ignore[type-abstract]
 """The kind of a bare table of rounds that does not say what its task was."""
 
 _PROLIFIC_ID = re.compile(r'"[0-9a-fA-F]{24}"')

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from analysis.dataset.columns import ATTENTION, PARTICIPANTS
 from analysis.dataset.exclusion import WITHDRAWN
 from analysis.dataset.model import StudySettings
-from analysis.dataset.questions import values_of
+from analysis.dataset.questions import demographic_questions, values_of
 from analysis.dataset.writing import Record, Row
 
 if TYPE_CHECKING:
@@ -54,6 +54,7 @@ class Publisher:
             person["participant"]: f"anon{number:0{digits}}"
             for number, person in enumerate(self.people, 1)
         }
+        self._demographic = demographic_questions(studies)
         self._shown = self._fit_to_show(answers)
 
     def _fit_to_show(self, answers: Iterable[tuple[Row, Row]]) -> dict[str, set[str]]:
@@ -64,7 +65,7 @@ class Publisher:
             # Anyone can tell the bots from the people, so they are no crowd to hide in.
             if person["is_test"] or person["exclusion_reason"] in WITHDRAWN:
                 continue
-            if (coarse := self._coarse(person, answer)) is not None:
+            if answer["question"] in self._demographic and (coarse := self._coarse(person, answer)):
                 sizes[answer["question"]][coarse] += 1
                 given[answer["question"]][person["study_version"]].add(coarse)
         return {
@@ -85,11 +86,10 @@ class Publisher:
             person["seed"] = None
         answers = ((row, self._answer(person, row)) for row in record.rows["survey"])
         survey = [{**row, "answer": text} for row, text in answers if text is not None]
-        asked, given = (
-            self._studies[person["study_version"]].ratings,
-            record.rows.get("ratings", ()),
-        )
-        ratings = [row for row in given if asked[row["question"]]["kind"] != "text"]
+        asked = self._studies[person["study_version"]].ratings
+        untyped = {name for name, each in asked.items() if each["kind"] != "text"}
+        fit = untyped - self._demographic
+        ratings = [row for row in record.rows.get("ratings", ()) if row["question"] in fit]
         rows = {**record.rows, "survey": survey, "ratings": ratings}
         return replace(record, participant=person, rows=rows, kept={})
 
@@ -110,13 +110,13 @@ class Publisher:
         question = self._question(person, answer)
         if question["kind"] == "text":
             return None
-        if question["kind"] in _BANDED and question["demographic"]:
+        if question["kind"] in _BANDED and question["id"] in self._demographic:
             return _band(int(answer["answer"]), question["max"] - question["min"])
         return str(answer["answer"])
 
     def _answer(self, person: Row, answer: Row) -> str | None:
         coarse = self._coarse(person, answer)
-        if coarse is None or not self._question(person, answer)["demographic"]:
+        if coarse is None or answer["question"] not in self._demographic:
             return coarse
         return coarse if coarse in self._shown.get(answer["question"], ()) else WITHHELD
 
@@ -157,7 +157,7 @@ def withheld_options(
     for study in studies:
         for name, question in study.survey.items():
             seen = set(survey["answer"][survey["question"] == name])
-            if question["demographic"] and WITHHELD in seen:
+            if WITHHELD in seen and WITHHELD not in values_of(question):
                 hidden[name] = hidden.get(name, frozenset()) | (_possible_answers(question) - seen)
     return hidden
 

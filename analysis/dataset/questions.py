@@ -1,9 +1,12 @@
 """Questions as a stored study has them, and what must hold of their answers."""
 
-from collections.abc import Mapping, Sequence
-from typing import Any
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
 from teaching.chance import shuffled
+
+if TYPE_CHECKING:
+    from analysis.dataset.model import StudySettings
 
 SEPARATOR = " | "
 """Between the options of an answer that has several."""
@@ -14,6 +17,12 @@ Question = Mapping[str, Any]
 def values_of(question: Question) -> list[str]:
     """What is stored for each option."""
     return list(question.get("option_ids") or question["options"])
+
+
+def demographic_questions(studies: Iterable["StudySettings"]) -> set[str]:
+    """Marking a question in any version protects its answers in all of them."""
+    asked = (each for study in studies for each in (study.survey | study.ratings).values())
+    return {each["id"] for each in asked if each["demographic"]}
 
 
 def shuffled_order(count: int, seed: int, name: str) -> list[int]:
@@ -33,12 +42,11 @@ def is_right(answer: str, right: Any) -> bool:
 
 
 def fault_in(
-    row: Mapping[str, Any], asked: Mapping[str, Question], seed: int | None, public: bool
+    row: Mapping[str, Any], asked: Mapping[str, Question], seed: int | None, is_coarse: bool
 ) -> str | None:
     """Why a row is no answer that the study could have recorded."""
     if (question := asked.get(row["question"])) is None:
         return f"their version of the study has no question {row['question']}"
-    is_coarse = public and question["demographic"]
     if not (is_coarse or _is_possible(row["answer"], question)):
         return f"{row['answer']!r} is no answer to {question['id']}"
     # A text's facts are not filled in here, so an answer that uses them is taken as marked.

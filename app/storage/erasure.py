@@ -50,7 +50,7 @@ def mentions_of(connection: Connection, person: Participant) -> list[Mention]:
     )
     entries = connection.scalars(select(audit_log.c.id).where(_is_about(person)))
     doomed = {(audit_log.name, each) for each in entries}
-    theirs = [table for table in _responses() if "participant_id" in table.primary_key.columns]
+    theirs = [table for table in response_tables() if "participant_id" in table.primary_key.columns]
     doomed |= {(table.name, person.id) for table in (participants, *theirs)}
     found = find_mentions(connection, finder)
     return [each for each in found if (each.table, each.key[0]) not in doomed]
@@ -78,7 +78,7 @@ def erase(
     if mentions is None:
         mentions = [each for each in mentions_of(connection, person) if each.is_likely]
     remove_mentions(connection, mentions)
-    for table in _responses():
+    for table in response_tables():
         connection.execute(table.delete().where(table.c.participant_id == person.id))
     connection.execute(identities.update().where(identities.c.participant_id == person.id), NO_ID)
     connection.execute(audit_log.update().where(_is_about(person)), {"detail": ""})
@@ -89,7 +89,7 @@ def _is_about(person: Participant) -> ColumnElement[bool]:
     return and_(audit_log.c.subject == person.pseudonym, audit_log.c.kind != "payment")
 
 
-def _responses() -> list[Table]:
+def response_tables() -> list[Table]:
     return [
         table
         for table in reversed(metadata.sorted_tables)

@@ -112,7 +112,12 @@ class _Person:
         survey += self._answers(shown.survey) if self.finished else []
         ratings = [row for after, row in self.ratings if after <= len(self.trials)]
         row = self._row() | {"quiz_attempts": int(bool(quiz)), "teacher": player.name}
-        rows = {"rounds": self.rounds, "trials": self.trials, "survey": survey, "quiz": quiz}
+        rows: dict[str, list[Row]] = {
+            "rounds": self.rounds,
+            "trials": self.trials,
+            "survey": survey,
+            "quiz": quiz,
+        }
         return Record(row, rows | {"ratings": ratings})
 
     def _answers(self, questions: Sequence[SurveyQuestion]) -> list[Row]:

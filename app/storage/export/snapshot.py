@@ -5,11 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from sqlalchemy import (
-    Connection,
-    Table,
-    select,
-)
+from sqlalchemy import Connection, Table, select
 
 from analysis.dataset.cells import outcome_cells, schedule_cells
 from analysis.dataset.changes import kind_of
@@ -167,7 +163,7 @@ class Snapshot:
         trials, joined = self._log.read(visits)
         records = []
         for person, (who, visit) in zip(people, visits.items(), strict=True):
-            rows = {
+            rows: dict[str, list[Row]] = {
                 "rounds": [_round(visit, person, row) for row in rounds[who]],
                 "trials": trials.get(who, []),
                 "survey": [self._answer(person, "survey", answer) for answer in survey[who]],

@@ -1,11 +1,13 @@
 """Exports of other tasks than the dog's, and of other designs than a list of conditions."""
 
+import re
 import shutil
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
 
 import pytest
+from sqlalchemy import Engine, event
 
 from analysis.dataset.reading import read_dataset
 from analysis.dataset.verify import verify_dataset
@@ -227,3 +229,34 @@ def test_the_export_says_which_teacher_played(tmp_path):
     assert list(verified(tmp_path / "own").participants["teacher"]) == ["mine.py:Kind"]
     members = {row["teacher"] for row in rows_of(tmp_path / "mixed", "participants")}
     assert len(members - {"mixed", ""}) == len(members) > 1
+
+
+def test_marking_a_question_as_demographic_protects_earlier_answers_too(store, tmp_path):
+    for marked in (False, True):
+        age = {"id": "age", "prompt": "Age?", "kind": "number", "demographic": marked}
+        register(store, study := build_study({"dogs": 1, "max_steps": 8, "survey": [age]}))
+        play(store, study, survey={"age": "87"})
+
+    export_dataset(store, tmp_path / "out", public=True)
+
+    assert list(verified(tmp_path / "out").survey["answer"]) == ["withheld"] * 2
+
+
+def test_every_table_of_what_people_did_is_read_by_an_export(store, tmp_path):
+    statements = []
+    for study in (build_study({"dogs": 1, "max_steps": 8}), load_study(own_task(tmp_path / "s"))):
+        register(store, study)
+        play(store, study, "random")
+
+    def note(connection, cursor, statement, *_):
+        statements.append(statement)
+
+    event.listen(Engine, "before_cursor_execute", note)
+    try:
+        for task in ("feedback", "threshold"):
+            export_dataset(store, tmp_path / task, task=task)
+    finally:
+        event.remove(Engine, "before_cursor_execute", note)
+
+    read = set(re.findall(r"WHERE (\w+)\.participant_id IN", " ".join(statements)))
+    assert {table.name for table in erasure.response_tables()} - read == set()
