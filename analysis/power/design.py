@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from analysis.models.formula import Crossing, Formula, Variable
 from teaching.errors import InputError
 from teaching.feedback.published import HUMAN_RESULTS
+from teaching.tasks.factors import Factor
 
 PAPER_SD = 1.67
 """The paper prints no SD. With its rates and group sizes, this one gives its chi-square."""
@@ -28,6 +29,10 @@ class Crossed:
     name: str
     levels: tuple[str, ...]
     within: bool = False
+
+    @classmethod
+    def of(cls, factor: Factor) -> "Crossed":
+        return cls(factor.name, tuple(factor.levels), factor.within)
 
 
 @dataclass(frozen=True)

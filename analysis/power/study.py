@@ -23,9 +23,7 @@ def study_design(study: StudyDesign, given: Design, term: str | None = None) -> 
         rates=dict.fromkeys(study.levels, 0.5),
         weights=weights,
         dogs=study.rounds,
-        factors=tuple(
-            Crossed(each.name, tuple(each.levels), each.within) for each in study.factors
-        ),
+        factors=tuple(map(Crossed.of, study.factors)),
         term=term,
         nouns=(study.kind.nouns.round, study.kind.nouns.rounds),
     )
@@ -51,9 +49,9 @@ def power_statement(
         return [f"{participants:,} participants leave a group with fewer than two."]
     size = min(participants or max(PAPER_PARTICIPANTS, 2 * design.block), MAX_PARTICIPANTS)
     found = analyse_power(design, size, simulations=simulations)
-    within = f" A participant’s own also vary between conditions, with SD {design.within_sd:.2f}."
+    within = f" Each person’s also varied between conditions, with SD {design.within_sd:.2f}."
     return [
-        f"We simulated the planned test, {design.formula.text}, at α = {found.alpha:g}, on "
+        f"We simulated the tests of {design.formula.text} at α = {found.alpha:g}, on "
         f"{simulations:,} studies of each size, with {design.rounds_each}.",
         f"The success rates were {design.listed_rates} ({design.rates_source}).",
         f"The SD of participants’ log odds was {design.participant_sd:.2f} ({design.sd_source})."

@@ -80,9 +80,9 @@ def power(
     design = given_design(rates, pilot, means, sd, residual_sd)
     if study_file:
         design = _following(design, study_file, term)
-    elif term not in (None, "condition"):
+    elif term not in (None, "condition") and not design.factors:
         raise InputError(f"Give --study too, so that Pawlab knows the factors behind {term}.")
-    design = replace(design, dogs=dogs or design.dogs, effect_sd=effect_sd)
+    design = replace(design, dogs=dogs or design.dogs, term=term, effect_sd=effect_sd)
     if no_effect:
         design = design.without_effect()
     with progress_bar("Simulating") as progress:

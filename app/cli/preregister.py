@@ -4,6 +4,7 @@ from pathlib import Path
 
 import click
 
+from app.cli.study_plan import require_sound_plan
 from app.study.loading import load_study
 from teaching.errors import InputError
 
@@ -28,6 +29,7 @@ def preregister(file: Path, out: Path | None, rates: str | None, sd: float | Non
     if out and out.exists():
         raise InputError(f"{out} exists, and may hold your own words. Name a new file.")
     study = load_study(file)
+    require_sound_plan(study)
 
     from analysis.power.study import power_statement
     from analysis.report.latex import to_latex

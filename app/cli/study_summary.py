@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
+from app.cli.study_plan import require_sound_plan
 from app.payments.forecast import bonus_forecast, pay_lines, pay_warnings
 from app.study.own_code import client as own_code
 from app.study.proofs import blanks
@@ -23,6 +24,7 @@ LATER = "left for `pawlab check --full`, as it takes a while"
 
 
 def summarise(study: Study, full: bool = False) -> dict[str, Any]:
+    require_sound_plan(study)
     attempt = (lambda work: work()) if full else _rationed(study)
     conditions, warnings = [], list(own_code.check(study))
     for condition in study.conditions:

@@ -1,4 +1,5 @@
 import json
+import tomllib
 from dataclasses import replace
 
 import numpy as np
@@ -170,7 +171,8 @@ dogs = 2
 [[factors]]
 name = "learner"
 within = true
-levels = { near = { learner = { kind = "q-learning", gamma = 0 } }, far = {} }
+levels.near.learner = { kind = "q-learning", gamma = 0 }
+levels.far.learner = { kind = "q-learning", gamma = 0.9 }
 [[factors]]
 name = "scanner"
 levels = { live = { weight = 2 }, hidden = { scanner = "hidden" } }
@@ -200,6 +202,18 @@ def test_any_term_of_a_mixed_design_has_its_power(tmp_path, term, rates, expecte
     assert sorted(test["name"].split(":")) == sorted(term.split(":"))
     assert test["power"]["value"] > 0.9
     assert found["false_positives"][test["name"]]["value"] < 0.2
+
+
+def test_a_factorial_pilot_brings_its_own_design(tmp_path):
+    design = pilot_design(
+        read_dataset(simulated(tmp_path / "pilot", 24, "punish", **tomllib.loads(FACTORIAL)))
+    )
+
+    assert [(each.name, each.within) for each in design.factors] == [
+        ("learner", True),
+        ("scanner", False),
+    ]
+    assert (design.dogs, next(iter(design.rates))) == (2, "near_live")
 
 
 def test_the_preregistration_is_told_the_power_of_every_term_and_what_that_assumes(tmp_path):
