@@ -14,7 +14,7 @@ Draw inside `styled()`, which is a context manager and a decorator, and never th
 import zlib
 from base64 import b64encode
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from io import BytesIO
 from pathlib import Path
 from typing import Any
@@ -22,6 +22,8 @@ from typing import Any
 import matplotlib
 from cycler import cycler
 from matplotlib.figure import Figure
+from matplotlib.patheffects import Normal
+from matplotlib.text import Text
 
 # A journal's text width and column width, in inches.
 FULL_WIDTH = 7.0
@@ -95,6 +97,7 @@ _SETTINGS: dict[Any, Any] = {
     "savefig.bbox": "standard",
     # Journals refuse Type 3 fonts.
     "pdf.fonttype": 42,
+    "svg.fonttype": "none",
     "svg.hashsalt": "pawlab",
 }
 
@@ -132,7 +135,8 @@ def save_figure(figure: Figure, stem: Path | str, formats: tuple[str, ...] = FOR
     _fix_layout(figure)
     paths = [stem.with_name(f"{stem.name}.{suffix}") for suffix in formats]
     for suffix, path in zip(formats, paths, strict=True):
-        figure.savefig(path, dpi=PNG_DPI, **_SAVE_OPTIONS[suffix])
+        with _outlined(figure) if suffix == "pdf" else nullcontext():
+            figure.savefig(path, dpi=PNG_DPI, **_SAVE_OPTIONS[suffix])
     return paths
 
 
@@ -146,6 +150,19 @@ def data_url(figure: Figure, room: int, svg: bytes | None = None) -> str:
             break
         found, media = _encoded(figure, "webp", dpi=dpi), "webp"
     return f"data:image/{media};base64,{b64encode(found).decode()}"
+
+
+@contextmanager
+def _outlined(figure: Figure) -> Iterator[None]:
+    """Draw letters as shapes, since embedding their fonts takes longer than all the rest."""
+    plain = [text for text in figure.findobj(Text) if not text.get_path_effects()]
+    for text in plain:
+        text.set_path_effects([Normal()])
+    try:
+        yield
+    finally:
+        for text in plain:
+            text.set_path_effects([])
 
 
 def _encoded(figure: Figure, suffix: str, **options: Any) -> bytes:

@@ -31,7 +31,7 @@ def attention_rule(misses: int) -> str:
 
 def _wording(results: Results) -> dict[str, tuple[str, str]]:
     words = results.words
-    allowed = {each.document.get("attention_misses", 0) for each in results.studies}
+    allowed = {each.attention_misses for each in results.studies}
     attention = (
         attention_rule(*allowed) if len(allowed) == 1 else "failed too many attention checks"
     )

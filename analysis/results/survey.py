@@ -9,7 +9,7 @@ import pandas as pd
 
 from analysis.dataset.model import Dataset
 from analysis.dataset.public import WITHHELD
-from analysis.dataset.questions import SEPARATOR
+from analysis.dataset.questions import SEPARATOR, values_of
 from analysis.models.inference import finite
 from analysis.results.summaries import estimate
 
@@ -62,18 +62,22 @@ def summarise_answers(
 def _by_question(
     rows: pd.DataFrame, asked: Mapping[str, Mapping[str, Question]]
 ) -> Iterator[tuple[Question, pd.DataFrame]]:
-    """Answers are pooled over study versions only where the question meant the same."""
-    meanings: dict[str, tuple[Question, list[str]]] = {}
+    """Answers are pooled by the question's ID, unless its possible answers changed."""
+    meanings: dict[str, dict[str, Question]] = {}
     for version, questions in asked.items():
-        for question in questions.values():
-            # Options with IDs of their own may be reworded or translated, and stay the same.
-            words = question.get("option_ids") or [_prompt(question), question["options"]]
-            meaning = repr([*(question[key] for key in ("id", "kind", "min", "max")), words])
-            meanings.setdefault(meaning, (question, []))[1].append(version)
-    for question, versions in meanings.values():
-        own = rows[(rows["question"] == question["id"]) & rows["study_version"].isin(versions)]
-        if len(own):
-            yield question, own
+        for each in questions.values():
+            meaning = repr([*(each[key] for key in ("id", "kind", "min", "max")), values_of(each)])
+            meanings.setdefault(meaning, {})[version] = each
+    for versions in meanings.values():
+        own = rows[rows["question"] == next(iter(versions.values()))["id"]]
+        if len(own := own[own["study_version"].isin(list(versions))]):
+            answered = set(own["study_version"])
+            first, *later = (each for version, each in versions.items() if version in answered)
+            yield first | {"reworded": any(_wording(x) != _wording(first) for x in later)}, own
+
+
+def _wording(question: Question) -> object:
+    return _prompt(question), question["options"], question.get("labels")
 
 
 def _prompt(question: Question) -> str:
@@ -103,10 +107,9 @@ def _summarise(question: Question, given: "pd.Series[str]", in_task: bool) -> An
     tally = {str(answer): int(count) for answer, count in chosen.value_counts().items()}
     # By length first, so that a public export's bands run 0 to 9, 10 to 19, 100 to 109.
     others = sorted(tally, key=lambda answer: (not answer[0].isdigit(), len(answer), answer))
-    stored = question.get("option_ids") or question["options"]
     wording = {
         value: TEMPLATED.sub("[…]", text)
-        for value, text in zip(stored, question["options"], strict=True)
+        for value, text in zip(values_of(question), question["options"], strict=True)
         if not TEMPLATED.search(value)
     }
     if len(set(wording.values())) < len(wording):
@@ -127,6 +130,8 @@ def _about(question: Question) -> str:
         sentences.append(f"From {low} to {high}.")
     if question["kind"] == "several":
         sentences.append("Each could name several.")
+    if question["reworded"]:
+        sentences.append("A later study version worded it differently.")
     if question.get("answer") is not None:
         sentences.append("An attention check, so those whom it excluded are not counted here.")
     return " ".join(sentences)

@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from analysis.dataset.model import Dataset, StudySettings
+from analysis.dataset.questions import values_of
 from analysis.dataset.tables import tables
 from analysis.models.plan import default_models
 from analysis.results.kinds import measures_of
@@ -83,9 +84,7 @@ def _wide(
     for name, question in questions.items():
         given = wide[name] if name in wide else pd.Series(None, wide.index, str)
         if question["options"]:
-            order = dict.fromkeys(
-                [*(question.get("option_ids") or question["options"]), *given.dropna()]
-            )
+            order = dict.fromkeys([*values_of(question), *given.dropna()])
             columns[name] = pd.Categorical(given, list(order))
         elif question["kind"] != "text":
             numbers = pd.to_numeric(given, errors="coerce")
