@@ -41,6 +41,8 @@ def means(model: Model, outcome: str, results: Results, width: float) -> Figure:
         _panel(axes, model.means[term], results.labels, across)
         title = literal(term.replace(":", " × "))
         axes.set_title(f"{letter}  {title}" if len(terms) > 1 else title)
+    for axes in grid.flat if model.binary else ():
+        axes.spines["left"].set_bounds(0, 1)
     for spare in grid.flat[len(terms) :]:
         spare.set_visible(False)
     for axes in grid[:, 0]:
@@ -77,6 +79,10 @@ def _panel(axes: Axes, table: pd.DataFrame, labels: dict[str, str], across: int)
         parts.level_axis(axes, [parts.short(level) for level in levels], 28 if across > 2 else 42)
         axes.set_xlim(-0.5, len(levels) - 0.5)
     if others:
-        axes.set_xlabel(literal(along))
-        title = literal(", ".join(others))
-        axes.legend(title=title, title_fontsize=8, handletextpad=0.2, ncols=1 + (len(lines) > 2))
+        # Below the axis, where it can hide no mark.
+        place: dict[str, Any] = {
+            "loc": "upper center",
+            "bbox_to_anchor": (0.5, -0.14),
+            "borderaxespad": 0.2,
+        }
+        axes.legend(ncols=2, handletextpad=0.2, columnspacing=1, **place)

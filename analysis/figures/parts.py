@@ -127,7 +127,7 @@ def legend_below(figure: Figure, *sources: Axes) -> None:
     entries = {
         str(artist.get_label()): artist
         for artist in drawn
-        if str(artist.get_label()).startswith(" ")
+        if str(artist.get_label()).startswith(entry(""))
     }
     if not 0 < len(entries) <= MOST_NAMED:
         return
@@ -148,7 +148,7 @@ def legend_below(figure: Figure, *sources: Axes) -> None:
 
 def entry(label: str) -> str:
     """Mark a label for the legend. Matplotlib would drop a name that starts with an underscore."""
-    return f" {label}"
+    return f"\N{NO-BREAK SPACE}{label}".replace("\n ", "\n\N{NO-BREAK SPACE}")
 
 
 def _legend_width(texts: list[str], rows: int) -> int:

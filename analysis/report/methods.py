@@ -56,6 +56,7 @@ def _rounds(results: Results) -> Iterator[str]:
 
 def _closing(results: Results) -> Iterator[str]:
     yield (
-        "Confidence intervals for observed rates and means treat the participant as the unit of "
-        f"sampling. The analysis used Pawlab {results.software['pawlab']}."
+        "The level of significance was .05. Confidence intervals for observed rates and means "
+        f"treat the participant as the unit of sampling. "
+        f"The analysis used Pawlab {results.software['pawlab']}."
     )

@@ -161,15 +161,18 @@ def analysis_sentences(results: Results) -> Iterator[str]:
     yield from _briefer_when_repeated(
         x.method for x in (*shown_models(results), *analyses.exploratory)
     )
+    if any(model.outcome == "steps" for model in (*shown_models(results), *analyses.exploratory)):
+        yield f"A model of steps covered all {results.words.many}, failed ones included."
     yield analyses.main.method
 
 
 def _briefer_when_repeated(methods: Iterable[str]) -> Iterator[str]:
     """A test is explained once, and after that only named."""
-    said = set()
+    said: set[str] = set()
     for sentence in (each for text in methods for each in re.split(r"(?<=\.) (?=[A-Z])", text)):
-        if sentence not in said:
+        test = sentence.partition(" by ")[2] if sentence.startswith("We tested") else ""
+        if test and test in said:
+            yield re.sub(r"( \(CR2|, with degrees).*", ".", sentence)
+        elif sentence not in said or test:
             yield sentence
-        elif sentence.startswith("We tested"):
-            yield re.sub(r"( \(|, with ).*", ".", sentence)
-        said.add(sentence)
+        said |= {sentence, test}
