@@ -87,6 +87,8 @@ def give_way(niceness: int) -> None:
 def answer_questions(answer: Callable[[Any], object]) -> None:
     """A helper's main loop. It ends with its server, which holds the other end of the pipe."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if hasattr(signal, "SIGPIPE"):
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     # A researcher's own code may print.
     answers, sys.stdout = sys.stdout.buffer, sys.stderr
     for line in sys.stdin.buffer:

@@ -56,16 +56,24 @@ def milliseconds(client, path):
 
 def time_pages(client, lab):
     person = f"/participants/{finisher(lab).pseudonym}"
-    lists = ("", "?page=150", "?sort=-trained", "?flag=any&sort=time", "?searching=1")
+    form = {"csrf_token": csrf_token(client.get("/admin/audit").text), "wave": lab.study.wave}
+    found = client.post(
+        "/admin/participants", data=form | {"search": "simulated-0012"}, follow_redirects=True
+    )
+    lists = (
+        "",
+        "?page=150",
+        "?sort=-successes",
+        "?flag=any&sort=time",
+        f"?{found.url.query.decode()}",
+    )
     paths = [
         *("", *(f"/participants{query}" for query in lists)),
         *(person, f"{person}/dogs", f"{person}/dogs/1", f"{person}/erase"),
         *("/control", "/screens", "/recruiting", "/payments", "/data", "/purge", "/audit"),
     ]
-    token = csrf_token(client.get("/admin/audit").text)
-    client.post("/admin/participants", data={"csrf_token": token, "search": "simulated-0012"})
     # With entry closed, the purge page adds up what is owed.
-    client.post("/admin/control/entry", data={"csrf_token": token, "entry": "closed"})
+    client.post("/admin/control/entry", data=form | {"entry": "closed"})
     print(f"{'Page':52} first   median  (target: under {PAGE_TARGET_MS} ms)")
     for path in paths:
         first = milliseconds(client, path)
@@ -75,7 +83,7 @@ def time_pages(client, lab):
         usual = median(milliseconds(client, path) for _ in range(REPEATS))
         verdict = "" if usual < PAGE_TARGET_MS else "  MISSED"
         print(f"  /admin{path:42} {first:5.0f} ms {usual:5.0f} ms{verdict}")
-    client.post("/admin/control/entry", data={"csrf_token": token, "entry": "open"})
+    client.post("/admin/control/entry", data=form | {"entry": "open"})
 
 
 def join(server, count):

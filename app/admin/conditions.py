@@ -52,13 +52,13 @@ def _traits(study: Study) -> dict[str, list[str]]:
 def _plain_words(key: str, value: object) -> str:
     """
     >>> _plain_words("max_steps", 12), _plain_words("hints", False), _plain_words("size", (5, 4))
-    ('at most 12 steps', 'no hints', 'size 5, 4')
+    ('at most 12 steps', 'hints off', 'size 5, 4')
     """
     name = key.replace("_", " ")
     if key == "max_steps":
         return f"at most {value:,} steps"
     if isinstance(value, bool) or value is None:
-        return name if value else f"no {name}"
+        return f"{name} {'on' if value else 'off'}"
     if isinstance(value, dict):
         value = [f"{inner} {each}" for inner, each in value.items() if each is not None]
     text = ", ".join(map(str, value)) if isinstance(value, list | tuple) else str(value)

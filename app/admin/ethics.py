@@ -1,6 +1,6 @@
 """Every participant screen on one page, with a list of the data kept, to print."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from itertools import cycle, islice
 from typing import Any
@@ -25,12 +25,14 @@ from app.storage.tables.base import now
 from app.study.asking import lay_out
 from app.study.markdown import to_html
 from app.study.own_code.client import served_task
+from app.study.pauses import Pause
 from app.study.proofs import sample_pauses
 from app.study.questions import Question
 from app.study.recruiting import Played
 from app.study.rendering import consent_form, pages
 from app.study.schema import Study
 from teaching.errors import InputError
+from teaching.tasks.interface import View
 from teaching.tasks.play import Outcome, begin, turn_view
 
 SAMPLE_SECONDS = 10
@@ -49,9 +51,9 @@ def show() -> str:
     name = request.args.get("condition", study.conditions[0].name)
     if name not in study.levels:
         abort(404, f"The conditions are: {', '.join(study.levels)}.")
-    looks = {each: (pages(study, each), scene(study, each)) for each in study.levels}
+    due = list(sample_pauses(study))
+    looks = {each: _looks(study, each, due) for each in study.levels}
     played = _made_up_rounds(study, name)
-    first = begin(served_task(study, name), 0, study.practice_rounds + 1)
     kept = tables_of([StudySettings.parse(study.version, study.document)])
     return render_template(
         "admin/ethics.html",
@@ -64,12 +66,22 @@ def show() -> str:
             for title, template, context in screens(lab, name, played)
         ],
         settings=scene(study, name),
-        first_turn=turn_view(first, "round"),
+        first_turn=_first_turn(study, name),
         endings=played,
         tables=[table for table in kept.values() if "participant" in table.key],
         printed=now(),
         recruiter=recruiter_of(lab),
     )
+
+
+def _first_turn(study: Study, condition: str) -> View:
+    return turn_view(begin(served_task(study, condition), 0, study.practice_rounds + 1), "round")
+
+
+def _looks(study: Study, condition: str, due: Sequence[Pause]) -> list[object]:
+    """All that its print-out shows of a condition."""
+    task = scene(study, condition), _first_turn(study, condition)
+    return [pages(study, condition), task, *_pauses(study, condition, due)]
 
 
 def _made_up_rounds(study: Study, condition: str) -> list[dict[str, Any]]:
@@ -100,7 +112,7 @@ def screens(lab: Lab, condition: str, played: Sequence[dict[str, Any]] = ()) -> 
         quiz = _asking("quiz", shown.quiz) | {"may_give_up": True}
         yield "Quiz, with the offer made after two failed attempts", "quiz", quiz
     yield f"The task: its first step, and how each {lab.study.kind.nouns.round} ends", "task", {}
-    yield from _pauses(lab, condition)
+    yield from _pauses(lab.study, condition, sample_pauses(lab.study))
     if shown.survey:
         yield "Survey", "survey", _asking("survey", shown.survey)
     finished = {"debrief": shown.debrief, "exit": leave[Ending.COMPLETE]}
@@ -142,16 +154,16 @@ def _asking(page: str, questions: Sequence[Question]) -> dict[str, Any]:
     return {"page": page, "shown": lay_out(questions, seed=0)}
 
 
-def _pauses(lab: Lab, condition: str) -> Iterator[Screen]:
+def _pauses(study: Study, condition: str, every: Iterable[Pause]) -> Iterator[Screen]:
     """Each rating as it is first worded, and each text between blocks."""
-    due = [pause for pause in sample_pauses(lab.study) if pause.condition == condition]
+    due = [pause for pause in every if pause.condition == condition]
     first: dict[str, Question] = {}
-    for question in (question for pause in due for question in pause.questions(lab.study)):
+    for question in (question for pause in due for question in pause.questions(study)):
         first.setdefault(question.id, question)
-    if ratings := [first[each.id] for each in lab.study.ratings if each.id in first]:
+    if ratings := [first[each.id] for each in study.ratings if each.id in first]:
         yield "Questions during the task", "survey", _asking("ratings", ratings)
-    for text in filter(None, dict.fromkeys(pause.text(lab.study) for pause in due)):
-        yield "Between blocks", "between", {"text": to_html(text, lab.study)}
+    for text in filter(None, dict.fromkeys(pause.text(study) for pause in due)):
+        yield "Between blocks", "between", {"text": to_html(text, study)}
 
 
 def _render(lab: Lab, condition: str, template: str, context: dict[str, Any]) -> Markup:

@@ -57,7 +57,7 @@ export function drawReadout(played, index) {
   const cells = played.response_ms.map((took) => `${(took / 1000).toFixed(1)} s`);
   const list = find("#replay-readout");
   list.replaceChildren();
-  for (const each of [...columnsOf(played), { key: "took", readout: "Response time", cells }]) {
+  for (const each of [...columnsOf(played), { key: "took", readout: "Time taken", cells }]) {
     if (!each.readout) continue;
     const item = add(list, "div");
     add(item, "dt", "", each.readout);

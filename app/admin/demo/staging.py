@@ -12,6 +12,7 @@ from app.config import Config
 from app.lab import Lab, start_lab
 from app.processes import PYTHON
 from app.storage import accounts
+from app.study.own_code.client import workers_closed_after
 from app.study.recruiting import RecruitingSettings
 from app.study.schema import Study
 
@@ -30,7 +31,8 @@ def stage_demo(study: Study, folder: Path) -> Lab:
     longest_run = len(study.schedule(study.cells[0].name)) * max(
         condition.max_steps for condition in study.conditions
     )
-    add_past(lab, min(target // 2, MOST_AT_START, MOST_STEPS_AT_START // longest_run))
+    with workers_closed_after():
+        add_past(lab, min(target // 2, MOST_AT_START, MOST_STEPS_AT_START // longest_run))
     return lab
 
 

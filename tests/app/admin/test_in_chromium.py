@@ -100,7 +100,8 @@ def assert_usable(page):
 
 def test_the_overview_follows_the_bots_and_can_be_paused(open_dashboard):
     page = open_dashboard()
-    expect(page.locator("#outcomes")).to_contain_text("optimal 8.63")
+    # A little under 8.63, since this study stops a dog at 12 steps.
+    expect(page.locator("#outcomes")).to_contain_text("optimal 8.54")
     target = page.get_by_role("link", name="the report")
     target.focus()
     who = page.locator("#who")
@@ -130,11 +131,13 @@ def test_a_participant_is_found_judged_helped_and_erased(open_dashboard, server)
 
     find(page, f"simulated-{person.id:05}")
     expect(page.locator("#flags")).to_contain_text("Pasted into a survey answer 2 times.")
+    page.get_by_label("Note").fill("Not saved yet.")
     for button, badge in (("Exclude", "Excluded"), ("Include", "Included")):
         page.get_by_label("Reason").fill("<b>Pasted</b>")
         press(page, button)
         expect(page.locator(".page-head")).to_contain_text(badge)
     expect(page.locator("#inclusion q")).to_have_text("<b>Pasted</b>")
+    expect(page.get_by_label("Note")).to_have_value("Not saved yet.")
     page.get_by_label("Note").fill("Wrote in.")
     press(page, "Save the note")
     expect(page.get_by_role("status")).to_have_text("The note is saved.")
@@ -279,7 +282,7 @@ def test_a_blind_study_is_run_from_first_start_to_the_report_and_the_purge(open_
         page.get_by_label("Name").fill("lab")
         for field in page.locator("[type=password]").all():
             field.fill(PASSWORD)
-        press(page, "Save and sign in")
+        page.get_by_role("button", name="Save and sign in").dblclick()
         who = page.locator("#who")
         expect(who).to_contain_text("Dog 1")
         while not any("Dog 1" in frame for frame in pushed):

@@ -27,7 +27,7 @@ def describe(moments: Sequence[Play]) -> Remarks:
         StepColumn("place", place, [_place(garden, move) for move in moves]),
         StepColumn("move", "Move", [_move(task, move) for move in moves]),
         StepColumn("marks", f"±{most:g}", [""] * len(moves)),
-        StepColumn("given", "Given", list(map(_signed, given)), True, "Feedback given"),
+        StepColumn("given", "Given", list(map(_signed, given)), True, "Feedback"),
     ]
     if isinstance(task, DaysTask):
         columns.insert(0, StepColumn("day", "Day", [str(each.state.day) for each in moments[:-1]]))
@@ -43,8 +43,8 @@ def review(moments: Sequence[Play]) -> Remarks:
     scores = score_steps(task, decisions(task, list(zip(moves, given, strict=True))))
     optimal, regrets = [s.optimal_feedback for s in scores], [s.regret for s in scores]
     columns = [
-        StepColumn("optimal", "Optimal", list(map(_signed, optimal)), True, "Optimal feedback"),
-        StepColumn("regret", "Regret", [f"{r:z.2f}" for r in regrets], True, "Regret, in steps"),
+        StepColumn("optimal", "Optimal", list(map(_signed, optimal)), True, "Optimal"),
+        StepColumn("regret", "Regret", [f"{r:z.2f}" for r in regrets], True, "Regret"),
     ]
     return Remarks(columns, f"Regret {sum(regrets):z.1f} in all", ABOUT_REGRET, optimal)
 

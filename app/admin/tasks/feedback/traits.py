@@ -17,6 +17,7 @@ def traits(condition: Condition, notable: dict[str, str]) -> list[str]:
         "control": condition.control,
         "labels": "labelled" if condition.labels else "",
         "show_targets": "shown targets" if condition.show_targets else "hidden targets",
+        "squirrels": "squirrels" if condition.squirrels else "no squirrels",
         "learner": "",
     }
     if days := condition.in_days:
