@@ -10,6 +10,8 @@ from playwright.sync_api import expect
 
 from app.admin.demo.past import add_past
 from app.admin.demo.staging import start_visitors
+from app.config import Config
+from app.lab import start_lab
 from tests.support.browser import PHONE, accessibility_violations
 from tests.support.dashboard import (
     NAME,
@@ -18,7 +20,6 @@ from tests.support.dashboard import (
     csrf_token,
     finisher,
     invite,
-    lab_of,
     words,
 )
 from tests.support.servers import Server, wait_until
@@ -50,7 +51,10 @@ S^  *  *""" }
 
 @contextmanager
 def running(folder, study, people):
-    with Server(folder, study) as server, closing((lab := lab_of(server)).database):
+    server = Server(folder, study)
+    # Only a simulated lab tells visiting bots what they need to play along.
+    lab = start_lab(Config(server.data_dir), server.study, simulated=True)
+    with closing(lab.database), server:
         add_past(lab, people, teacher="random")
         server.lab = lab
         with start_visitors(server.data_dir, server.url, teacher="praise"):
