@@ -10,6 +10,7 @@ _NOT_OF_THE_STUDY = {
     "purge": "privacy",
     "unblind": "blinding",
     "resume link": "blinding",
+    "blind sheet": "blinding",
 }
 
 

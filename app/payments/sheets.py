@@ -23,7 +23,10 @@ from teaching.errors import InputError
 
 TITLE = "Make a payment sheet"
 NO_AMOUNT = "The study states no reward. Give the amount by adding a part payment for them."
-SHOWS_OUTCOMES = "The file shows each bonus, so give it unopened to someone who need not be blind."
+SHOWS_OUTCOMES = (
+    "The file shows each bonus, so give it unopened to someone who need not be blind. "
+    "The report lists its download."
+)
 
 
 class Closing(NamedTuple):
@@ -143,9 +146,10 @@ def hand_out(lab: Lab, study: Study, actor: str, *, again: bool) -> Sheet:
         is_as_read = ledger.in_wave(connection, study.wave, State.ON_SHEET) == sheet.payments
         if not (is_as_read and batches.count_download(connection, sheet.batch)):
             raise ChangedError
-        blind = ", with the bonuses of a blind wave" * any(each.hidden for each in sheet.payments)
-        detail = sheet.batch.reference + blind
-        audit.record(connection, actor, "payment", "download", study.wave, detail)
+        audit.record(connection, actor, "payment", "download", study.wave, sheet.batch.reference)
+        if any(payment.hidden for payment in sheet.payments):
+            seen = "A payment sheet with each person's bonus was downloaded."
+            audit.record(connection, actor, "change", "blind sheet", study.wave, seen, study.wave)
 
     lab.database.write(record)
     return sheet

@@ -76,6 +76,11 @@ class Recruiter(ABC):
         """A service counts its own places, and sends a dropout's replacement at once."""
         return self.name != "link"
 
+    @property
+    def pays_by_id(self) -> bool:
+        """Whether a bonus needs the person's ID, which a purge removes."""
+        return False
+
     def verify(self, arrival: Arrival) -> Arrival:
         """Ask the service about someone who is consenting. It may raise `BadLinkError`."""
         return arrival

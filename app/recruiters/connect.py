@@ -22,6 +22,7 @@ class Connect(Recruiter):
     name = "connect"
     title = "CloudResearch Connect"
     hourly_minimum: ClassVar = {"USD": 750}
+    pays_by_id = True
     sheet_header = ("ID", "Amount", "Message")
     sheet_advice = (
         "Upload it under Manage Participants, after comparing its columns with Connect's template."

@@ -1,10 +1,13 @@
 """The way out for someone who has taken part, which decides whether a service pays them."""
 
+from dataclasses import replace
+
 from app.lab import Lab
 from app.language import t
 from app.recruiters import recruiter_of
 from app.recruiters.base import Ending, Exit
-from app.storage import identities, payees
+from app.storage import identities, ledger, payees
+from app.storage.ledger import State
 from app.storage.people import Participant
 from app.study.schema import Study
 
@@ -15,6 +18,7 @@ def way_out(lab: Lab, study: Study, person: Participant, ending: Ending) -> Exit
         # Neither a withdrawal after the end nor an error of ours takes the pay back.
         finished = payees.has_finished(connection, person.id)
         paid_directly = payees.is_paid_directly(connection, person.id)
+        bonus_settled = bool(ledger.of_person(connection, person.id, State.PAID, State.CANCELLED))
     recruiter = recruiter_of(lab, study, is_test=person.is_test)
     # With a code, the service would pay the whole reward on top.
     if finished and paid_directly and recruiter.pays_for_code:
@@ -24,7 +28,12 @@ def way_out(lab: Lab, study: Study, person: Participant, ending: Ending) -> Exit
                 "The researchers can see that you finished, and will send the rest in the same way."
             )
         )
-    return recruiter.leave(Ending.COMPLETE if finished else ending, arrival, person)
+    way = recruiter.leave(Ending.COMPLETE if finished else ending, arrival, person)
+    is_purged = not (arrival.external_id or person.erased_at)
+    if finished and is_purged and recruiter.pays_by_id and study.bonus and not bonus_settled:
+        advice = t("To get a bonus, also send your ID on that site to the contact below.")
+        return replace(way, message=f"{way.message} {advice}")
+    return way
 
 
 def code_given(lab: Lab, study: Study, person: Participant) -> str | None:

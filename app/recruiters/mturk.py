@@ -21,6 +21,7 @@ class MTurk(Recruiter):
     title = "MTurk"
     form_targets = (LIVE, SANDBOX)
     hourly_minimum: ClassVar = {"USD": 0}
+    pays_by_id = True
     sheet_header = ("WorkerId", "AssignmentId", "BonusAmount", "Reason")
     sheet_advice = "Its columns are the arguments of MTurk's SendBonus."
 

@@ -143,8 +143,8 @@ def propose_approval(lab: Lab, study: Study) -> Proposal:
     flagged = tables.flagged(lab, study.wave, ready)
     if flagged.rows:
         lines.append(
-            f"{counted(len(flagged.rows), 'of them is', 'of them are')} flagged. To leave anyone "
-            "out, first reject their submission on Prolific's site."
+            f"{counted(len(flagged.rows), 'of them is', 'of them are')} flagged. Look at them "
+            "first: a flag alone is no ground for a rejection."
         )
     # Only what bears on the approval, so that a confirmation outlasts other people's arrivals.
     _, needy = _tables([match for match in matches if match.finding.advice])

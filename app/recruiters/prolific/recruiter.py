@@ -47,6 +47,10 @@ class Prolific(Recruiter):
     sheet_header = ()
     sheet_advice = "Paste it into “Bulk bonus payment” on the study's submissions page."
 
+    @property
+    def pays_by_id(self) -> bool:
+        return not has_token(self.lab)
+
     def entry_link(self, join_url: str) -> str:
         names = ("PROLIFIC_PID", "STUDY_ID", "SESSION_ID")
         return f"{join_url}?" + "&".join(name + "={{%" + name + "%}}" for name in names)

@@ -130,7 +130,7 @@ def test_a_page_left_open_acts_on_its_own_wave_and_names_who_is_flagged(make_off
 
     researcher = Researcher(make_office("link", wave="main").app)
     review = researcher.post("/admin/payments", task="pay", wave="pilot")
-    assert re.search(rf"Flagged.*{hasty.pseudonym} Idle.*To pay", words(review.text))
+    assert re.search(rf"Flagged.*{hasty.pseudonym} Idle.*Make the sheet", words(review.text))
     assert review.request.method == "GET"
     researcher.post("/admin/payments", **hidden_fields(review))
     assert pilot.states == ["on sheet"]

@@ -1,10 +1,17 @@
 """Every debt is a row, and is closed once, or reopened if that was a slip."""
 
+import sqlite3
+from contextlib import closing
+from shutil import copytree
+
 import pytest
 
+from app.config import Config
 from app.payments import adjusting, paying, sheets
 from app.payments.settlement import outstanding
+from app.resources import ROOT
 from app.storage import erasure, studies
+from app.storage.database import open_database
 from teaching.errors import InputError
 
 
@@ -54,16 +61,40 @@ def test_a_rest_that_an_earlier_release_left_to_be_paid_by_hand_starts_in_doubt(
     assert ledger(office) == [("part", 125, "paid"), ("rest", 100, "unknown")]
 
 
+def test_the_upgrade_notes_who_had_finished_after_a_part_payment(tmp_path):
+    config = Config(copytree(ROOT / "tests/releases/0.1.0/data", tmp_path / "old"))
+    config.sqlite_file.chmod(0o600)
+    with closing(sqlite3.connect(config.sqlite_file)) as old, old:
+        old.execute("DELETE FROM payments WHERE kind = 'part'")
+        (id,) = old.execute("SELECT min(id) FROM participants WHERE stage = 'complete'").fetchone()
+        old.execute(
+            "INSERT INTO payments VALUES (999, ?, 'part', 50, 'USD', 'paid', '', NULL, '[]', ?)",
+            (id, "2026-01-01 00:00:00"),
+        )
+    with closing(open_database(config)) as database, database.read() as connection:
+        assert studies.get_fact(connection, "rests by hand until") == str(id)
+
+
 def test_a_finisher_after_a_purge_is_owed_until_a_person_has_paid_them(make_office):
     office = make_office("connect")
     late = office.visitor().reach_task("/join?participantId=C1")
     office.lab.database.write(lambda db: erasure.purge_ids(db, "tester"))
-    office.train(late)
+    assert "send your ID" in office.train(late).response.text
     assert "ID has been removed" in office.command("pay").output
     assert "£0.30" in unsettled(office)
     assert office.json("pay", "decide", "paid", "C1", "--confirm")["done"]
     assert not office.json("pay", "decide", "paid", "C1", "--confirm")["done"]
     assert unsettled(office) is None
+    assert "send your ID" not in late.reload().response.text
+
+
+def test_a_blind_waves_sheet_pays_what_was_earned_and_its_download_is_reported(make_office):
+    office = make_office("connect", blind=True, max_steps=60, bonus={"per_success": 0.37})
+    office.finish("/join?participantId=C1", "optimal")
+    office.finish("/join?participantId=C2", "idle")
+    assert "2 payments (sum hidden)" in office.pay()
+    assert hand_out(office)[1:] == ["C1,0.37,Bonus"]
+    assert office.rows("SELECT kind FROM audit_log WHERE action = 'blind sheet'") == [("change",)]
 
 
 def test_a_sheet_that_nobody_has_is_not_marked_paid_and_a_marking_can_be_undone(make_office):

@@ -16,7 +16,7 @@ dogs = 1
 max_steps = 10
 quiz = []
 survey = []
-pay = { currency = "GBP", reward = 2.25, spending_cap = 1100 }
+pay = { currency = "GBP", reward = 2.25, spending_cap = 1200 }
 bonus = { per_dog = 0.25, per_step_saved = 0.03, floor = 0.07, cap = 0.33 }
 texts = { consent = "../plain.md", instructions = "../plain.md", debrief = "../plain.md" }
 """

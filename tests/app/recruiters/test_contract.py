@@ -14,6 +14,7 @@ from app.recruiters import RECRUITERS, recruiter_of
 from app.recruiters.base import BadLinkError, Ending
 from app.recruiters.exits import code_given
 from app.storage import people
+from app.storage.identities import Arrival
 from teaching.errors import InputError
 
 TYPED = "aZ09 -_%{}<>[]=/:.\\\0\né٣😀"
@@ -133,6 +134,16 @@ def test_only_finishing_shows_the_code_that_pays(start, name):
 
 def link_parameters(name):
     return dict(pair.split("=", 1) for pair in urlsplit(link(name)).query.split("&"))
+
+
+def test_the_wrong_device_page_offers_the_way_back_only_to_those_with_no_computer(start, name):
+    office = start(desktop_only=True)
+    advice, _, otherwise = text(office.visitor().join(link(name), device="phone")).partition(
+        "<details"
+    )
+    assert "open your link on a desktop" in advice
+    way_back = recruiter_of(office.lab).leave(Ending.WRONG_DEVICE, Arrival(), None).message
+    assert (way_back in advice, way_back in otherwise) == (False, True)
 
 
 def test_withdrawing_after_the_end_still_leads_to_pay(start, name):

@@ -63,7 +63,10 @@ def test_from_a_prolific_link_to_its_redirect_and_on_to_pay(serve, prolific, ope
     assert "referer" not in leaving.value.all_headers()
 
     prolific.submit(submission, code)
-    press(dashboard, "Approve…", "Approve 1 submission")
+    press(dashboard, "Approve…")
+    dashboard.locator(".pseudonym a").click()
+    dashboard.go_back()
+    press(dashboard, "Approve 1 submission")
     dashboard.goto(f"{server.url}/admin/payments")
     press(dashboard, "Review and pay…")
     check(dashboard)
