@@ -128,6 +128,8 @@ def _changes(changes: pd.DataFrame) -> Iterator[str]:
     if seen := changes.loc[changes["action"] == "resume link", "subject"].nunique():
         whose = counted(seen, "participant")
         yield f"While blind, the researchers got the link to the screens of {whose}."
+    if (changes["action"] == "blind sheet").any():
+        yield "While blind, the researchers downloaded a payment sheet, which shows each bonus."
     if restores := int((changes["kind"] == "backup").sum()):
         yield (
             f"The database was restored from a backup{_times(restores)}, "

@@ -33,7 +33,8 @@ def record(
     # Counted now, since a clock that is set back would put a change before the people it followed.
     enrolled = _enrolled(connection, wave) if kind == "change" else None
     values = entry | {"wave": wave, "outcome": outcome, "enrolled": enrolled}
-    return connection.execute(audit_log.insert().returning(audit_log.c.id), values).scalar_one()
+    added = connection.execute(audit_log.insert().returning(audit_log.c.id), values)
+    return int(added.scalar_one())
 
 
 def conclude(
