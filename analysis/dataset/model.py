@@ -120,8 +120,6 @@ class Dataset:
     """The version of Pawlab that wrote the export."""
     damage: tuple[str, ...] = ()
     """A sentence for each table that has lost or gained rows, and each edited study version."""
-    withheld: dict[str, frozenset[str]] = field(default_factory=dict)
-    """For a question in a public export, the options whose counts are hidden and not 0."""
 
     @property
     def kind(self) -> Kind:

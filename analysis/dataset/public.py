@@ -4,16 +4,12 @@ import secrets
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 from analysis.dataset.columns import ATTENTION, PARTICIPANTS
 from analysis.dataset.exclusion import WITHDRAWN
 from analysis.dataset.model import StudySettings
 from analysis.dataset.questions import demographic_questions, values_of
 from analysis.dataset.writing import Record, Row
-
-if TYPE_CHECKING:
-    from pandas import DataFrame
 
 SMALLEST_GROUP = 5
 WITHHELD = "withheld"
@@ -147,19 +143,6 @@ def _possible_answers(question: Row) -> set[str]:
         return set(values_of(question))
     numbers = (*range(low, high, _band_width(high - low)), high)
     return {_band(number, high - low) for number in numbers}
-
-
-def withheld_options(
-    studies: Iterable[StudySettings], survey: "DataFrame"
-) -> dict[str, frozenset[str]]:
-    """For each question of a public export that has withheld rows, what those could have been."""
-    hidden: dict[str, frozenset[str]] = {}
-    for study in studies:
-        for name, question in study.survey.items():
-            seen = set(survey["answer"][survey["question"] == name])
-            if WITHHELD in seen and WITHHELD not in values_of(question):
-                hidden[name] = hidden.get(name, frozenset()) | (_possible_answers(question) - seen)
-    return hidden
 
 
 def _band(number: int, spread: int) -> str:

@@ -10,7 +10,6 @@ from analysis.dataset.consistency import refuse
 from analysis.dataset.manifest import MANIFEST, read_manifest, study_file
 from analysis.dataset.model import Dataset, StudySettings
 from analysis.dataset.outcomes import read_outcomes
-from analysis.dataset.public import withheld_options
 from analysis.dataset.tables import factor_levels, tables_of
 from analysis.dataset.values import read_table
 from teaching.errors import InputError
@@ -80,7 +79,6 @@ def _read_export(folder: Path, allow_damage: bool) -> Dataset:
         public=manifest.public,
         software=manifest.software,
         damage=tuple(damage),
-        withheld=withheld_options(studies.values(), found["survey"]) if manifest.public else {},
     )
 
 

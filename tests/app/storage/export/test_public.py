@@ -160,10 +160,7 @@ def test_no_rare_answer_is_shown_or_left_as_the_only_one_whatever_bots_said(coun
     assert found == published(counts)
 
 
-def test_the_reader_says_which_options_are_withheld_and_not_zero(copies):
-    withheld = read_dataset(copies.public).withheld
+def test_its_report_says_withheld_and_not_zero(copies):
+    [gender] = [each for each in analyze(copies.public).survey if each.question == "gender"]
 
-    assert set(withheld) == {"age", "gender"}
-    assert "Man" in withheld["gender"]
-    assert "Woman" not in withheld["gender"]
-    assert read_dataset(copies.private).withheld == {}
+    assert (gender.counts["Woman"], gender.counts["Man"]) == (19, None)
