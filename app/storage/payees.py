@@ -7,7 +7,7 @@ from sqlalchemy import Connection, and_, exists, func, or_, select
 
 from app.storage import flags
 from app.storage.ledger import SPENT, State
-from app.storage.people import INCLUDED, Stage
+from app.storage.people import INCLUDED, INCLUDED_BUT_FOR_ATTENTION, Stage
 from app.storage.tables.payments import batches, payments
 from app.storage.tables.people import identities, participants
 
@@ -47,7 +47,7 @@ class Payee(NamedTuple):
 _PAYEES = select(
     *participants.c["id", "pseudonym", "wave", "study_version", "stage", "is_test", "erased_at"],
     FINISHED,
-    INCLUDED,
+    INCLUDED_BUT_FOR_ATTENTION,
     identities.c.id_hash,
 ).outerjoin_from(participants, identities)
 _TOWARDS_REWARD = payments.c.kind != "bonus"
@@ -72,7 +72,11 @@ def has_finished(connection: Connection, person_id: int) -> bool:
 
 
 def last_finish(connection: Connection, wave: str) -> datetime | None:
-    real = (participants.c.wave == wave, ~participants.c.is_test, or_(FINISHED, INCLUDED))
+    real = (
+        participants.c.wave == wave,
+        ~participants.c.is_test,
+        or_(FINISHED, INCLUDED_BUT_FOR_ATTENTION),
+    )
     last: datetime | None = connection.scalar(
         select(func.max(participants.c.last_seen_at)).where(*real)
     )

@@ -33,6 +33,12 @@ NOT_EXCLUDED = or_(
 )
 """The researcher's decision stands; without one, the study's rules do."""
 INCLUDED = and_(participants.c.task_finished_at.is_not(None), PRESENT, NOT_EXCLUDED)
+INCLUDED_BUT_FOR_ATTENTION = and_(
+    participants.c.task_finished_at.is_not(None),
+    PRESENT,
+    or_(NOT_EXCLUDED, and_(participants.c.decision.is_(None), ~participants.c.idle)),
+)
+"""What pay goes by, since an attention check never affects it."""
 
 
 @dataclass(frozen=True)

@@ -52,24 +52,27 @@ def picture_names(study: Study) -> list[str]:
 
 
 def sample_pauses(study: Study) -> Iterator[Pause]:
-    """Each page between blocks, and the ratings of each round in each condition."""
+    """Each page between blocks; and ratings after each round, at each moment, in each condition.
+
+    Not every combination of those, which would be thousands.
+    """
     if not (study.ratings or study.texts.between):
         return
     schedules = [study.schedule(c.name, order) for c in study.cells for order in study.orders]
     if study.texts.between and schedules[0][0].block == schedules[0][-1].block:
         raise InputError("`texts.between` needs blocks: add `practice`, or a factor with `within`.")
     moments = {name: list(_moments(study, name)) for name in study.levels if study.ratings}
-    met = set()
     for schedule in schedules:
-        for round in schedule:
-            if study.ratings and not round.practice and round not in met:
-                # Each moment in some round, and each round at some moment.
-                chosen = moments[round.condition]
-                is_first = round.number == study.practice_rounds + 1
-                for moment in chosen if is_first else chosen[-2:]:
+        for round in schedule if study.texts.between else ():
+            yield from pauses.between(study, schedule, round)
+    met = set()
+    for schedule in schedules if study.ratings else ():
+        for place, round in enumerate(schedule[study.practice_rounds :]):
+            is_at_an_end = place % study.rounds in (0, study.rounds - 1)
+            if round not in met and (is_at_an_end or schedule is schedules[0]):
+                met.add(round)
+                for moment in moments[round.condition][-2 if place else 0 :]:
                     yield pauses.rating(study, schedule, round, *moment)
-            met.add(round)
-            yield from pauses.between(study, schedule, round) if study.texts.between else ()
 
 
 def _moments(study: Study, condition: str) -> Iterator[tuple[int, bool | None, Any]]:

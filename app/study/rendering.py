@@ -17,6 +17,8 @@ from teaching.errors import InputError
 AnyQuestion = TypeVar("AnyQuestion", bound=Question)
 Facts = Mapping[str, object]
 
+_WORDED = {"prompt", "options", "option_ids", "answer", "labels", "row"}
+
 
 @dataclass(frozen=True)
 class Pages:
@@ -27,6 +29,7 @@ class Pages:
     debrief: Markup
 
 
+@lru_cache(maxsize=256)
 def condition_facts(study: Study, name: str) -> dict[str, object]:
     task = served_task(study, name)
     own = {"condition": name, "max_steps": task.max_steps, **task.facts()}
@@ -90,5 +93,8 @@ def _worded(question: AnyQuestion, facts: Facts) -> AnyQuestion:
         return fill(value, facts, f"question {question.id}") if isinstance(value, str) else value
 
     given = dict(question)
-    wording = {key: filled(given[key]) for key in given.keys() - {"when"}}
-    return question if given | wording == given else question.model_validate(given | wording)
+    wording = {key: filled(given[key]) for key in given.keys() & _WORDED}
+    changed = {key: value for key, value in wording.items() if value != given[key]}
+    if changed.keys() & {"options", "option_ids", "answer"}:
+        return question.model_validate(given | changed)
+    return question.model_copy(update=changed) if changed else question

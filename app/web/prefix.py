@@ -19,4 +19,4 @@ def serve_under(app: Flask, prefix: str) -> None:
         return inner(environ, start_response)
 
     if prefix:
-        app.wsgi_app = outer  # type: ignore[method-assign, assignment]
+        app.wsgi_app = outer  # type: ignore[method-assign]

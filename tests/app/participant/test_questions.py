@@ -9,6 +9,7 @@ from analysis.dataset.reading import read_dataset
 from analysis.dataset.verify import verify_dataset
 from analysis.dataset.writing import write_dataset
 from app.bots.crowd import make_bots, send_bots
+from app.storage import payees
 from app.storage.export import export_dataset
 from app.study.loading import build_study
 from app.study.simulation import simulate_study
@@ -161,6 +162,15 @@ def test_missed_checks_exclude_by_the_studys_rule_and_the_code_is_given_anyway(
     assert code in visitor.response.text
     answers = theirs(server, visitor, "question, answer, correct", "survey_answers")
     assert answers == [("colour", "blue", False), ("felt_hard", "5", None), ("pets", "cat", None)]
+
+
+def test_a_missed_check_does_not_cost_the_reward_of_someone_who_stops_at_the_survey(serve):
+    server = serve("""dogs = 1\nmax_steps = 2\nquiz = []
+        intake = [{ id = "check", kind = "scale", prompt = "Choose 4.", answer = 4 }]""")
+    assert play_a_round(Visitor(server.url).join().submit(q_check="1").submit()).kind == "survey"
+    with server.database.read() as connection:
+        assert payees.count_included(connection, "main") == 0
+        assert payees.in_wave(connection, "main")[0].earned_reward
 
 
 def test_bots_answer_every_page_and_pass_the_checks(server):
