@@ -36,17 +36,19 @@ class Payee(NamedTuple):
     erased_at: datetime | None
     finished: bool
     included: bool
+    included_but_for_attention: bool
     id_hash: str | None
 
     @property
     def earned_reward(self) -> bool:
         """Someone who stopped at the survey has not finished, but is in the results."""
-        return self.finished or self.included
+        return self.finished or self.included_but_for_attention
 
 
 _PAYEES = select(
     *participants.c["id", "pseudonym", "wave", "study_version", "stage", "is_test", "erased_at"],
     FINISHED,
+    INCLUDED,
     INCLUDED_BUT_FOR_ATTENTION,
     identities.c.id_hash,
 ).outerjoin_from(participants, identities)

@@ -169,8 +169,8 @@ def test_a_missed_check_does_not_cost_the_reward_of_someone_who_stops_at_the_sur
         intake = [{ id = "check", kind = "scale", prompt = "Choose 4.", answer = 4 }]""")
     assert play_a_round(Visitor(server.url).join().submit(q_check="1").submit()).kind == "survey"
     with server.database.read() as connection:
-        assert payees.count_included(connection, "main") == 0
-        assert payees.in_wave(connection, "main")[0].earned_reward
+        [payee] = payees.in_wave(connection, "main")
+    assert (payee.included, payee.earned_reward) == (False, True)
 
 
 def test_bots_answer_every_page_and_pass_the_checks(server):
