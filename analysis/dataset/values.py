@@ -28,6 +28,11 @@ _NO_VALUE = {"", "na", "n/a", "nan", "null"}
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _SPACE = re.compile(r"[\xa0\u2000-\u200a\u202f\u3000]")
 _GROUPED = re.compile(r"-?[1-9]\d{0,2}([.,' ])\d{3}(\1\d{3})*((?!\1)[.,]0+)?")
+_THOUSANDS_BEFORE_DECIMALS = (
+    (re.compile(r"-?\d{1,3}(,\d{3})+\.\d+"), ","),
+    (re.compile(r"-?\d{1,3}(\.\d{3})+,\d+"), "."),
+    (re.compile(r"-?\d{1,3}( \d{3})+([.,]\d+)?"), " "),
+)
 _THREE_ZERO_DECIMALS = re.compile(r"-?\d+[.,]000|")
 
 
@@ -49,11 +54,15 @@ def read_table(path: Path, table: Table, with_others: bool = False) -> pd.DataFr
 
 
 def _other(cells: Cells) -> NDArray[Any]:
+    """1,024 could be either of two numbers, so it stays text unless its column shows which."""
     codes, spellings = pd.factorize(cells)
-    numbers, are_numbers = _numbers(
-        Column("", "number", "", -np.inf, np.inf, blank=True), spellings
-    )
-    if are_numbers.all():
+    words = _each(folded, spellings)
+    marked = [word for word in words if "," in word]
+    for pattern, separator in _THOUSANDS_BEFORE_DECIMALS:
+        if any(map(pattern.fullmatch, words)):
+            words, marked = np.array([word.replace(separator, "") for word in words], object), []
+    numbers, valid = _numbers(Column("", "number", "", -np.inf, np.inf, blank=True), words)
+    if valid.all() and not (marked and all(map(_GROUPED.fullmatch, marked))):
         return numbers[codes]
     return _each(lambda cell: None if folded(cell) in ("", "na") else tidy(cell), spellings)[codes]
 

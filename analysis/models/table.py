@@ -88,6 +88,11 @@ def _predictor(
 ) -> tuple[Factor | Number, Floats]:
     column = rows[variable.column].infer_objects()
     is_number = pd.api.types.is_numeric_dtype(column) and not pd.api.types.is_bool_dtype(column)
+    if not is_number and not isinstance(column.dtype, pd.CategoricalDtype):
+        # Numbers with a slip among them are named as such, and never taken for levels.
+        spellings = pd.Series(column.unique(), dtype=str)
+        mostly = spellings.str.fullmatch(r"-?\d[\d.,]*").mean() > 0.5
+        is_number = bool(mostly and pd.to_numeric(spellings, errors="coerce").isna().any())
     if variable.function == "log" or (is_number and not variable.function):
         values = _numbers(rows, variable)
         points = np.unique(values)

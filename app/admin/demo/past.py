@@ -20,7 +20,7 @@ from app.storage.people import Participant, Stage
 from app.storage.steps import Step
 from app.storage.tables.base import now
 from app.storage.tables.people import participants
-from app.storage.tables.responses import dogs
+from app.storage.tables.responses import dogs, quiz_answers, ratings
 from app.storage.tables.study import waves
 from app.study import pauses
 from app.study.asking import simulated_replies
@@ -170,6 +170,9 @@ def _backdate(
         "completed_at": ended if stage == Stage.COMPLETE else None,
     }
     connection.execute(participants.update().where(participants.c.id == person.id), times)
+    for table, moment in ((quiz_answers, ended - took), (ratings, ended)):
+        theirs = table.update().where(table.c.participant_id == person.id)
+        connection.execute(theirs, {"answered_at": moment})
 
 
 def _reload(connection: Connection, person_id: int) -> Participant:

@@ -13,6 +13,7 @@ from analysis.dataset import spreadsheet
 from analysis.dataset.reading import read_dataset
 from analysis.dataset.tables import outcomes, tables
 from analysis.dataset.verify import verify_dataset
+from analysis.models.model import fit_model
 from teaching.errors import InputError
 from teaching.feedback.kind import KIND
 from tests.support.datasets import edit, file_of, rewrite, rows_of
@@ -248,3 +249,21 @@ def test_what_is_not_an_export_of_this_release_says_so(export):
             read_dataset(export)
     with pytest.raises(InputError, match="is not an export"):
         read_dataset(export / "materials")
+
+
+def with_incomes(folder, incomes):
+    rows = [f'p{n},a,1,{n % 2},5,"{incomes[n % len(incomes)]}"\n' for n in range(12)]
+    return read_text(folder, HEADER.replace("\n", ",Income\n") + "".join(rows)).dogs
+
+
+@pytest.mark.parametrize("high", ["1024.25", "1,024.25", "1.024,25", "1 024,25", "1024,25"])
+def test_another_column_is_kept_as_numbers_however_they_are_written(tmp_path, high):
+    assert set(with_incomes(tmp_path, [high, "31", "NA"])["income"].dropna()) == {1024.25, 31}
+
+
+@pytest.mark.parametrize("odd", ["1,024", "about 40", "#DIV/0!"])
+def test_a_model_names_a_doubtful_number_and_makes_no_levels_of_its_column(tmp_path, odd):
+    dogs = with_incomes(tmp_path, ["31", "950", odd])
+
+    with pytest.raises(InputError, match=f"“{odd}” of income is not a number"):
+        fit_model(dogs, "success ~ income")

@@ -49,7 +49,8 @@ def as_offered(page):
 
 def is_turned_away(researcher, external_id):
     visitor = researcher.client.application.test_client()
-    return "already started" in visitor.get(f"/join?participant={external_id}").text
+    page = visitor.get(f"/join?participant={external_id}")
+    return page.status_code >= 400 and "already" in page.text
 
 
 def test_erasing_removes_one_persons_data_and_keeps_them_out(run_study, config, tmp_path):
@@ -88,7 +89,8 @@ def test_erasing_removes_one_persons_data_and_keeps_them_out(run_study, config, 
     researcher.post(f"{home}/erase", confirm=person.pseudonym)
     assert len(rows(lab, "SELECT * FROM audit_log WHERE action = 'erase'")) == 1
     export_dataset(lab.database, tmp_path / "export")
-    assert not verify_dataset(read_dataset(tmp_path / "export")).problems
+    verification = verify_dataset(read_dataset(tmp_path / "export"))
+    assert (verification.problems, verification.notes) == ([], [])
 
 
 def test_erasing_someone_who_is_owed_money_takes_a_second_yes_and_keeps_the_amount(run_study):
