@@ -3,6 +3,7 @@
 import hmac
 from base64 import urlsafe_b64encode
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -28,12 +29,12 @@ class Lab:
     simulated: bool = False
     _versions: dict[str, Study] = field(default_factory=dict, repr=False)
 
-    def study_version(self, version: str) -> Study:
+    def study_version(self, version: str, reading: Connection | None = None) -> Study:
         """Any stored version: a participant keeps the study that they started."""
         if version == self.study.version:
             return self.study
         if version not in self._versions:
-            with self.database.read() as connection:
+            with nullcontext(reading) if reading else self.database.read() as connection:
                 self._versions[version] = studies.load_version(connection, version)
         return self._versions[version]
 

@@ -76,8 +76,7 @@ def load_run(lab: Lab, token: str) -> Run:
             raise InputError("This token belongs to no participant. Open the study's link again.")
         if person.stage in (Stage.INSTRUCTIONS, Stage.QUIZ):
             raise InputError(f"The task starts after the {person.stage}. Reload the page.")
-    study = lab.study_version(person.study_version)
-    with lab.database.read() as connection:
+        study = lab.study_version(person.study_version, connection)
         finished = steps.finished_rounds(connection, person.id)
         given = logs.responses(connection, study.kind, person.id, len(finished) + 1)
     route, times = route_of(person, study), tuple(each.milliseconds for each in given)

@@ -85,9 +85,6 @@ def finished_rounds(connection: Connection, person_id: int) -> tuple[Outcome, ..
     return tuple(Outcome._make([*row, orjson.loads(cells or "{}")]) for *row, cells in rows)
 
 
-finished_dogs = finished_rounds
-
-
 def append(connection: Connection, steps: Sequence[Step]) -> None:
     """Append steps. It raises if one is there already, or if its owner is not in the task."""
     moment = now()

@@ -1,14 +1,13 @@
 """A study: every setting and text, complete in itself, and named by the hash of its content."""
 
 import json
-from collections.abc import Mapping
 from functools import cached_property
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import Field, model_validator
 
 from analysis.models.plan import AnalysisPlan
-from app.language import local_money, speaking
+from app.language import local_money, speaking, t
 from app.money import cents
 from app.study.language import LanguageSettings
 from app.study.links import TAKEN_NAMES, LinkSettings
@@ -114,18 +113,10 @@ class Study(Design, LanguageSettings, LinkSettings, RecruitingSettings):
         """What the texts may say about pay."""
         bonus = self.bonus and self.bonus.explain(self.pay.currency, self.kind)
         if bonus and self.practice_rounds:
-            bonus += " Practice does not count."
+            bonus += " " + t("Practice does not count.")
         reward = local_money(cents(self.pay.reward), self.pay.currency) if self.pay.reward else None
         return {"reward": reward, "bonus": bonus}
 
     @cached_property
     def consent_version(self) -> str:
         return content_hash(json.dumps([self.texts.consent, self.facts]))
-
-    @cached_property
-    def tasks(self) -> Mapping[str, Any]:
-        return {condition.name: self.build(condition.name) for condition in self.conditions}
-
-    @property
-    def dogs(self) -> int:
-        return self.rounds

@@ -28,7 +28,7 @@ def assert_complete(walk, device):
     person = walk.person
     assert (person.stage, person.device) == ("complete", device)
     expect(walk.root.locator("#completion-code")).to_have_text(person.completion_code)
-    for number in range(1, walk.study.dogs + 1):
+    for number in range(1, walk.study.rounds + 1):
         assert walk.dog(number).move is None
     assert (person.absences, person.pastes, person.scripted_events, person.reconnects) == (0,) * 4
 

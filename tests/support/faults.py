@@ -143,7 +143,7 @@ def assert_no_harm(server, crowd):
 
     assert sorted(person.assignment_order for person in people) == list(range(1, len(people) + 1))
     sizes = Counter(person.condition for person in people)
-    counts = [sizes[name] for name in server.study.tasks]
+    counts = [sizes[name] for name in server.study.levels]
     assert max(counts) - min(counts) <= 1, sizes
     assert verified_trials(server) == len(trials)
     assert "Traceback" not in server.log, server.log

@@ -139,7 +139,7 @@ class Walkthrough:
         """The dog on screen, replayed from the database."""
         number = number or int(self.task.get_attribute("data-round"))
         given = [trial.feedback for trial in self.trials if trial.dog == number]
-        return replay(self.study.tasks[self.condition], self.person.seed, number, given)
+        return replay(self.study.build(self.condition), self.person.seed, number, given)
 
     def submit(self, name):
         with self.root.expect_navigation():
@@ -201,14 +201,14 @@ class Walkthrough:
         return dog
 
     def leave_outcome(self):
-        if int(self.task.get_attribute("data-round")) == self.study.dogs:
+        if int(self.task.get_attribute("data-round")) == self.study.rounds:
             self.submit("Continue")
         else:
             self.hands.press(self.root.locator("#onward"))
             self.wait_for_move()
 
     def train_dogs(self, teacher="optimal"):
-        for _ in range(self.study.dogs):
+        for _ in range(self.study.rounds):
             self.train_dog(teacher)
             self.leave_outcome()
 

@@ -90,7 +90,7 @@ def test_each_template_goes_through_bots_export_verify_and_analyze(tmp_path, ser
         result = pawlab(*command)
         assert result.exit_code == 0, result.output
     report = (tmp_path / "report" / "report.html").read_text()
-    assert all(name in report for name in server.study.tasks)
+    assert all(name in report for name in server.study.levels)
 
 
 def test_100_optimal_bots_at_once_land_20_in_each_condition_and_average_the_optimum(serve):

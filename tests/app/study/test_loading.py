@@ -21,20 +21,22 @@ def load(tmp_path):
 
 def test_an_empty_file_is_the_papers_study(load):
     study = load("")
-    assert (study.dogs, study.participants, study.version) == (3, None, load_study().version)
-    assert {name: task.learner for name, task in study.tasks.items()} == {
+    assert (study.rounds, study.participants, study.version) == (3, None, load_study().version)
+    assert {name: study.build(name).learner for name in study.levels} == {
         "q0": QLearner(0.9, 0),
         "q0.1": QLearner(0.9, 0.1),
         "q0.45": QLearner(0.9, 0.45),
         "q0.9": QLearner(0.9, 0.9),
         "as": ActionSignaling(1),
     }
-    assert {(task.epsilon, task.max_steps) for task in study.tasks.values()} == {(0.1, 40)}
+    assert {(task.epsilon, task.max_steps) for task in map(study.build, study.levels)} == {
+        (0.1, 40)
+    }
 
 
 def test_conditions_inherit_the_studys_settings_and_may_override_them(load):
     study = load('epsilon = 0.2\nconditions = [{name = "a"}, {name = "b", epsilon = 0}]')
-    assert [task.epsilon for task in study.tasks.values()] == [0.2, 0]
+    assert [task.epsilon for task in map(study.build, study.levels)] == [0.2, 0]
 
 
 def test_the_version_follows_the_content_and_not_the_layout(load):

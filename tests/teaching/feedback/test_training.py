@@ -7,12 +7,12 @@ from hypothesis import given
 
 from teaching.chance import draw
 from teaching.errors import InputError
-from teaching.feedback.exclusion import is_idle
 from teaching.feedback.garden import HOME, corridor
 from teaching.feedback.learners import QLearner
 from teaching.feedback.simulation import train
 from teaching.feedback.teachers import make_teacher
 from teaching.feedback.training import BUTTONS, SLIDER, DogTask, new_dog, replay
+from teaching.tasks.play import is_idle
 from tests.support.dogs import (
     FLOWERS,
     LEFT,

@@ -48,7 +48,7 @@ def assert_same(exported, row, renamed):
 def test_the_export_equals_the_database_field_by_field(database, study, tmp_path, monkeypatch):
     monkeypatch.setattr(snapshot, "BATCH_TRIALS", 30)
     counts = {"reconnects": 1, "absences": 2, "absent_ms": 2**33, "pastes": 4, "scripted_events": 5}
-    for condition in study.tasks:
+    for condition in study.levels:
         play(database, study, condition=condition, survey={"strategy": AWKWARD, "age": "34"})
     play(database, study, "idle", decision="include", decision_reason="-1", note=AWKWARD, **counts)
     play(database, study, "random", stop_after=3, webdriver=True, device="phone")
