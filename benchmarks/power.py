@@ -18,12 +18,12 @@ def main() -> None:
         ("the paper's design", paper, 305),
         ("20 participants", paper, 20),
         ("2,000 participants", paper, 2000),
-        ("20 dogs each", replace(paper, dogs=20), 305),
+        ("100 dogs each", replace(paper, dogs=100), 305),
         ("participant SD 4", replace(paper, participant_sd=4), 305),
     ):
-        start = time.perf_counter()
+        start = time.process_time()
         rejection_rates(design, participants)
-        print(f"  {label:<24}{time.perf_counter() - start:6.2f} s")
+        print(f"  {label:<24}{time.process_time() - start:6.2f} s")
     start = time.perf_counter()
     subprocess.run([sys.executable, "-m", "app", "power"], check=True, stdout=subprocess.DEVNULL)
     print(f"`pawlab power`, every size{time.perf_counter() - start:6.2f} s")

@@ -45,6 +45,10 @@ def method(fitted: Fitted) -> str:
     for test, tested in by_test.items():
         which = _named(tested) if len(by_test) > 1 else "effects"
         sentences.append(f"We tested {which} by {TESTS[test]}.")
+    if ROBUST in by_test and inference.is_sparse[0]:
+        sentences.append("With so few outcomes, the model’s own errors were a floor for those.")
+    if len(by_test.get(PERMUTATION, ())) > 1:
+        sentences.append("A cluster-robust p replaced any permutation p that was smaller.")
     if fitted.coding.within.any() and ROBUST not in by_test:
         slopes = listed(v for v, scale in fitted.coding.scales.items() if scale.within)
         sentences.append(

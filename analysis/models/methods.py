@@ -64,10 +64,11 @@ class Inference:
             return Tests(*np.full((3, len(self.fit.parameters)), np.nan))
         if not self.permutes(hypothesis):
             found = wald_test(self.fit, self.errors(hypothesis), hypothesis)
-            if not self._is_sparse.any():
+            if not self.is_sparse.any():
                 return found
-            pooled = wald_test(self.fit, self.fit.errors, hypothesis)
-            return Tests(*np.where(self._is_sparse & (pooled.p > found.p), pooled, found))
+            pooled = wald_test(self.fit, self.fit.errors, hypothesis).F
+            least = np.where(self.is_sparse & (pooled < found.F), pooled, found.F)
+            return Tests(least, found.df2, f_tail(least, len(hypothesis), found.df2))
         layouts, joint = self.sample.layouts, self._shuffle(hypothesis).joint
         p = share_as_extreme(joint, joint[:, :1])[:, 0]
         if len(hypothesis) < (~layouts.within).sum() - 1:
@@ -78,9 +79,9 @@ class Inference:
     def compare(self, weights: Floats, family: Family, alpha: float = ALPHA) -> Comparisons:
         """Each row's own estimate and test, adjusted for the family that the rows make."""
         found = self.estimate(weights, self.errors(weights))
-        if self._is_sparse.any() and self.is_within(weights):
+        if self.is_sparse.any() and self.is_within(weights):
             pooled = self.estimate(weights, self.fit.errors)
-            found = found._replace(se=np.maximum(found.se, pooled.se * self._is_sparse[:, None]))
+            found = found._replace(se=np.maximum(found.se, pooled.se * self.is_sparse[:, None]))
         p = family.p(found.value / found.se, found.df)
         if not self.permutes(weights):
             return Comparisons(found, p, lambda: found.se * family.critical(alpha, found.df))
@@ -159,7 +160,7 @@ class Inference:
         return differ
 
     @cached_property
-    def _is_sparse(self) -> Flags:
+    def is_sparse(self) -> Flags:
         """A rate near 0 or 1 shows little variance of its own, so there the model's is a floor."""
         layouts, successes = self.sample.layouts, self.sample.totals.sum(axis=(1, 2))
         rarer = np.minimum(successes, layouts.sizes @ layouts.people - successes)
