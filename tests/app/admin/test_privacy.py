@@ -50,7 +50,7 @@ def as_offered(page):
 def is_turned_away(researcher, external_id):
     visitor = researcher.client.application.test_client()
     page = visitor.get(f"/join?participant={external_id}")
-    return page.status_code >= 400 and "already" in page.text
+    return page.status_code >= 400 and 'data-reason="over"' in page.text
 
 
 def test_erasing_removes_one_persons_data_and_keeps_them_out(run_study, config, tmp_path):
