@@ -155,6 +155,12 @@ PARTICIPANTS = Table(
             "It excludes nobody.",
             optional=True,
         ),
+        Column(
+            "in_progress",
+            "flag",
+            "At the export, the person had not finished the task and was still active.",
+            optional=True,
+        ),
     ),
     max_rows=100_000,
 )

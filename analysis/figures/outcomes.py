@@ -1,5 +1,7 @@
 """Success and steps by condition."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
@@ -35,7 +37,7 @@ def outcomes(results: Results, width: float) -> Figure:
 
     if length == "all_steps" and rows["steps"].notna().any():
         label, size = parts.entry("When successful"), min(4.5, 70 / len(x))
-        look = {"edgecolors": INK, "linewidths": 0.9, "zorder": 4}
+        look: dict[str, Any] = {"edgecolors": INK, "linewidths": 0.9, "zorder": 4}
         right.scatter(x, rows["steps"], size**2, "white", marker="D", label=label, **look)
     if length == "all_steps":
         _benchmarks(right, results, names)

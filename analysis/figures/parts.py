@@ -16,7 +16,7 @@ from analysis.style import FULL_WIDTH, GREY, INK, VERMILION, literal, new_figure
 
 LONGEST_LABEL = 24
 MOST_NAMED = 20
-"""More conditions than this cannot be told apart by name along an axis, or in a legend."""
+"""More conditions than this cannot be told apart by name along an axis."""
 # About this many characters fit across a legend, and across a half-width axis.
 LEGEND_CHARACTERS, AXIS_CHARACTERS = 114, 46
 
@@ -129,7 +129,7 @@ def legend_below(figure: Figure, *sources: Axes) -> None:
         for artist in drawn
         if str(artist.get_label()).startswith(entry(""))
     }
-    if not 0 < len(entries) <= MOST_NAMED:
+    if not entries:
         return
     width = LEGEND_CHARACTERS * figure.get_figwidth() / FULL_WIDTH
     rows = 1

@@ -41,6 +41,8 @@ class Figure:
     alt: str
     note: str = ""
     shown: bool = True
+    any_size: bool = False
+    """Whether it can still be read with more conditions than an axis has room to name."""
 
     def __bool__(self) -> bool:
         return self.shown

@@ -64,7 +64,7 @@ def compose(results: Results) -> Contents:
             *(one_way.tiles(results) if _conditions_lead(results) else ()),
         ]
         summary.append(outcomes.outcome_figure(results))
-        sections += _sections(results, chapter)
+        sections += [_readable(each, results) for each in _sections(results, chapter)]
         findings = _findings(results, chapter)
     return Contents(
         chapter,
@@ -78,6 +78,16 @@ def compose(results: Results) -> Contents:
             x.name for each in sections for x in each.blocks if isinstance(x, Figure) and not x
         ],
     )
+
+
+def _readable(section: Section, results: Results) -> Section:
+    if not outcomes.is_crowded(results):
+        return section
+    blocks = [
+        replace(each, shown=False) if isinstance(each, Figure) and not each.any_size else each
+        for each in section.blocks
+    ]
+    return replace(section, blocks=blocks)
 
 
 def _shown(section: Section) -> Section:

@@ -96,6 +96,7 @@ def _blocks(results: Results, model: Model) -> Iterator[Block]:
         "Fitted means with 95% confidence intervals. The levels of the other factors are weighted "
         "equally, and other numbers are held at their means.",
         shown=bool(effects.drawn_terms(model)) and not repeats,
+        any_size=True,
     )
     yield _effects(name, outcome, model, results)
 

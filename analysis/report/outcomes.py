@@ -7,6 +7,7 @@ from markupsafe import Markup
 
 from analysis.figures import outcomes as figures
 from analysis.figures.learning import learning
+from analysis.figures.parts import MOST_NAMED
 from analysis.models.inference import listed
 from analysis.report import apa
 from analysis.report.apa import number, percent, whole
@@ -59,6 +60,10 @@ def outcome_tiles(results: Results) -> Iterator[Tile]:
         yield Tile("Score", number(overall["score"]), f"per {words.one}")
 
 
+def is_crowded(results: Results) -> bool:
+    return len(results.outcomes) > MOST_NAMED
+
+
 def outcome_figure(results: Results) -> Figure:
     words = results.words
     note = [
@@ -66,13 +71,15 @@ def outcome_figure(results: Results) -> Figure:
         BRACKETS * bool(figures.brackets(results)),
         f"In panel B, the bars and the baselines cover every {words.one}, failed ones included."
         * bool(len(results.benchmarks)),
+        "Other figures by condition could not be read at this size: the tables have their numbers."
+        * is_crowded(results),
     ]
     alt = (
         "Bar charts of the success rate and of the steps taken in each condition. The table of "
         "success and steps has the numbers."
     )
     title = "Success and steps by condition"
-    return Figure("outcomes", title, figures.outcomes, alt, paragraph(note))
+    return Figure("outcomes", title, figures.outcomes, alt, paragraph(note), any_size=True)
 
 
 def outcome_table(results: Results) -> Table:

@@ -9,7 +9,7 @@ from markupsafe import Markup
 from analysis.models.inference import listed
 from analysis.report.apa import number, percent, stat, whole
 from analysis.report.blocks import Section, Table, paragraph
-from analysis.report.tables import Row, show, table
+from analysis.report.tables import Columns, Row, show, table
 from analysis.results.record import Results
 from analysis.wording import counted
 
@@ -64,8 +64,8 @@ def _flow(results: Results) -> Table:
     flow, reasons = results.flow, _reasons(results)
     rows = [row | {"label": _group(results, row)} for row in flow.to_dict("records")]
     if len(rows) > 1:
-        rows.append({"label": "All", **flow.sum(numeric_only=True)})
-    columns = {
+        rows.append({"label": "All", **flow.sum(numeric_only=True).to_dict()})
+    columns: Columns = {
         "Group" if results.is_within else "Condition": show("label", str),
         "Assigned" if results.replayed else "In the table": show("assigned", whole),
         **{heading: show(key, whole) for key, (heading, _) in reasons.items()},
@@ -86,7 +86,7 @@ def _orders(results: Results) -> Table:
     people = results.participants.reindex(columns=["condition", "block_order", "exclusion_reason"])
     analysed = people[people["exclusion_reason"] == ""]
     counts = analysed.groupby(["condition", "block_order"], observed=True).size()
-    columns = {
+    columns: Columns = {
         "Group": partial(_group, results),
         "Order": show("block_order", lambda order: order.replace(" ", ", then ")),
         "Analysed": show("analysed", whole),
@@ -101,7 +101,7 @@ def _bounds(results: Results) -> Table:
     key = results.keys.rounds
     rates = people["successes"].sum() / people[key].sum().replace(0, pd.NA)
     rows = results.flow.merge(results.bounds).join(rates.rename("success"), on="condition")
-    columns = {
+    columns: Columns = {
         "Group" if results.is_within else "Condition": partial(_group, results),
         "Dropped out": lambda row: f"{row['dropped_out']:,} ({percent(row['dropout_rate'])})",
         f"{many.capitalize()} planned": show(f"planned_{key}", whole),

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from importlib.metadata import version
+from typing import Any
 
 import pandas as pd
 
@@ -85,7 +86,7 @@ def _joined_blind(whole: Dataset, real: pd.DataFrame, changes: pd.DataFrame) -> 
 
 
 def _versions(people: pd.DataFrame, joined_blind: "pd.Series[str]") -> pd.DataFrame:
-    counts = {
+    counts: dict[str, Any] = {
         "assigned": True,
         "analysed": people["exclusion_reason"] == "",
         "joined_blind": people["participant"].isin(joined_blind),

@@ -1,7 +1,7 @@
 """Everything that an analysis finds, and its form as `results.json`."""
 
 import re
-from dataclasses import asdict, dataclass, field, is_dataclass
+from dataclasses import dataclass, field, is_dataclass
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
@@ -131,10 +131,10 @@ class Results:
         found = {name: value for name, value in vars(self).items() if _is_table(value)}
         found[self.keys.rounds] = found.pop("rounds")
         found |= {
-            "success_estimates": pd.DataFrame(map(asdict, self.success.conditions)),
-            "success_pairs": pd.DataFrame(map(asdict, self.success.pairwise)),
-            "steps_estimates": pd.DataFrame(map(asdict, self.steps.conditions)),
-            "steps_pairs": pd.DataFrame(map(asdict, self.steps.pairwise)),
+            "success_estimates": pd.DataFrame(map(vars, self.success.conditions)),
+            "success_pairs": pd.DataFrame(map(vars, self.success.pairwise)),
+            "steps_estimates": pd.DataFrame(map(vars, self.steps.conditions)),
+            "steps_pairs": pd.DataFrame(map(vars, self.steps.pairwise)),
             "tests": self._tests(),
             **self.analyses.tables(),
             "survey": survey_table(self.survey),

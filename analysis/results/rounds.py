@@ -49,7 +49,7 @@ def rounds_table(
         levels = {each.name: each.levels[factor.name] for each in design.conditions}
         column = pd.Categorical(rounds["condition"].astype(str).map(levels), list(factor.levels))
         rounds = rounds.drop(columns=factor.name, errors="ignore")
-        rounds.insert(place, factor.name, column)
+        rounds.insert(place, factor.name, pd.Series(column))
     if rounds["steps"].isna().any():
         rounds["steps"] = rounds["steps"].fillna(_step_limits(rounds, design))
     if scores.rounds.empty:

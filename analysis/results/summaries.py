@@ -26,7 +26,7 @@ def estimate(
     group, person = groups.ngroup().to_numpy(), pd.factorize(rows["participant"])[0]
     interval = rate_interval if limits is None else mean_interval
     found = np.full((groups.ngroups, 3), np.nan)
-    for number, places in pd.Series(group).groupby(group).indices.items():
+    for number, places in enumerate(pd.Series(group).groupby(group).indices.values()):
         own = places[~np.isnan(values[places])]
         totals, counts = np.bincount(person[own], values[own]), np.bincount(person[own])
         found[number] = astuple(interval(totals, counts))

@@ -51,7 +51,7 @@ def formula_tables(results: Results, dataset: Dataset, formulas: str) -> Iterato
     rounds = _joined(rounds, results.rounds, key).drop(columns=BOOKKEEPING, errors="ignore")
     rounds = rounds.assign(**{WHEN_SUCCESSFUL: rounds["steps"].where(rounds["success"])})
     kept = [name for x in results.studies for name in x.kept_parameters]
-    own = dataset.participants.filter(dict.fromkeys(["participant", *OF_A_PERSON, *kept]))
+    own = dataset.participants.filter(["participant", *dict.fromkeys([*OF_A_PERSON, *kept])])
     survey = _wide(dataset.survey, ["participant"], [x.survey for x in results.studies])
     for people in (own, survey, results.participants):
         rounds = _joined(rounds, people, ["participant"])
@@ -62,7 +62,7 @@ def formula_tables(results: Results, dataset: Dataset, formulas: str) -> Iterato
     yield (rounds := _joined(rounds, once, key))
     yield _joined(ratings.merge(rounds[key]), rounds, key)
     if len(results.trials):
-        wanted = [name for name in rounds if name in key or name in formulas]
+        wanted = [name for name in rounds.columns if name in key or name in formulas]
         yield _joined(results.trials, rounds[wanted], key)
 
 

@@ -3,6 +3,7 @@
 import json
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from datetime import timedelta
 from typing import Any
 
 from sqlalchemy import Connection, Table, select
@@ -17,6 +18,7 @@ from app.storage.export.trials import TrialReader, Visit, belongs_to
 from app.storage.flags import TOO_FAST_IDS
 from app.storage.redaction import Redactor
 from app.storage.studies import get_fact, served_version
+from app.storage.tables.base import now
 from app.storage.tables.people import participants
 from app.storage.tables.responses import (
     dogs,
@@ -95,12 +97,18 @@ class Snapshot:
             "exclusion_reason": reason,
             "erased": erased,
             "finished_task": finished_task,
+            "in_progress": reason == "incomplete" and self._is_active(stored),
             "simulated": self.simulated,
             "decision_reason": self._redact(stored["decision_reason"], stored["id"]),
             "note": self._redact(stored["note"], stored["id"]),
             "task_finished_ms": elapsed_ms(stored["consented_at"], stored["task_finished_at"]),
             "completed_ms": elapsed_ms(stored["consented_at"], stored["completed_at"]),
         }
+
+    def _is_active(self, stored: Any) -> bool:
+        """As on the dashboard: not yet silent for long enough to lose their place."""
+        minutes = self._studies[stored["study_version"]].document["assignment"]["idle_minutes"]
+        return bool(now() - stored["last_seen_at"] < timedelta(minutes=minutes))
 
     def waves(self) -> list[Row]:
         rows = self._connection.execute(select(waves).order_by(waves.c.created_at, waves.c.name))

@@ -29,6 +29,13 @@ name = "size"
 within = true
 levels = { short = { garden = { tiles = 2 } }, long = { garden = { tiles = 4 } } }
 
+[[ratings]]
+id = "ease"
+kind = "scale"
+prompt = "How easy was it?"
+labels = ["Hard", "Easy"]
+required = true
+
 [analysis]
 models = ["success ~ scanner * size + dog", "feedback ~ size"]
 contrasts = [{ name = "Length", term = "size", weights = { short = 1, long = -1 } }]
@@ -48,7 +55,7 @@ def dataset(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def results(dataset):
-    return analyze(dataset, models=["regret ~ scanner + age"])
+    return analyze(dataset, models=["regret ~ scanner + age + ease"])
 
 
 def test_each_dog_counts_in_its_own_condition_and_practice_never_does(dataset, results):
@@ -84,6 +91,14 @@ def test_planned_results_stand_apart_from_exploratory_ones_with_each_departure(r
     analysed = results.flow["analysed"].sum()
     assert results.departures == [f"The plan was for 40 participants, and we analysed {analysed}."]
     assert results.departures[0] in planned
+
+
+def test_a_rating_is_summarised_under_the_condition_of_its_dog(dataset, results):
+    given = dataset.ratings.merge(results.dogs[["participant", "dog"]]).astype({"answer": int})
+    means = given.groupby("condition", observed=True)["answer"].mean()
+
+    assert results.scales.set_index("condition")["mean"].to_dict() == pytest.approx(means.to_dict())
+    assert "“How easy was it?” (ease), from 1 (“Hard”) to 5 (“Easy”)." in page_text(results)
 
 
 def test_the_method_describes_the_design(results):

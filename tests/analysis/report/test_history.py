@@ -1,5 +1,7 @@
 """Exports of a real database: versions, waves, changes, test runs and the public form."""
 
+from datetime import timedelta
+
 import pytest
 
 from analysis.api import analyze
@@ -8,6 +10,7 @@ from analysis.power.pilot import pilot_design
 from app.config import Config
 from app.storage import audit, blinding, controls, erasure, people
 from app.storage.database import open_database
+from app.storage.tables.base import now
 from app.study.loading import build_study
 from tests.support.datasets import pawlab, play, register
 from tests.support.reports import AS, Q0, page_text
@@ -139,6 +142,45 @@ def test_a_report_on_one_wave_tells_the_history_of_that_wave_alone(lab, tmp_path
     ]
 
 
+def test_closing_entry_with_people_in_mid_task_gives_an_interim_report(lab, tmp_path):
+    study = run_wave(lab, 2, conditions=[Q0])
+    play(lab, study, stop_after=5)
+    play(lab, study, stop_after=5, last_seen_at=now() - timedelta(hours=1))
+    lab.write(lambda connection: controls.set_entry(connection, "ada", "main", "closed"))
+    found = analyze(exported(tmp_path))
+
+    assert found.flow[["in_progress", "dropped_out"]].sum().tolist() == [1, 1]
+    assert found.history == [
+        "1 participant was still taking part at export, so these results are interim."
+    ]
+
+
+def test_an_experiment_error_is_counted_as_one_and_changes_nothing_else(lab, tmp_path):
+    study = run_wave(lab, 4, conditions=[Q0])
+    before = analyze(exported(tmp_path))
+    play(lab, study, stop_after=20, departure="error")
+    after = analyze(exported(tmp_path, "--replace"))
+
+    assert after.flow[["error", "dropped_out"]].sum().tolist() == [1, 0]
+    assert after.to_json()["outcomes"] == before.to_json()["outcomes"]
+    assert after.notes == []
+    assert "We excluded 1 who had an experiment error." in page_text(after)
+
+
+def test_answers_pool_over_a_rewording_and_a_failed_check_excludes(lab, tmp_path):
+    check = {"id": "check", "prompt": "Choose B.", "options": ["A", "B"], "answer": "B"}
+    for prompt in ("Was it fun?", "Did you enjoy it?"):
+        survey = [{"id": "fun", "prompt": prompt, "kind": "scale"}, check]
+        study = run_wave(lab, 0, conditions=[Q0], dogs=1, survey=survey)
+        play(lab, study, survey={"fun": str(len(prompt) % 5)})
+    play(lab, study, survey={"fun": "5"}, inattentive=True)
+    found = analyze(exported(tmp_path))
+
+    assert [(each.answered, each.numbers["mean"]) for each in found.survey] == [(2, 1.5)]
+    assert "A later study version worded it differently." in page_text(found)
+    assert "We excluded 1 who failed an attention check." in page_text(found)
+
+
 def test_a_wave_closes_when_the_next_is_served(lab, tmp_path):
     run_wave(lab, 2, **PILOT)
     run_wave(lab, 1, **PILOT | {"wave": "main"})
@@ -176,7 +218,7 @@ def test_a_public_export_gives_the_same_statistics(lab, tmp_path):
     play(lab, study, survey={"age": "44"})
     private, public = (analyze(exported(tmp_path, *flags)) for flags in ((), ("--public",)))
 
-    assert private.flow[["withdrew", "incomplete", "researcher"]].sum().tolist() == [1, 1, 1]
+    assert private.flow[["withdrew", "in_progress", "researcher"]].sum().tolist() == [1, 1, 1]
     assert private.survey[0].numbers["mean"] == 44
     assert public.survey[0].counts == {"withheld": 1}
     differ = {"participants", "dogs", "trials", "survey", "changes"}

@@ -81,3 +81,10 @@ def test_a_figure_with_very_many_marks_goes_on_the_page_as_pixels():
     url = data_url(figure, room=50_000)
     assert url.startswith("data:image/webp")
     assert len(url) < 50_000
+
+
+def test_with_very_many_conditions_only_the_figure_that_can_be_read_is_drawn():
+    found = analyze(dogs_table(**{f"c{number}": [[9, None], [12, 8]] for number in range(21)}))
+
+    assert [each.name for each in compose(found).figures] == ["outcomes"]
+    assert "could not be read at this size" in html(found)

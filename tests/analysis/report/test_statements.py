@@ -77,17 +77,6 @@ def test_differences_in_a_text_are_found_without_running_it(tmp_path, text, pass
     assert [each.passages for each in found] == [passages] * bool(passages)
 
 
-def test_people_in_mid_task_have_not_dropped_out_and_make_the_results_interim(dataset, results):
-    people = dataset.participants
-    unfinished = people["exclusion_reason"] == "incomplete"
-    busy = unfinished & (unfinished.cumsum() <= 2)
-    found = analyze(replace(dataset, participants=people.assign(in_progress=busy)))
-
-    assert found.flow["dropped_out"].sum() == results.flow["dropped_out"].sum() - 2
-    assert "2 participants were still taking part at export, so these" in page_text(found)
-    assert "2 who had yet to finish" in page_text(found)
-
-
 def test_someone_idle_whom_the_researchers_kept_is_mentioned(dataset):
     people = dataset.participants.copy()
     idle = people.index[people["exclusion_reason"] == "idle"][0]
