@@ -114,7 +114,8 @@ def _found(results: Results, chapter: Chapter) -> list[str]:
     verdicts = (
         one_way.plain(results) if _conditions_lead(results) else model_text.plain(results, fitted)
     )
-    return [*verdicts, *chapter.opening]
+    explored = not results.analyses.main.models and bool(fitted)
+    return [*verdicts, "These tests are exploratory." * explored, *chapter.opening]
 
 
 def _sections(results: Results, chapter: Chapter) -> list[Section]:

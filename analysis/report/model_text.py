@@ -95,7 +95,7 @@ def _comparison(results: Results, found: Comparison) -> str:
 
 def plain(results: Results, models: Sequence[Model]) -> Iterator[str]:
     """For the report's opening: what the first few models found, without statistics."""
-    quiet = []
+    quiet, untested = [], []
     for place, model in enumerate(models[:MOST_QUOTED]):
         outcome = outcome_name(results, model.outcome)
         tested = [test for test in model.tests if test.p is not None]
@@ -103,13 +103,15 @@ def plain(results: Results, models: Sequence[Model]) -> Iterator[str]:
         others = [term_name(results, test.term) for test in tested if not _significant(test)]
         yield from (opening_case(_finding(results, model, term, outcome)) for term in clear)
         if not tested:
-            yield f"The data do not allow a test of {outcome}."
+            untested.append(outcome)
         elif not place and others:
             yield f"There was no clear effect on {outcome} of {listed(others, 'or')}."
         elif not clear:
             quiet.append(outcome)
     if quiet:
         yield f"Nothing had a clear effect on {listed(dict.fromkeys(quiet), 'or')}."
+    if untested:
+        yield f"The data do not allow a test of {listed(dict.fromkeys(untested), 'or')}."
 
 
 def _finding(results: Results, model: Model, term: str, outcome: str) -> str:
@@ -155,7 +157,8 @@ def analysis_sentences(results: Results) -> Iterator[str]:
     elif shown := shown_models(results):
         formulas = listed(f"“{model.formula}”" for model in shown)
         also = "also " * results.is_one_way
-        yield f"With no analysis plan in the study file, we {also}fitted {formulas}."
+        why = "With no analysis plan in the study file at launch, we" if results.replayed else "We"
+        yield f"{why} {also}fitted {formulas}."
     if analyses.exploratory:
         yield f"In exploring, we fitted {listed(f'“{x.formula}”' for x in analyses.exploratory)}."
     yield from _briefer_when_repeated(

@@ -63,7 +63,7 @@ def main_section(results: Results) -> Section:
     ]
     if not planned:
         intro = (
-            "The study declared no analysis plan, so these are the models that its design implies."
+            "No analysis plan was declared at launch. These are the models that the design implies."
         )
         return Section("models", "Models", [intro * results.replayed, *blocks])
     intro = f"As declared in study version {results.analyses.version}."

@@ -41,7 +41,7 @@ class Scores:
 def replay_jobs(
     dataset: Dataset, learners: Sequence[Path], score: Scorer | None
 ) -> list[Callable[[], Scores]]:
-    if dataset.trials is None:
+    if dataset.trials is None or not dataset.studies:
         return []
     people = dataset.participants
     batches = pd.Series(np.arange(len(people)) // PEOPLE_PER_JOB, people["participant"])

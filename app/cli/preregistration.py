@@ -104,7 +104,7 @@ def _sample(study: Study, power: Sequence[str]) -> Iterator[Part]:
             "Entry stops when every place is taken."
         )
     else:
-        yield "[[The study file sets no `participants`. How many will you recruit, and when stop?]]"
+        yield "[[The study file sets no target. How many will you recruit, and when stop?]]"
     yield paragraph(power)
     yield "[[Who may take part, and where are they recruited?]]"
 
@@ -168,7 +168,7 @@ def _analysis(study: Study) -> Iterator[Part]:
     if not is_declared(study.analysis):
         yield (
             "[[The study file has no [analysis] table, so the report will not call any test "
-            "planned. To fix the models below as the plan, list them in `models` there.]]"
+            "planned. To fix the models below as the plan, list them there.]]"
         )
     if plan.models:
         yield "We will fit these models."

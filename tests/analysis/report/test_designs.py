@@ -10,6 +10,7 @@ import pytest
 from analysis.api import analyze, draw_figures, fit_model, read_dataset
 from analysis.dataset.model import StudySettings
 from analysis.results.variables import formula_columns
+from analysis.tasks.feedback import measuring
 from teaching.errors import InputError
 from tests.support.datasets import pawlab, simulated
 from tests.support.reports import dogs_table, page_text
@@ -169,3 +170,17 @@ def test_a_labs_own_task_gets_a_report_and_its_code_runs_only_with_its_study(tmp
         means.to_dict()
     )
     assert {row["teacher_steps"] for row in numbers["benchmarks"]} == {2}
+
+
+def test_a_kind_may_read_a_csv_of_its_own(dataset, tmp_path, monkeypatch):
+    def read_routes(path, study):
+        rounds = pd.read_csv(path).assign(dog=1, success=True, condition="live_short")
+        table = rounds.assign(steps=rounds.pop("route").str.len())
+        table.to_csv(tmp_path / "rounds.csv", index=False)
+        return read_dataset(tmp_path / "rounds.csv", study=study)
+
+    monkeypatch.setattr(measuring, "MEASURES", replace(measuring.MEASURES, read_csv=read_routes))
+    (tmp_path / "routes.csv").write_text("participant,route\na,UUL\nb,UL\n")
+    (study,) = dataset.studies.values()
+
+    assert analyze(tmp_path / "routes.csv", study=study).rounds["steps"].tolist() == [3, 2]
