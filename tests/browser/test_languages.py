@@ -22,11 +22,12 @@ KEPT = re.compile(r"(\{\{.*?\}\}|\{%.*?%\}|\{\w+\}|\]\(.*?\))")
 
 EVERY_WORD = """
 const page = document.body.cloneNode(true);
-const unread = "script, code, [translate=no], a[href^=mailto]";
+const unread = "script, code, [translate=no]";
 for (const part of page.querySelectorAll(unread)) part.remove();
 const spoken = ["aria-label", "aria-valuetext", "aria-description", "alt", "title", "placeholder"];
 const values = [...page.querySelectorAll("*")].flatMap((it) => spoken.map(it.getAttribute, it));
-return [document.title, page.textContent, ...values].join(" ");
+// A noscript element holds its markup as text.
+return [document.title, page.textContent.replace(/<.*?>/g, ""), ...values].join(" ");
 """
 
 REWRAP = """() => {
@@ -81,7 +82,7 @@ class Chromium:
 @pytest.mark.parametrize("template", sorted(set(TEMPLATES) - {"dog", "scanner"}))
 def test_no_english_is_left_and_longer_words_fit_a_phone(template, tmp_path, open_page):
     text = brief_template(template, tmp_path)
-    text = re.sub("^contact = .*", 'contact = "lab@example.org"', text, flags=re.MULTILINE)
+    text = re.sub("^contact = .*", 'contact = "0123"', text, flags=re.MULTILINE)
     (tmp_path / "study.toml").write_text(text, encoding="utf-8")
     study = load_study(tmp_path)
     english = catalogues.english(study.kind.name) | wording(study)

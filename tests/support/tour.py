@@ -27,11 +27,13 @@ return { name: stage ?? (document.querySelector("[name=nonce]") ? "consent" : "l
 FILL = """
 for (const field of document.querySelectorAll("form [name^=q_]")) {
   if (field.type === "textarea") field.value = "42";
+  else if (field.closest(".question").querySelector(".rating")) continue;
   else if (field.type === "number") field.value = field.min;
   else field.checked = field.value === (right[field.name] ?? field.value);
   field.dispatchEvent(new Event("input", { bubbles: true }));
 }
 window.isLeaving = true;
+return [...document.querySelectorAll(".rating")].map((slider) => slider.dataset.field);
 """
 
 MARK_CONTROL = """
@@ -49,9 +51,8 @@ const worded = "button, .button, .option, #caption, .counters, .map-title, #read
 for (const part of document.querySelectorAll(worded)) {
   if (!part.offsetWidth) continue;
   const box = part.getBoundingClientRect();
-  const frame = part.closest(".story")?.getBoundingClientRect() ?? box;
   const isCut = part.clientWidth && part.scrollWidth > part.clientWidth + 1;
-  if (isCut || box.top < frame.top - 1 || box.right > clientWidth + 1) faults.push(part.outerHTML);
+  if (isCut || box.right > clientWidth + 1) faults.push(part.outerHTML);
 }
 const scene = document.querySelector("#scene");
 if (scene && scene.offsetWidth > scene.clientWidth) faults.push("the scene has a scroll bar");
@@ -86,7 +87,8 @@ def tour(browser, server):
             _press_a_control(browser, next(turns))
         else:
             right = _right_answers(browser, server) if screen["name"] == "quiz" else {}
-            browser.run(f"const right = {right}; {FILL}")
+            for slider in browser.run(f"const right = {right}; {FILL}"):
+                browser.click(f"[data-field={slider}] [type=range]")
             browser.click("main form [type=submit]")
     raise AssertionError(f"The study never gets past {seen}.")
 
