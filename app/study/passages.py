@@ -7,7 +7,7 @@ _BREAK = r"[ \t]*(?:\{%(?:(?!%\}).)*%\}[ \t]*)?$"
 """An empty line, or one with nothing but a Jinja statement."""
 _ITEM = r"[ \t]*(?:[-*|]|\d+\.) "
 _PASSAGE = re.compile(rf"^(?!{_BREAK}).+(?:\n(?!{_BREAK}|{_ITEM}).+)*", re.MULTILINE)
-_JINJA = re.compile(r"\{\{[^'\"]*?\}\}|\{\{ \w+ or \"\" \}\}")
+_JINJA = re.compile(r"\{\{[^'\"]{0,200}?\}\}|\{\{ \w+ or \"\" \}\}")
 
 
 def passages(text: str) -> list[str]:

@@ -79,7 +79,7 @@ def _stems_from(words: set[str], originals: list[set[str]]) -> bool:
 
 
 def _words(line: str) -> set[str]:
-    return set(re.sub(r"\{.*?\}", "", line).split())
+    return set(re.sub(r"\{.{0,200}?\}", "", line).split())
 
 
 def _said_by_script(study: Study) -> English:

@@ -9,6 +9,7 @@ from tests.support.walkthrough import Mouse, Walkthrough
 
 # Every update also fades the other tiles, so a preview has to cover the whole scanner.
 FORGETFUL = """
+import os
 from teaching.feedback.learners import Learner, exact
 
 class Forgetful(Learner):
@@ -16,6 +17,7 @@ class Forgetful(Learner):
         return [[exact(0)] * len(garden.actions) for _ in garden.tiles]
 
     def learn(self, mind, move, feedback):
+        assert not os.path.exists(FAIL)
         faded = [[value * (1 - abs(exact(feedback)) / 2) for value in row] for row in mind]
         faded[move.tile][move.action] += exact(feedback)
         return faded
@@ -52,7 +54,7 @@ conditions = [
 def gallery(tmp_path_factory):
     """One server with a condition for each learner, garden and display, and no quiz."""
     folder = tmp_path_factory.mktemp("gallery")
-    (folder / "forgetful.py").write_text(FORGETFUL)
+    (folder / "forgetful.py").write_text(FORGETFUL.replace("FAIL", repr(str(folder / "fail"))))
     with Server(folder, GALLERY) as server:
         yield server
 

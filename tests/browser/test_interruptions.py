@@ -198,6 +198,18 @@ def test_a_browser_that_cannot_run_the_task_is_told_before_consent(gallery, care
     expect(agree).to_be_hidden()
 
 
+def test_a_fault_in_the_researchers_code_leads_on_to_the_last_page(start, gallery):
+    walk = start("own", Keyboard)
+    walk.answer(0.1)
+    (gallery.folder / "fail").touch()
+    try:
+        walk.page.locator("#nothing").click()
+        expect(walk.page.locator("[data-ending=error]")).to_be_visible()
+    finally:
+        (gallery.folder / "fail").unlink()
+    expect(walk.page.locator("#completion-code")).to_have_text(walk.person.completion_code)
+
+
 def test_the_task_works_where_websockets_are_blocked(start, page):
     page.route_web_socket(re.compile("socket.io"), lambda socket: socket.close())
     walk = start(hands=Keyboard, page=page)

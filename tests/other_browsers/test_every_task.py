@@ -24,7 +24,6 @@ def test_each_template_runs_from_consent_to_the_last_page(any_browser, template,
     with Server(tmp_path, brief_template(template, tmp_path)) as server:
         any_browser.open(server.test_link)
         for screen in tour(any_browser, server):
-            any_browser.driver.save_screenshot(tmp_path / f"{screen}.png")
             assert any_browser.run(MISFITS) == [], screen
             assert screen != "answering" or any_browser.run(CONTROLS_ARE_IN_VIEW)
         assert server.rows("SELECT stage, departure FROM participants") == [("complete", None)]
@@ -64,6 +63,7 @@ def test_keys_a_drag_the_instructions_and_a_reload_do_what_they_should(any_brows
 
 def test_a_german_study_runs_under_a_path_from_link_to_report(any_browser, tmp_path):
     study = 'keep_parameters = ["kohorte"]\n' + brief_template("dog", tmp_path, "de")
+    study = re.sub("^contact = .*", 'contact = "labor@example.org"', study, flags=re.MULTILINE)
     Image.new("RGB", (40, 30), "teal").save(tmp_path / "roboter.png")
     with (tmp_path / "instructions.md").open("a", encoding="utf-8") as instructions:
         instructions.write("\n![Ein Roboter](roboter.png)\n")
@@ -71,10 +71,9 @@ def test_a_german_study_runs_under_a_path_from_link_to_report(any_browser, tmp_p
     proxy = Caddy(tmp_path / "proxy", [server])
     server.environment["PAWLAB_PUBLIC_URL"] = address = f"{proxy.url}/lab/dogs"
     with server, proxy:
-        wait_until(proxy.root_certificate.exists)
+        wait_until(proxy.is_ready)
         any_browser.open(f"{address}/join?participant=S017&kohorte=Frühling")
         for screen in tour(any_browser, server):
-            any_browser.driver.save_screenshot(tmp_path / f"{screen}.png")
             assert any_browser.driver.current_url.startswith(address)
             assert any_browser.run("return document.documentElement.lang") == "de"
             assert not re.search(

@@ -71,6 +71,10 @@ class Caddy(Service):
             **dict.fromkeys(("HOME", "XDG_DATA_HOME", "XDG_CONFIG_HOME"), str(folder)),
         )
 
+    def is_ready(self):
+        with suppress(httpx.TransportError):
+            return httpx.get(f"{self.url}/healthz", verify=False, trust_env=False).is_success
+
 
 class PathProxy(Service):
     """A university's web server, which hands one path to Pawlab and knows no other."""
@@ -114,7 +118,7 @@ class Topology:
             for instance in self.instances:
                 instance.wait_until_ready()
             running.enter_context(self.caddy)
-            wait_until(self._is_ready)
+            wait_until(self.caddy.is_ready)
             patch = running.enter_context(pytest.MonkeyPatch.context())
             patch.setenv("SSL_CERT_FILE", str(self.caddy.root_certificate))
             self._running = running.pop_all()
@@ -122,7 +126,3 @@ class Topology:
 
     def __exit__(self, *_):
         self._running.close()
-
-    def _is_ready(self):
-        with suppress(httpx.TransportError):
-            return httpx.get(f"{self.url}/healthz", verify=False, trust_env=False).is_success

@@ -135,3 +135,14 @@ def test_a_translation_stays_text_in_a_page(make_app):
     with app.app_context(), speaking(Catalogue("de", {"Hi {name}": "<b>{name}</b>"})):
         page = app.jinja_env.from_string('{{ t("Hi {name}", name="<i>") }}').render()
     assert page == "&lt;b&gt;&lt;i&gt;&lt;/b&gt;"
+
+
+def test_each_person_keeps_the_language_that_they_started_in(make_app):
+    client = make_app().test_client()
+    form = re.findall(r'type="hidden" name="(\w+)" value="(.*?)"', client.get("/join").text)
+    address = client.post("/join", data=dict(form) | {"decision": "agree"}).location
+    client = make_app(language="de").test_client()
+    assert "Möchten Sie teilnehmen?" in client.get("/join").text
+    assert "How it works" in client.get(address).text
+    assert "Diese Seite gibt es nicht" in client.get("/nowhere").text
+    assert "Seite" not in client.get("/admin/nowhere").text
