@@ -77,6 +77,18 @@ def test_no_page_changes_when_every_outcome_of_a_blind_wave_does(run_study):
     assert pages_if(success=True)["/admin"] != pages_if(success=False)["/admin"]
 
 
+def test_an_experiment_error_shows_at_once_and_its_cause_once_unblinded(run_study):
+    researcher = run_study(2, teacher="optimal", **STUDY)
+    person, cause = finisher(researcher.lab), "mine.py, in condition giraffe: KeyError (line 7)"
+    change(researcher.lab, person, stage="task", departure="error", error_detail=cause)
+    pages = ("/admin", f"/admin/participants/{person.pseudonym}")
+    assert "code failed for 1 person" in words(researcher.get("/admin").text, "errors")
+    assert listed(researcher.get("/admin/participants", progress="error")) == [person.pseudonym]
+    assert not any(cause in researcher.get(page).text for page in pages)
+    researcher.post("/admin/control/unblind", reason="A fault")
+    assert all(cause in researcher.get(page).text for page in pages)
+
+
 def test_closing_unblinds_for_good_and_on_the_record(run_study):
     researcher = run_study(2, **STUDY)
     researcher.post("/admin/control/entry", entry="paused")

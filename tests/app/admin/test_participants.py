@@ -3,10 +3,12 @@ from datetime import timedelta
 
 import pytest
 
+from app.storage.export import export_dataset
 from app.storage.flags import FLAGS
 from app.storage.tables.base import now
 from app.storage.tables.responses import dogs, survey_answers, trials
 from tests.support.dashboard import change, finisher, listed, rows, words
+from tests.support.datasets import play, rows_of
 
 LIST = "/admin/participants"
 MARKUP = '<img src=x onerror="alert(1)">'
@@ -212,3 +214,15 @@ def test_someone_who_has_only_just_begun_has_a_page_and_a_replay(run_study, stag
     assert ("Dog 1, step 1" in researcher.get("/admin").text) == (stage == "task")
     assert researcher.get(f"{home}/dogs").status_code == 200
     assert researcher.get(f"{home}/dogs/2").status_code == 404
+
+
+def test_a_script_is_too_fast_whatever_it_claims_and_is_still_included(run_study, config, tmp_path):
+    lab = run_study(3, config, teacher="optimal", dogs=1).lab
+    script = play(lab.database, lab.study, "random")
+    export_dataset(lab.database, tmp_path / "export")
+    found = [
+        (row["too_fast"], row["excluded"]) for row in rows_of(tmp_path / "export", "participants")
+    ]
+    assert ([too_fast for too_fast, _ in found[:3]], found[3]) == (["0"] * 3, ("1", "0"))
+    claimed = "SELECT min(response_ms) FROM trials WHERE participant_id = :id"
+    assert rows(lab, claimed, id=script.id)[0][0] >= 300

@@ -6,6 +6,7 @@ import pytest
 from app.admin.calculator import client
 from app.admin.live import VIEWS
 from tests.support.dashboard import finisher, rows, words
+from tests.support.tally_task import write_own_task
 from tests.support.servers import wait_until
 
 GRID = {"drawing": ">   >  H\n^   *  *\nS^  *  *", "slip": 0.2}
@@ -19,31 +20,6 @@ print("Loading my learner")
 class Mine(QLearner):
     alpha: float = 0.5
     gamma: float = 0.5
-"""
-OWN_TASK = """
-import pathlib, time
-from dataclasses import dataclass
-from teaching.tasks import Column, Nouns, Summary, Task
-
-@dataclass(frozen=True)
-class Count(Task):
-    goal: int = 3
-    wait_for: str = ""
-    nouns = Nouns("tally", "tallies", "exact")
-    trial_columns = (Column("sum", "whole", "The sum so far."),)
-
-    def start(self, seed, round): return 0
-    def choices(self, state): return [1, 2]
-    def step(self, state, answer): return state + answer
-    def is_over(self, state): return state >= self.goal
-    def summary(self, state, answers): return Summary(state == self.goal, score=state / 2)
-    def view(self, state): return {"sum": state}
-    def cells(self, before, answer, after): return {"sum": after}
-
-    def best(self, state):
-        while pathlib.Path(self.wait_for).is_file():
-            time.sleep(0.02)
-        return min(2, self.goal - state)
 """
 
 
@@ -114,13 +90,11 @@ def test_the_calculator_starts_again_after_it_has_ended(run_study):
 def test_an_own_task_has_every_page_and_its_replay_does_not_wait_for_a_baseline(
     run_study, tmp_path
 ):
-    (tmp_path / "own.py").write_text(OWN_TASK)
-    (tmp_path / "own.js").write_text("export default () => ({})")
     latch = tmp_path / "latch"
     researcher = run_study(
         4,
         teacher="optimal",
-        task={"file": "own.py", "name": "Count", "script": "own.js"},
+        task=write_own_task(tmp_path),
         wait_for=str(latch),
         practice={"goal": 1},
         factors=[{"name": "size", "within": True, "levels": {"few": {}, "many": {"goal": 5}}}],
