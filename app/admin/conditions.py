@@ -10,7 +10,7 @@ LONGEST_VALUE = 40
 
 
 def traits(study: Study, name: str) -> list[str]:
-    """What sets a condition apart from its siblings, or from the usual settings of its task."""
+    """What sets a condition apart from its siblings, or if it has none, from the usual settings."""
     return _traits(study)[name]
 
 
@@ -36,10 +36,10 @@ def round_name(study: Study, round: Round) -> str:
 
 @lru_cache(maxsize=32)
 def _traits(study: Study) -> dict[str, list[str]]:
-    usual = study.kind.condition.model_construct(name="")
-    every = [each.model_dump(exclude={"name", "weight"}) for each in (usual, *study.conditions)]
+    usual = [study.kind.condition.model_construct(name="")] if len(study.conditions) == 1 else []
+    every = [each.model_dump(exclude={"name", "weight"}) for each in (*study.conditions, *usual)]
     reword, found = part_of(study.kind, "traits", "traits"), {}
-    for condition, settings in zip(study.conditions, every[1:], strict=True):
+    for condition, settings in zip(study.conditions, every, strict=False):
         notable = {
             key: _plain_words(key, value)
             for key, value in settings.items()

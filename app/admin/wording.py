@@ -1,4 +1,4 @@
-"""Numbers and times as the dashboard's templates write them."""
+"""Numbers, times and answers as the dashboard's templates write them."""
 
 import re
 from collections.abc import Callable
@@ -8,6 +8,7 @@ from markupsafe import Markup, escape
 
 from analysis.wording import counted
 from app.storage.tables.base import now
+from app.study.questions import Question
 
 NOTHING = "–"
 
@@ -46,6 +47,11 @@ def ago(time: datetime) -> Markup:
         words = f"{minutes // 60} h ago" if minutes < 48 * 60 else f"{minutes // 1440} days ago"
     element = Markup('<time datetime="{}" title="{}">{}</time>')
     return element.format(time.isoformat(timespec="minutes"), moment(time), words)
+
+
+def in_words(question: Question, stored: str) -> str:
+    """An option as it was worded, where what is stored is its ID."""
+    return dict(zip(question.values, question.options, strict=True)).get(stored, stored)
 
 
 def with_code(message: str) -> Markup:

@@ -7,9 +7,11 @@ from typing import Any
 
 from sqlalchemy import Row
 
+from app.admin.wording import in_words
 from app.lab import Lab
 from app.storage.overview import Active, Counts
 from app.storage.people import Stage
+from app.study.questions import QuizQuestion
 from app.study.rendering import pages
 from app.study.schema import Study
 from teaching.tasks.design import Round
@@ -121,17 +123,17 @@ def whereabouts(lab: Lab, active: Active) -> tuple[Study, Round | None]:
 def stumbles(lab: Lab, counts: Counts) -> list[Stumble]:
     """The quiz questions most often failed at the first attempt, among those who were asked."""
     asked: Counter[str] = Counter()
-    prompts: dict[str, str] = {}
+    questions: dict[str, QuizQuestion] = {}
     for group in counts.groups:
         study = lab.study_version(group.study_version)
         first = study.schedule(group.condition, group.block_order)[0]
         for question in pages(study, first.condition).quiz:
             asked[question.id] += group.quizzed
-            prompts.setdefault(question.id, question.prompt)
+            questions.setdefault(question.id, question)
     hidden = _telling_questions(lab, counts) if counts.blind else ()
     found = [
-        Stumble(prompts[name], total(wrong), asked[name], wrong[0].answer)
-        for name in asked
+        Stumble(question.prompt, total(wrong), asked[name], in_words(question, wrong[0].answer))
+        for name, question in questions.items()
         if name not in hidden and (wrong := having(counts.wrong_answers, question=name))
     ]
     return sorted(found, key=lambda each: -each.wrong / each.asked)[:QUESTIONS_SHOWN]

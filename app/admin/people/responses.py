@@ -7,10 +7,11 @@ from sqlalchemy import Connection, Row, Table, select
 
 from analysis.dataset.questions import SEPARATOR
 from app.admin.conditions import round_name
+from app.admin.wording import in_words
 from app.storage import steps
 from app.storage.people import Participant, Stage
 from app.storage.tables.responses import kept_parameters, quiz_answers, ratings, survey_answers
-from app.study.questions import Question, SurveyQuestion
+from app.study.questions import SurveyQuestion
 from app.study.rendering import Pages
 from app.study.schema import Study
 
@@ -49,7 +50,7 @@ def responses(
             for (number, step), rows in groupby(theirs(ratings), lambda row: (row.round, row.step))
         ],
         "mistakes": [
-            (row.attempt, quiz[row.question].prompt, _in_words(quiz[row.question], row.answer))
+            (row.attempt, quiz[row.question].prompt, in_words(quiz[row.question], row.answer))
             for row in theirs(quiz_answers)
             if not row.correct
         ],
@@ -66,9 +67,5 @@ def _answer(label: str, question: SurveyQuestion, row: Row[Any]) -> dict[str, An
         text = f"{row.answer} ({question.min} to {question.max})"
     else:
         parts = row.answer.split(SEPARATOR) if question.kind == "several" else [row.answer]
-        text = "; ".join(_in_words(question, part) for part in parts)
+        text = "; ".join(in_words(question, part) for part in parts)
     return {"label": label, "text": text, "correct": row.correct}
-
-
-def _in_words(question: Question, stored: str) -> str:
-    return dict(zip(question.values, question.options, strict=True)).get(stored, stored)

@@ -6,8 +6,8 @@ import pytest
 from app.admin.calculator import client
 from app.admin.live import VIEWS
 from tests.support.dashboard import finisher, rows, words
-from tests.support.tally_task import write_own_task
 from tests.support.servers import wait_until
+from tests.support.tally_task import write_own_task
 
 GRID = {"drawing": ">   >  H\n^   *  *\nS^  *  *", "slip": 0.2}
 OWN_LEARNER = """
