@@ -22,7 +22,13 @@ def phrases(file: Path, language: str) -> None:
     target = (file if file.is_dir() else file.parent) / f"{language}.po"
     own = catalogues.parse(read_text(target), language, target.name) if target.exists() else {}
     known = catalogues.shipped(language, study.kind.name) | own
-    wanted = catalogues.english(study.kind.name) | wording(study)
+    # Texts that `pawlab init` wrote in this language need no translation into it.
+    written = {
+        key: other
+        for key, other in wording(study).items()
+        if key in known or key not in known.values()
+    }
+    wanted = catalogues.english(study.kind.name) | written
     wanted |= {key: key if isinstance(own[key], dict) else None for key in own if key not in wanted}
     target.write_text(catalogues.write(wanted, known, language), encoding="utf-8")
     click.echo(f"Wrote {target}. Left to translate: {len(wanted.keys() - known)} of {len(wanted)}.")

@@ -36,7 +36,8 @@ class Catalogue:
         return phrase.get(category, phrase["other"])
 
     def show(self, value: object) -> object:
-        return format_decimal(value, locale=self.locale) if type(value) in (int, float) else value
+        is_number = type(value) in (int, float)
+        return format_decimal(str(value), locale=self.locale) if is_number else value
 
 
 ENGLISH = Catalogue()

@@ -4,6 +4,7 @@
 task adds. `LANGUAGE/texts/` has the built-in texts and questions of each kind and template.
 """
 
+import re
 from collections.abc import Iterable, Mapping
 from functools import cache
 from gettext import c2py
@@ -21,6 +22,8 @@ FOLDER = Path(__file__).parent
 SHIPPED = {("de", None): "de", ("zh", None): "zh", ("zh", "Hans"): "zh"}
 """The folder for each language and script."""
 LANGUAGES = sorted(set(SHIPPED.values()))
+
+_LINE = re.compile(r'|#.*|(msg[\w\[\]]+\s*)?".*"')
 
 English = dict[str, str | None]
 """Phrases to translate, each with its plural if it has one."""
@@ -66,6 +69,12 @@ def built_in_wording() -> English:
 
 def parse(text: str, language: str, name: str) -> dict[str, Phrase]:
     """The finished translations in the text of a .po file."""
+    # Babel takes any first and last character for a quotation mark, and drops it.
+    for number, line in enumerate(text.split("\n"), 1):
+        if not _LINE.fullmatch(line.strip()):
+            raise InputError(
+                f'{name}, line {number}: write it like msgstr "…", in straight quotes.'
+            )
     try:
         catalog = read_po(StringIO(text), locale=read_locale(language), abort_invalid=True)
         return _phrases(catalog, language)

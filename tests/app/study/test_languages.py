@@ -109,7 +109,7 @@ def test_phrases_and_a_catalogue_are_hashed_with_the_study_and_its_comments_are_
     ],
 )
 def test_a_mistake_is_named(settings, message, tmp_path):
-    (tmp_path / "faulty.po").write_text('msgid "Quiz"\nTest\n')
+    (tmp_path / "faulty.po").write_text('msgid "Quiz"\nmsgstr "Test\n')
     with pytest.raises(InputError, match=re.escape(message)):
         build_study(settings, tmp_path)
 
