@@ -53,22 +53,24 @@ class ExactSolver(Generic[State, Action]):
 
     def steps_left(self, lesson: Sequence[Step[State, Action]] = ()) -> list[int]:
         """The fewest steps that could finish `lesson`: before it, then after each of its steps."""
-        return [self._steps_needed(state, untaught) for state, untaught in self._follow(lesson)]
+        return [self.steps_needed(state, untaught) for state, untaught in self._follow(lesson)]
 
     def lesson(self, after: Sequence[Step[State, Action]] = ()) -> list[Step[State, Action]]:
         """A shortest lesson, or a shortest way to finish one that began with `after`."""
-        states, actions = self._mdp.states, self._mdp.actions
         *_, (state, untaught) = self._follow(after)
-        lesson = []
-        for left in reversed(range(self._steps_needed(state, untaught))):
+        return list(self.finishing(state, untaught))
+
+    def finishing(self, state: int, untaught: Items) -> Iterator[Step[State, Action]]:
+        """A shortest way to show these items, from the state at this position in the MDP."""
+        states, actions = self._mdp.states, self._mdp.actions
+        for left in reversed(range(self.steps_needed(state, untaught))):
             action, reached = next(
                 (action, reached)
                 for action, reached in enumerate(self._next[state])
                 if self._can_finish(reached, untaught - self._shows[state][action], left)
             )
-            lesson.append(Step(states[state], actions[action], states[reached]))
+            yield Step(states[state], actions[action], states[reached])
             state, untaught = reached, untaught - self._shows[state][action]
-        return lesson
 
     def _follow(self, lesson: Sequence[Step[State, Action]]) -> Iterator[tuple[int, Items]]:
         state, untaught = 0, self._items
@@ -100,7 +102,7 @@ class ExactSolver(Generic[State, Action]):
             (layer[state] & wanted == wanted).any() for layer in self._layers[: max(walk + 1, 0)]
         )
 
-    def _steps_needed(self, state: int, untaught: Items) -> int:
+    def steps_needed(self, state: int, untaught: Items) -> int:
         wanted = self._mask(untaught)
         walk = 0
         while walk < len(self._layers) or self._deepen():

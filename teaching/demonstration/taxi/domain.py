@@ -55,6 +55,8 @@ ACTIONS = (
         for arguments in permutations(OBJECTS, 2)
     ),
 )
+BUTTONS = tuple(action for action in ACTIONS if action.arguments[:1] in ((), (PASSENGER,)))
+"""Those that a person is offered: nobody would pick up a landmark, and no lesson is shorter so."""
 
 
 def predicates(action_name: str) -> frozenset[str]:

@@ -108,14 +108,14 @@ def play(taxi: Taxi, actions: str | Iterable[str | TaxiAction]) -> list[TaxiStep
     lesson: list[TaxiStep] = []
     state = taxi.start
     for written in parse_lesson(actions) if isinstance(actions, str) else actions:
-        action = _with_objects(taxi, state, parse_action(str(written)))
+        action = with_objects(taxi, state, parse_action(str(written)))
         lesson.append(Step(state, action, taxi.move(state, action)))
         state = lesson[-1].next_state
         _check_length(len(lesson))
     return lesson
 
 
-def _with_objects(taxi: Taxi, state: TaxiState, action: TaxiAction) -> TaxiAction:
+def with_objects(taxi: Taxi, state: TaxiState, action: TaxiAction) -> TaxiAction:
     """A bare pickup or dropoff means the passenger and the nearer landmark (L0 on a tie)."""
     if action.name in MOVES or action.arguments:
         return action
