@@ -14,7 +14,10 @@ from teaching.tasks.columns import Column
 from teaching.tasks.interface import AnyTask, Cells, Nouns
 from teaching.tasks.play import unspell
 
-BUILT_IN = {"feedback-v1": "teaching.feedback.kind"}
+BUILT_IN = {
+    "feedback-v1": "teaching.feedback.kind",
+    "taxi-v1": "teaching.demonstration.taxi.kind",
+}
 """The module that has each ID's `KIND`. Changed rules are a new ID, so old trials still replay."""
 DEFAULT_ID = "feedback-v1"
 EVENTS = ("answer", "feedback")

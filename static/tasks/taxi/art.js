@@ -33,7 +33,8 @@ export const TREE = inked(`<path d="M-5 38v-30h10v30z" fill="#96613a"/>
   <path d="M-20 16a17 17 0 0 1 -6 -31a26 24 0 0 1 52 0a17 17 0 0 1 -6 31z" fill="#3f9d55"/>
   <path d="M-15 -12q3 -12 14 -13" fill="none" stroke="#9fdc8f" stroke-width="4"/>`);
 
-const CUP = inked(`<path d="M-9 -36q-6 6 0 11t0 9M7 -36q-6 6 0 11t0 9" fill="none" stroke-width="4"/>
+const CUP =
+  inked(`<path d="M-9 -36q-6 6 0 11t0 9M7 -36q-6 6 0 11t0 9" fill="none" stroke-width="4"/>
   <path d="M22 -1h6a10 10 0 0 1 0 20h-10" fill="none" stroke-width="6"/>
   <path d="M-28 -8h52v14a26 26 0 0 1 -52 0z" fill="#e2543e"/>
   <path d="M-34 34h64" stroke-width="6"/><path d="M-19 1v6q0 7 5 12" fill="none" stroke="#ffc4b5" stroke-width="4"/>`);
@@ -49,7 +50,10 @@ export const PARK = `${at([-14, -46], TREE, "scale(.8)")}${at([10, -8], TREE, "s
   ${inked(`<path d="M-34 30v16M-8 30v16"/><path d="M-38 26h34v7h-34zM-39 37h36v4h-36z" fill="#d99a55" stroke-width="2"/>`)}`;
 
 /** Each stop's sign, and the colour of its square. */
-export const STOPS = { L0: { sign: CUP, ground: "#ffd5c8" }, L1: { sign: TREE, ground: "#c9eeb9" } };
+export const STOPS = {
+  L0: { sign: CUP, ground: "#ffd5c8" },
+  L1: { sign: TREE, ground: "#c9eeb9" },
+};
 
 const SHELLS = ["#8fc7f2", "#c6b1f5", "#ffb98a", "#8fe0cd", "#f7a9c8"];
 
@@ -102,4 +106,5 @@ export const GRASS = "#a9d883";
 export const FRAME = `<rect x="-46" y="-46" width="92" height="92" rx="14" fill="none" stroke="#f2a900" stroke-width="9"/>`;
 
 /** @type {(fill: string) => string} */
-export const square = (fill) => `<rect x="-47" y="-47" width="94" height="94" rx="13" fill="${fill}"/>`;
+export const square = (fill) =>
+  `<rect x="-47" y="-47" width="94" height="94" rx="13" fill="${fill}"/>`;

@@ -35,7 +35,10 @@ function street(id) {
     ({ ground, sign }, place) => {
       const isFree = place !== taxi && place !== passenger;
       const emblem = isFree ? at([0, 0], sign, "scale(.8)") : at([27, -27], sign, "scale(.4)");
-      return at([100 * place, 0], art.square(ground) + (place === pressed ? art.FRAME : "") + emblem);
+      return at(
+        [100 * place, 0],
+        art.square(ground) + (place === pressed ? art.FRAME : "") + emblem,
+      );
     },
   );
   const cab = at([100 * taxi, 14], passenger === "taxi" ? art.TAXI_WITH_PASSENGER : art.TAXI);
@@ -47,7 +50,8 @@ function street(id) {
 /** @param {string} id */
 function junction(id) {
   const [way, kind, side] = id.split(/[:-]/);
-  const look = kind === "wall" ? `stroke="${art.WALL}"` : `stroke="#aab3bf" stroke-dasharray="8 10"`;
+  const look =
+    kind === "wall" ? `stroke="${art.WALL}"` : `stroke="#aab3bf" stroke-dasharray="8 10"`;
   const edge = `<path d="M45 -46v92" ${look} stroke-width="13" transform="rotate(${art.TURNS[side]})"/>`;
   const place = art.square(art.ROAD) + edge + at([0, 5], art.TAXI, "scale(.8)");
   return at([45, 0], place) + at([165, 0], art.arrow(way), "scale(2.2)");
@@ -101,7 +105,8 @@ export class Card {
     else if (state === "open") {
       drawAnswer(this.answer, "open", this.assumes ? t("I guess not") : t("I am not sure"));
     } else if (works) drawAnswer(this.answer, "works", t("Yes, I saw it work"));
-    else drawAnswer(this.answer, "fails", this.assumes ? t("No, I assume") : t("No, I saw it fail"));
+    else
+      drawAnswer(this.answer, "fails", this.assumes ? t("No, I assume") : t("No, I saw it fail"));
   }
 }
 
@@ -126,7 +131,10 @@ export class Cards {
     }
     for (const question of questions) {
       const [action] = question.id.split(":");
-      const group = this.#groups.get(action) ?? { element: add(list, "span", "taxi-group"), cards: [] };
+      const group = this.#groups.get(action) ?? {
+        element: add(list, "span", "taxi-group"),
+        cards: [],
+      };
       if (!group.cards.length) add(group.element, "span", "taxi-heading", headings()[action]);
       group.cards.push(new Card(group.element, question, assumes));
       this.#groups.set(action, group);

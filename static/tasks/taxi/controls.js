@@ -17,7 +17,9 @@ export function drawControls(parent, answer) {
   for (const [action, label] of Object.entries(buttonLabels())) {
     const { stop } = parts(action);
     const button = add(stop ? stops : pad, answer ? "button" : "span", "button");
-    const key = stop ? String(stops.children.length) : `Arrow${action[0].toUpperCase()}${action.slice(1)}`;
+    const key = stop
+      ? String(stops.children.length)
+      : `Arrow${action[0].toUpperCase()}${action.slice(1)}`;
     button.dataset.action = action;
     if (stop) {
       button.dataset.stop = stop;
@@ -41,8 +43,10 @@ export function listenForKeys(byKey) {
   document.addEventListener("keydown", (event) => {
     // By its place too, since some keyboards need Shift for a digit.
     const button = byKey.get(event.key) ?? byKey.get(event.code.replace("Digit", ""));
-    const isElsewhere = event.target instanceof Element && event.target.closest("dialog, .taxi-groups");
-    if (!button?.offsetWidth || isElsewhere || event.altKey || event.ctrlKey || event.metaKey) return;
+    const isElsewhere =
+      event.target instanceof Element && event.target.closest("dialog, .taxi-groups");
+    if (!button?.offsetWidth || isElsewhere || event.altKey || event.ctrlKey || event.metaKey)
+      return;
     event.preventDefault();
     if (event.repeat) return;
     button.focus({ preventScroll: true });

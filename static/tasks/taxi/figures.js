@@ -56,7 +56,8 @@ export const figures = {
   },
   cards(element, { robot }) {
     if (!robot) return;
-    const question = robot.questions.find(({ works }) => works === robot.assumes) ?? robot.questions[0];
+    const question =
+      robot.questions.find(({ works }) => works === robot.assumes) ?? robot.questions[0];
     const row = add(element, "span", "taxi-row");
     /** @type {[open: string[], here: string[], meaning: string][]} */
     const stages = [

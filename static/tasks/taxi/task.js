@@ -40,7 +40,10 @@ export default function taxiTask({ scene: { size, robot }, stage, controls, badg
   return {
     show(turn) {
       const thoughts = draw(turn, live || Boolean(turn.animate));
-      return { caption: describeStep(turn, size), spoken: `${describeTown(turn, size)} ${thoughts}` };
+      return {
+        caption: describeStep(turn, size),
+        spoken: `${describeTown(turn, size)} ${thoughts}`,
+      };
     },
     end(outcome) {
       draw(outcome, live);

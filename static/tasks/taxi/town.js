@@ -62,10 +62,15 @@ export class Town {
 
   #squares() {
     const line = [...Array(this.size).keys()];
-    const roads = line.flatMap((x) => line.map((y) => at(this.centre([x, y]), art.square(art.ROAD))));
+    const roads = line.flatMap((x) =>
+      line.map((y) => at(this.centre([x, y]), art.square(art.ROAD))),
+    );
     const stops = /** @type {Stop[]} */ (["L0", "L1"]).map((stop) => {
       const { ground, sign } = art.STOPS[stop];
-      return at(this.#centreOf(stop), `${art.square(ground)}<g opacity=".3" transform="scale(.8)">${sign}</g>`);
+      return at(
+        this.#centreOf(stop),
+        `${art.square(ground)}<g opacity=".3" transform="scale(.8)">${sign}</g>`,
+      );
     });
     return [...roads, ...stops].join("");
   }
@@ -102,7 +107,11 @@ export class Town {
   #waiting(stop, taxi) {
     const [x, y] = this.#centreOf(stop);
     const isMet = x === taxi[0] && y === taxi[1];
-    return at(isMet ? [x - 34, y - 22] : [x, y + 3], art.PASSENGER, `scale(${isMet ? 1.05 : 1.25})`);
+    return at(
+      isMet ? [x - 34, y - 22] : [x, y + 3],
+      art.PASSENGER,
+      `scale(${isMet ? 1.05 : 1.25})`,
+    );
   }
 
   celebrate() {

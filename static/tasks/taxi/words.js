@@ -102,7 +102,10 @@ export function describeTown({ taxi, passenger }, size) {
   const places = { L0: t("The taxi is at the café."), L1: t("The taxi is at the park.") };
   const stop = stopAt(taxi, size);
   const square = { column: taxi[0] + 1, row: size - taxi[1], size };
-  const where = t("The taxi is in column {column} and row {row} of {size}, from the top left.", square);
+  const where = t(
+    "The taxi is in column {column} and row {row} of {size}, from the top left.",
+    square,
+  );
   const whereabouts = {
     L0: t("The passenger waits at the café."),
     L1: t("The passenger waits at the park."),

@@ -72,7 +72,9 @@ QUESTIONS = (
         _TAXI_AT_PASSENGER,
         _PASSENGER_AT_STOP,
     ),
-    _failure("pickup", "both-away", "with both at the other stop", _TAXI_AT_STOP, _PASSENGER_AT_STOP),
+    _failure(
+        "pickup", "both-away", "with both at the other stop", _TAXI_AT_STOP, _PASSENGER_AT_STOP
+    ),
     _failure("pickup", "aboard", "with the passenger aboard", "Waiting(Y)"),
     *_at_each_stop("dropoff"),
     _failure("dropoff", "elsewhere", "away from the stop", _TAXI_AT_STOP, _PASSENGER_AT_STOP),

@@ -57,7 +57,9 @@ class TaxiTask(Task[Lesson, str]):
     def read(self, state: Lesson, value: object) -> str:
         """Any action of a lesson file, also those that have no button."""
         if not isinstance(value, str) or len(value) > 40:
-            raise InputError(f"{value!r:.60} is not an action. Send one such as up or pickup(P,L0).")
+            raise InputError(
+                f"{value!r:.60} is not an action. Send one such as up or pickup(P,L0)."
+            )
         if value in SPELLINGS:
             return value
         return str(with_objects(self.taxi, state.place, parse_action(value)))
@@ -94,7 +96,11 @@ class TaxiTask(Task[Lesson, str]):
     def mind(self, state: Lesson) -> View:
         """The questions that are open, that the last step settled, and that one button would."""
         here = self._within_reach[state.place] & state.untaught
-        return {"open": sorted(state.untaught), "settled": sorted(state.settled), "here": sorted(here)}
+        return {
+            "open": sorted(state.untaught),
+            "settled": sorted(state.settled),
+            "here": sorted(here),
+        }
 
     @cached_property
     def _within_reach(self) -> dict[TaxiState, Items]:
