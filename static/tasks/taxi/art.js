@@ -103,7 +103,7 @@ export const arrow = (way) =>
 export const ROAD = "#e6e9ee";
 export const WALL = "#b5654a";
 export const GRASS = "#a9d883";
-export const FRAME = `<rect x="-46" y="-46" width="92" height="92" rx="14" fill="none" stroke="#f2a900" stroke-width="9"/>`;
+export const FRAME = `<rect x="-46" y="-46" width="92" height="92" rx="14" fill="none" stroke="#1660d0" stroke-width="10"/>`;
 
 /** @type {(fill: string) => string} */
 export const square = (fill) =>

@@ -101,12 +101,11 @@ export class Card {
     const state = here.includes(id) ? "here" : open.includes(id) ? "open" : "known";
     this.element.dataset.state = state;
     this.element.classList.toggle("taxi-fresh", settled.includes(id));
-    if (state === "here") drawAnswer(this.answer, "open", t("Show me now!"));
-    else if (state === "open") {
-      drawAnswer(this.answer, "open", this.assumes ? t("I guess not") : t("I am not sure"));
-    } else if (works) drawAnswer(this.answer, "works", t("Yes, I saw it work"));
-    else
-      drawAnswer(this.answer, "fails", this.assumes ? t("No, I assume") : t("No, I saw it fail"));
+    const doubt = this.assumes ? t("I guess not") : t("Not sure");
+    if (state !== "known")
+      drawAnswer(this.answer, "open", state === "here" ? t("Show me!") : doubt);
+    else if (works) drawAnswer(this.answer, "works", t("It works"));
+    else drawAnswer(this.answer, "fails", t("It fails"));
   }
 }
 
@@ -152,7 +151,7 @@ export class Cards {
       for (const card of cards) {
         card.show(mind);
         if (mind.here.includes(card.question.id)) {
-          said.push(headings()[action], card.words, t("Show me now!"));
+          said.push(headings()[action], card.words, t("Show me!"));
         }
       }
       element.classList.toggle("taxi-done", !mind.open.some((id) => id.startsWith(action)));

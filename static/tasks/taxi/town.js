@@ -33,7 +33,7 @@ export class Town {
       <rect x="-8" y="-8" width="${side + 16}" height="${side + 16}" rx="20" fill="none"
         stroke="#e5ad96" stroke-width="10" stroke-dasharray="3 30"/>
       ${this.#squares()}
-      ${outside(-73, 425, `${art.CAFE}<text y="80"/>`)}${outside(573, 62, `${art.PARK}<text y="80"/>`)}
+      ${outside(-73, 425, `${art.CAFE}<text y="80"/>`)}${outside(569, 66, `${art.PARK}<text y="80"/>`)}
       ${outside(556, 470, FLOWERS)}${outside(590, 330, FLOWERS)}${outside(-90, 280, FLOWERS)}`,
     );
     const [cafe, park] = scenery.querySelectorAll("text");
@@ -45,8 +45,8 @@ export class Town {
     this.facing = group(this.body, "", at([0, 12], art.TAXI));
     this.passenger = group(this.picture, "");
     this.mark = group(this.picture, "");
-    const watcher = group(this.picture, "", outside(-73, 112, `<g/>${BUBBLE}`));
-    this.robot = /** @type {Element} */ (watcher.querySelector("g g"));
+    const watcher = group(this.picture, "", outside(-73, 112, `<g class="taxi-robot"/>${BUBBLE}`));
+    this.robot = /** @type {Element} */ (watcher.querySelector(".taxi-robot"));
     for (const text of watcher.querySelectorAll("text")) text.textContent = t("Aha!");
   }
 

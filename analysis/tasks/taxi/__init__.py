@@ -1,0 +1,1 @@
+"""Taxi in the report."""

@@ -1,0 +1,1 @@
+"""Taxi on the dashboard."""
