@@ -40,6 +40,22 @@ def actual_name(task: DogTask) -> str | None:
     return next((name for name, each in candidates(task).items() if each == task.learner), ACTUAL)
 
 
+def can_pool(tasks: Sequence[DogTask]) -> bool:
+    """Whether the same models apply in all these tasks, so that one fit covers them."""
+
+    def basis(task: DogTask) -> object:
+        actual = task.learner if actual_name(task) == ACTUAL else None
+        return (
+            task.garden,
+            task.feedbacks,
+            equipment(task)[1] and task.epsilon,
+            candidates(task),
+            actual,
+        )
+
+    return all(task is tasks[0] or basis(task) == basis(tasks[0]) for task in tasks)
+
+
 class Approval:
     def __init__(self, task: DogTask) -> None:
         reach, self._solution = equipment(task)

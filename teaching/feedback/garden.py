@@ -81,7 +81,11 @@ class Garden:
     @property
     def visitable(self) -> set[int]:
         """The tiles that the dog can reach from the start."""
-        return _reachable(self.start, self.moves.__getitem__) - {HOME}
+        return reachable(self.start, self.moves.__getitem__) - {HOME}
+
+    @property
+    def doorsteps(self) -> list[int]:
+        return [tile for tile in self.tiles if HOME in self.moves[tile]]
 
     def standing(self, landed: int) -> int:
         """The tile that the dog moves from next."""
@@ -197,7 +201,7 @@ def _only(marks: dict[Cell, str], sign: str, meaning: str) -> Cell:
     return found[0]
 
 
-def _reachable(start: int, onward: Callable[[int], Iterable[int]]) -> set[int]:
+def reachable(start: int, onward: Callable[[int], Iterable[int]]) -> set[int]:
     seen, frontier = {start}, [start]
     while frontier:
         fresh = set(onward(frontier.pop())) - seen
@@ -223,7 +227,7 @@ def _require_teachable(garden: Garden) -> None:
             fault = "has every action as a target, so there is nothing to teach. Draw it as ."
         elif tile in on_target(tile):
             fault = "has a target that points into a wall. Turn its arrow"
-        elif HOME not in _reachable(tile, on_target):
+        elif HOME not in reachable(tile, on_target):
             fault = "has a target that never leads to the door. Turn an arrow on its way"
         else:
             continue

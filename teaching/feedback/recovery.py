@@ -1,5 +1,6 @@
 """Does the choice model recover the truth? Fit it to simulated teachers whose account is known."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
@@ -51,6 +52,8 @@ class Believer(NamedTuple):
     """The standard deviation of an error in each feedback."""
     watching: float = 0.0
     """The share of steps on which they go by the scanner, and so by the real dog."""
+    push: float = 0.0
+    """How much stronger each reward or punishment is than it need be."""
 
     def lesson(
         self, task: DogTask, assumed: str, rng: Random, seed: int, dog: int
@@ -63,7 +66,8 @@ class Believer(NamedTuple):
         def intend(mind: object, move: Move) -> float:
             watches = rng.random() < self.watching
             meant = by_scanner(mind, move) if watches else by_belief(belief, move)
-            return nearest_feedback(task, rng.gauss(meant or 0.0, self.wobble))
+            pushed = meant + math.copysign(self.push, meant) if meant else 0.0
+            return nearest_feedback(task, rng.gauss(pushed, self.wobble))
 
         for move, feedback in lesson(task, lapsing(intend, task, rng, self.lapse), seed, dog):
             belief = learner.learn(belief, move, feedback or 0.0)
