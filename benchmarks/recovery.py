@@ -9,7 +9,7 @@ from teaching.feedback.teachers import LAPSE
 
 
 @click.command()
-@click.option("--people", default=200, show_default=True, help="For each account and condition.")
+@click.option("--people", default=100, show_default=True, help="For each account and condition.")
 @click.option("--lapse", default=LAPSE, show_default=True, help="The share of random feedback.")
 def main(people: int, lapse: float) -> None:
     print(f"{people} simulated people a row, 3 dogs each, {lapse:.0%} random feedback.")

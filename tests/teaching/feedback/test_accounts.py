@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy.stats import beta
 
 from teaching.feedback.accounts import ACCOUNTS, LAPSES, fit_accounts
 from teaching.feedback.approval import candidates
@@ -14,6 +15,7 @@ from teaching.feedback.garden import corridor, without_bumps
 from teaching.feedback.imagined import as_reviewed, imagine
 from teaching.feedback.learners import ActionSignaling, QLearner
 from teaching.feedback.recovery import Believer, confusion_matrix
+from teaching.feedback.shares import estimate_shares
 from teaching.feedback.simulation import lesson
 from teaching.feedback.teachers import lapsing, make_teacher
 from teaching.feedback.training import BUTTONS, DogTask
@@ -133,3 +135,18 @@ def test_a_learner_that_is_none_of_the_papers_is_a_candidate_too():
 def test_with_no_evidence_every_assumption_is_as_likely():
     result = fit_accounts(PAPER_TASKS["as"], [])
     assert (result.assumed, set(result.learners.values())) == ("unclear", {1 / 6})
+
+
+def test_with_everyone_certain_the_shares_are_jeffreys_intervals():
+    people = np.eye(3)[[0] * 30 + [1] * 10]
+    people[:, 2] = np.nan
+    [(first, _, untried)] = estimate_shares(people, np.zeros(40, int))
+    assert first == pytest.approx([30.5 / 41, *beta(30.5, 10.5).interval(0.95)], abs=0.015)
+    assert np.isnan(untried).all()
+
+
+def test_near_ties_leave_the_shares_open_where_counting_best_fits_would_not():
+    people = np.array([[0.501, 0.499]] * 20 + [[0.0, 1.0]] * 20)
+    (unsure, _), (sure, _) = estimate_shares(people, np.repeat([0, 1], 20))
+    assert unsure[1] < 0.05 < 0.95 < unsure[2]
+    assert sure[2] < 0.15

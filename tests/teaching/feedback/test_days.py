@@ -1,7 +1,10 @@
 """Ho et al.'s settings of the dog's task."""
 
+import re
+import tomllib
 from collections import Counter
 from itertools import groupby, pairwise
+from pathlib import Path
 from random import Random
 
 import pytest
@@ -9,6 +12,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pydantic import ValidationError
 
+from app.study.loading import build_study
+from app.study.rendering import pages
 from teaching.errors import InputError
 from teaching.feedback.baselines import baseline
 from teaching.feedback.contract import learner_checks
@@ -17,6 +22,7 @@ from teaching.feedback.learners import plan
 from teaching.feedback.scripted import every_move
 from teaching.feedback.settings import Condition
 from teaching.feedback.simulation import lesson, train
+from teaching.feedback.strategies import pays_to_circle
 from teaching.feedback.teachers import TEACHERS, make_teacher
 from teaching.feedback.training import DogTask
 from teaching.tasks.contract import ContractError, check_task
@@ -178,3 +184,25 @@ def test_an_own_learner_that_values_a_move_off_the_grid_is_told_what_to_do():
 def test_settings_that_cannot_work_are_refused_with_the_fix(changes, message):
     with pytest.raises(ValidationError, match=message):
         condition(**changes)
+
+
+def test_the_manuals_versions_of_the_first_two_experiments_are_valid_studies():
+    page = (Path(__file__).parents[3] / "docs" / "days.md").read_text(encoding="utf-8")
+    examples = re.findall(r"```toml\n(.*?)```", page, re.DOTALL)
+    moves, improving = (build_study(tomllib.loads(example)) for example in examples)
+    assert "22 different dogs" in pages(moves, "moves").instructions
+    assert "8 days" in pages(improving, "improving").instructions
+
+
+def test_a_person_pays_to_circle_if_a_loop_earns_more_than_going_home():
+    task = scripted(None)
+
+    def rate(feedback):
+        return [(move, feedback(move)) for move in every_move(task.garden, 0)]
+
+    def is_target(move):
+        return move.action in task.garden.targets[move.tile]
+
+    assert pays_to_circle(task.garden, rate(lambda move: 1 if is_target(move) else -0.5))
+    assert not pays_to_circle(task.garden, rate(lambda move: 0.5 if is_target(move) else -2))
+    assert not pays_to_circle(task.garden, rate(lambda move: None))
