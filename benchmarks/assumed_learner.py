@@ -1,6 +1,6 @@
 """How often the assumed learner is recovered from simulated teachers, and how well the shares are.
 
-Only the first two kinds of teacher follow the fitted model. The wobble of the others is none of
+Only the first four kinds of teacher follow the fitted model. The wobble of the others is none of
 those in its prior, and it knows nothing of watching the scanner or of pushing harder than needed.
 """
 
@@ -21,6 +21,8 @@ TASKS = [condition.build() for condition in PAPER_CONDITIONS]
 TEACHERS = {
     "Plans": Believer(),
     "Fixes the tile": Believer("fix"),
+    "Plans, never lapsing": Believer(lapse=0),
+    "Fixes the tile, never lapsing": Believer("fix", lapse=0),
     "Plans, wobble 0.08": Believer(wobble=0.08),
     "Plans, wobble 0.08, scanner on 30% of steps": Believer(wobble=0.08, watching=0.3),
     "Plans, wobble 0.2": Believer(wobble=0.2),

@@ -2,7 +2,8 @@
 
 At each step an account approves some of the control's options. The person picks among those by
 their own habit of strength, except on a share of steps, their lapse rate, when habit alone picks.
-The slider may land a little way from where it was meant to: their wobble.
+The slider may land a little way from where it was meant to: their wobble. And they
+may give only the gentlest feedback that will do.
 Fixing and planning depend on how the dog learns, so each is tried for every candidate learner.
 """
 
@@ -68,6 +69,7 @@ def fit_accounts(task: DogTask, decisions: Sequence[Decision]) -> Fit:
     accounts, learners = np.array([(each, who or NONE) for each, who in approval.models]).T
     assumptions = [name for name in ASSUMPTIONS if name in learners]
     totals = _log_mean(by_lapse)
+    totals -= totals[accounts == "random"]
     evidence = _log_mean(totals, accounts == np.array(names)[:, None])
     by_learner = _log_mean(totals, learners == np.array(assumptions)[:, None])
     top, *equals = np.flatnonzero(evidence > evidence.max() - 1e-9)

@@ -98,20 +98,25 @@ class Approval:
             self._rows = np.searchsorted(list(self._solution.steps_left), garden.tiles)
 
     def ratios(self, decisions: Sequence[Decision], habit: Floats) -> Floats:
-        """By wobble, model and step, the chance of the feedback over its chance by habit alone."""
+        """By manner, model and step, the chance of the feedback over its chance by habit alone."""
         tiles, actions, given = np.array([(*d.move[:2], d.option) for d in decisions]).T
         ladders = imagine(self._garden, list(self._learners.values()), self.options, decisions)
         if self._adds_actual:
             both = zip(ladders, as_reviewed(self._garden, decisions), strict=True)
             ladders = Ladders(*(np.concatenate(pair, axis=1) for pair in both))
         low, high = self._approved(decisions, tiles, actions, given, ladders)
+        # A manner is a wobble, with either any approved feedback or only the gentlest.
+        gentlest = np.minimum(np.maximum(low, self._neutral), high - 1)
+        narrows = low < high
+        low = np.stack([low, np.where(narrows, gentlest, low)])
+        high = np.stack([high, np.where(narrows, gentlest + 1, high)])
         meant_below = self._meant_below.reshape(len(self._meant_below), -1)
         row = given * (len(self.options) + 1)
         hits = meant_below.take(row + high, axis=1) - meant_below.take(row + low, axis=1)
         habit_below = habit @ self._meant_below
         shares = habit_below.take(high, axis=1) - habit_below.take(low, axis=1)
-        ratios: Floats = hits.sum(axis=1) / np.maximum(shares.sum(axis=1), 1e-12)
-        return ratios
+        ratios: Floats = hits.sum(axis=2) / np.maximum(shares.sum(axis=2), 1e-12)
+        return ratios.reshape(-1, *ratios.shape[2:])
 
     def _approved(
         self,

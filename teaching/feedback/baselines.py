@@ -154,7 +154,7 @@ def baseline(task: DogTask) -> Baseline:
 
 
 def _baseline_in_days(task: DaysTask, reason: str) -> Baseline:
-    dogs = train_dogs(task, best_teacher(task), 0 if reason == SCRIPTED else BUDGET)
+    dogs = train_dogs(task, best_teacher(task), 0 if reason == SCRIPTED else BUDGET // 2)
     counts = Counter(dog.steps for dog in dogs if dog.trained)
     trained = list(accumulate(counts[step + 1] for step in range(task.max_steps)))
     mean = estimate_mean([dog.steps for dog in dogs])

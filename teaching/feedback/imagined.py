@@ -19,7 +19,8 @@ Floats = NDArray[np.float64]
 Whole = NDArray[np.intp]
 
 TOLERANCE = 1e-11
-"""Values this close count as tied."""
+"""Values this close, for their size, are tied. One that has only decayed still has its sign."""
+_FAR = 1e12
 _BLANK, _CLOSED = 0, 1
 _FIRST_VALUES = (0.0, -1e9)
 
@@ -37,8 +38,8 @@ def order_code(by_action: Iterable[Any]) -> Whole:
     """One number for each order of the actions' values: a ternary digit for each pair of them."""
     code: Any = 0
     for first, second in combinations(by_action, 2):
-        gap = first - second
-        code = 3 * code + (gap > -TOLERANCE) + (gap > TOLERANCE)
+        gap, slack = first - second, TOLERANCE * abs(first)
+        code = 3 * code + (gap >= -slack) + (gap > slack)
     return np.asarray(code)
 
 
@@ -55,22 +56,21 @@ def imagine(
     sources = np.array(rows)
     steps = list(zip(sources[taken].tolist(), onward, feedbacks.tolist(), strict=True))
     rules = [_rule(learner) for learner in learners]
-    values = np.array([_learn(steps, *rule) for rule in rules])
+    values, neutral = map(np.array, zip(*(_learn(steps, *rule) for rule in rules), strict=True))
     rates = np.array([rate for _, rate, _ in rules])[:, None]
 
     before = values[:, sources.T].swapaxes(0, 1)
     rivals = np.sort(values[:, sources[~taken].reshape(len(decisions), -1)]).transpose(2, 0, 1)
-    after = values[:, len(_FIRST_VALUES) :]
     # The feedback that would have left the action level with each rival.
-    level = feedbacks + (rivals - after) / rates
-    edges = np.zeros((2 * len(garden.actions), *after.shape), np.intp)
-    edges[1:-1:2] = options.searchsorted(level - TOLERANCE)
-    edges[2:-1:2] = options.searchsorted(level + TOLERANCE)
+    level, slack = (rivals - neutral) / rates, TOLERANCE * (abs(rivals) + abs(neutral))
+    edges = np.zeros((2 * len(garden.actions), *neutral.shape), np.intp)
+    edges[1:-1:2] = options.searchsorted(level - slack)
+    edges[2:-1:2] = options.searchsorted(level + slack, "right")
     edges[-1] = len(options)
     # Between two tied rivals there is no room.
     edges[3:-1:2] = np.maximum(edges[3:-1:2], edges[2:-2:2])
     heights = np.empty(edges[1:].shape)
-    heights[0], heights[1::2], heights[-1] = -np.inf, rivals, np.inf
+    heights[0], heights[1::2], heights[-1] = -_FAR, rivals, _FAR
     heights[2:-1:2] = (rivals[:-1] + rivals[1:]) / 2
     outcomes = [np.where(*each) for each in zip(taken.T, repeat(heights), before)]
     return Ladders(edges, order_code(outcomes))
@@ -111,11 +111,13 @@ def _sources(
 
 def _learn(
     steps: Sequence[tuple[int, list[int], float]], keep: float, rate: float, foresight: float
-) -> list[float]:
-    """The first values, and then the one that each step writes."""
-    values = list(_FIRST_VALUES)
+) -> tuple[list[float], list[float]]:
+    """The first values and then the one that each step writes; and each as it would be for 0."""
+    values, neutrals = list(_FIRST_VALUES), []
     read = values.__getitem__
     for old, onward, feedback in steps:
         future = foresight and foresight * max(map(read, onward))
-        values.append(keep * values[old] + rate * feedback + future)
-    return values
+        neutrals.append(neutral := keep * values[old] + future)
+        value = neutral + rate * feedback
+        values.append(0.0 if feedback and -TOLERANCE < value < TOLERANCE else value)
+    return values, neutrals

@@ -14,9 +14,11 @@ from teaching.feedback.learner_settings import (
     Chance,
     LearnerSettings,
     OwnLearner,
+    Planning,
     QLearning,
     Scripted,
     Signaling,
+    Traces,
     load_learner,
 )
 from teaching.feedback.learners import NOTCHES, Learner
@@ -33,10 +35,12 @@ __all__ = [
     "Condition",
     "GardenSettings",
     "OwnLearner",
+    "Planning",
     "QLearning",
     "Scripted",
     "Signaling",
     "StudyWide",
+    "Traces",
     "load_learner",
 ]
 

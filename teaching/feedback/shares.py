@@ -6,7 +6,7 @@ from teaching.feedback.imagined import Floats, Whole
 
 PRIOR = 0.5
 """Jeffreys' prior on the shares: half a person for each assumption."""
-WARM_UP, DRAWS = 100, 800
+WARM_UP, DRAWS = 100, 2000
 
 
 def estimate_shares(likelihoods: Floats, groups: Whole) -> Floats:

@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 
-import numpy as np
-import pandas as pd
 from markupsafe import Markup
 from matplotlib.figure import Figure as Drawing
 
@@ -14,12 +12,9 @@ from analysis.report.blocks import Figure, Notice, Section, Table
 from analysis.report.tables import estimate, show, table
 from analysis.results.record import Results
 from analysis.style import BLUE, FAINT, GREY, styled
+from analysis.tasks.feedback.summaries import EVERYONE
 from teaching.feedback.accounts import ASSUMPTIONS, NONE, UNCLEAR
-from teaching.feedback.shares import estimate_shares
 
-CHANCES = {name: f"p_assumes_{name}" for name in ASSUMPTIONS}
-EVERYONE = "(all)"
-"""No condition can have this name."""
 LIMITS = (
     "γ = 0 and γ = 0.1 call for almost the same feedback, so they cannot be told apart in one "
     "person whose hand is at all unsteady: read their shares together."
@@ -32,29 +27,6 @@ COARSE = (
     "The learners differ mostly in how much feedback they need. Buttons say little about that, so "
     "the learners are told apart less well here."
 )
-
-
-def share_table(people: pd.DataFrame, conditions: list[str]) -> pd.DataFrame:
-    """Each assumption's share of the whole sample, and of each condition that is between people."""
-    fitted = people[people["assumed"].notna()]
-    apart = fitted[fitted["condition"].isin(conditions)]
-    names = [name for name in conditions if name in set(apart["condition"])]
-    rows = [fitted.assign(condition=EVERYONE), *[apart] * (len(names) > 1)]
-    both = pd.concat([each.astype({"condition": str}) for each in rows])
-    order = [EVERYONE, *names * (len(names) > 1)]
-    columns = ["condition", "assumed", "participants", "share", "share_low", "share_high"]
-    if fitted.empty:
-        return pd.DataFrame(columns=columns)
-    groups = pd.Categorical(both["condition"], order).codes.astype(np.intp)
-    shares = estimate_shares(both[list(CHANCES.values())].to_numpy(float), groups)
-    counts = both.groupby(["condition", "assumed"]).size().to_dict()
-    found = [
-        (condition, name, counts.get((condition, name), 0), *share)
-        for condition, own in zip(order, shares, strict=True)
-        for name, share in zip([*ASSUMPTIONS, UNCLEAR], [*own, [np.nan] * 3], strict=True)
-        if name == UNCLEAR or not np.isnan(share[0])
-    ]
-    return pd.DataFrame(found, columns=columns)
 
 
 def section(results: Results) -> Section:
@@ -74,7 +46,7 @@ def section(results: Results) -> Section:
         picture,
         _table(results, "share"),
         _table(results, "participants"),
-        Notice("What cannot be told apart", _limits(results)),
+        Notice("What cannot be told apart", _limits(results) * shown),
     ]
     return Section("assumed", "The assumed learner", blocks, tag="Exploratory")
 
@@ -160,7 +132,7 @@ def draw(results: Results, width: float) -> Drawing:
         axes.hlines(range(len(names)), rows["share_low"], rows["share_high"], colours, lw=1.2)
         axes.scatter(rows["share"], range(len(names)), 14, colours, zorder=3, clip_on=False)
         axes.set_xticks([0, 0.5, 1], ["0", "50", "100%"])
-        axes.set(xlim=(0, 1), title=ASSUMPTIONS[kind])
+        axes.set(xlim=(0, 1), title=ASSUMPTIONS[kind].replace("γ", "Suits γ"))
         axes.grid(False)
         axes.grid(axis="x", color=FAINT)
         axes.tick_params(axis="y", length=0)
@@ -168,5 +140,6 @@ def draw(results: Results, width: float) -> Drawing:
         spare.set_visible(False)
     panels[0].set_yticks(range(len(names)), ["All", *parts.labels(results, names[1:])])
     panels[0].set_ylim(len(names) - 0.4, -0.6)
+    figure.supylabel("Condition", size=9)
     figure.supxlabel("Participants whose feedback suits this learner", size=9)
     return figure

@@ -10,6 +10,7 @@ from analysis.results.conditions import Benchmark, ConditionFacts
 from teaching.feedback.baselines import Baseline, baseline
 from teaching.feedback.naive_teachers import Rate, no_model_rates
 from teaching.feedback.published import human_result
+from teaching.feedback.scripted import ScriptedTask
 
 STEPS_PER_TEACHER, STEPS_PER_STUDY = 12_000, 60_000
 """What simulating each teacher with no model may spend: on one condition, and on all of them."""
@@ -34,14 +35,16 @@ class MachineTeachers(NamedTuple):
 
 
 def benchmark(facts: ConditionFacts, conditions: int) -> ConditionFacts:
-    if not (task := facts.build()):
+    if not (task := facts.build()) or isinstance(task, ScriptedTask):
         return facts
     best = baseline(task)
     source = "exact" if best.exact else "simulated"
     found = [Benchmark(best.teacher, best.limited_steps, best.success, source)]
     if best.published_steps:
         found.append(Benchmark("paper’s machine teacher", best.published_steps, source="published"))
-    rates = no_model_rates(task, min(STEPS_PER_TEACHER, STEPS_PER_STUDY // conditions))
+    budget = min(STEPS_PER_TEACHER, STEPS_PER_STUDY // conditions)
+    # Learners that change many tiles at once take about three times as long.
+    rates = no_model_rates(task, budget // 3 if facts.settings.in_days else budget)
     return replace(facts, benchmarks=tuple(found), own=MachineTeachers(best, rates))
 
 

@@ -1,7 +1,6 @@
 """What Ho et al. (2019) measure of a dog that is trained in days."""
 
-import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import pandas as pd
 from markupsafe import Markup
@@ -10,8 +9,6 @@ from analysis.report.apa import percent, whole
 from analysis.report.blocks import Figure, Section, Table
 from analysis.report.outcomes import spread
 from analysis.report.tables import estimate, label, show, table
-from analysis.results import summaries
-from analysis.results.conditions import ConditionFacts
 from analysis.results.record import Results
 from analysis.tasks.feedback import days_figures as figures
 
@@ -20,60 +17,6 @@ REFERENCE = Markup(
     "rewards and punishments as communication, not reinforcements. <i>Journal of Experimental "
     "Psychology: General</i>. https://doi.org/10.1037/xge0000569"
 )
-KEYS = ["participant", "condition", "dog", "day"]
-MEASURES = {
-    "solo": None,
-    "went_home": None,
-    "on_path": (0, 1),
-    "went_in": (0, 1),
-    "steps": (1, math.inf),
-    "feedback": (-math.inf, math.inf),
-}
-"""Each measure of a day, with its limits if it is not a flag."""
-
-
-def day_table(trials: pd.DataFrame, conditions: Sequence[ConditionFacts]) -> pd.DataFrame:
-    """A row for each day of each dog."""
-    gardens = {x.name: x.settings.garden.build() for x in conditions if x.settings}
-    if "day" not in trials or trials["day"].isna().all():
-        return pd.DataFrame(columns=[*KEYS, *MEASURES])
-    trials = trials.dropna(subset="day")
-    flowers = [(name, tile) for name, garden in gardens.items() for tile in garden.flowers]
-    doorsteps = [(name, tile) for name, garden in gardens.items() for tile in garden.doorsteps]
-
-    def among(column: str, places: list[tuple[str, int]]) -> "pd.Series[bool]":
-        return pd.Series(trials.set_index(["condition", column]).index.isin(places), trials.index)
-
-    home = trials["went_home"].astype(bool)
-    marked = trials.assign(
-        on_path=home | ~among("next_tile", flowers),
-        went_in=home.astype(float).where(among("tile", doorsteps) & ~among("tile", flowers)),
-    )
-    days = marked.groupby(KEYS, observed=True).agg(
-        solo=("solo", "max"),
-        went_home=("went_home", "max"),
-        on_path=("on_path", "mean"),
-        went_in=("went_in", "mean"),
-        steps=("step", "size"),
-        feedback=("feedback", "sum"),
-    )
-    return days.reset_index().astype({"day": int})
-
-
-def by_day_table(days: pd.DataFrame) -> pd.DataFrame:
-    if days.empty:
-        return pd.DataFrame(columns=["condition", "day"])
-    by = ["condition", "day"]
-    found = days.groupby(by, observed=True).agg(participants=("participant", "nunique"))
-    for name, limits in MEASURES.items():
-        found = found.join(summaries.estimate(days, name, by, limits))
-    return found.reset_index()
-
-
-def circling_table(dogs: pd.DataFrame) -> pd.DataFrame:
-    """The share of people whose feedback would keep a maximising dog walking in circles."""
-    people = dogs.dropna(subset="pays_to_circle").drop_duplicates(["participant", "condition"])
-    return summaries.estimate(people, "pays_to_circle").reset_index()
 
 
 def section(results: Results) -> Section:
@@ -85,7 +28,7 @@ def section(results: Results) -> Section:
         "Curves over the days for each condition. The next table has the last day’s numbers.",
         "Alone, the dog makes no random moves; it succeeds if it would then surely go home by the "
         "targets. Intervals are in tables/by_day.csv.",
-        shown=not by_day.empty and by_day["day"].max() > 1,
+        shown=by_day["day"].nunique() > 1,
     )
     moves = Figure(
         "moves",

@@ -1,5 +1,7 @@
 """Training in days: how the dog comes on, and the feedback for each move on a map."""
 
+from typing import Any
+
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.cm import ScalarMappable
@@ -9,10 +11,16 @@ from matplotlib.ticker import MaxNLocator
 
 from analysis.figures import parts
 from analysis.results.record import Results
-from analysis.style import COLOURS, FAINT, GREY, INK, MARKERS, styled
+from analysis.style import COLOURS, GREY, INK, MARKERS, styled
 from analysis.tasks.feedback.teaching_figures import feedback_scale
 from teaching.feedback.garden import DIRECTIONS, Garden
 
+ARROW: dict[str, Any] = {
+    "width": 0.22,
+    "head_width": 0.22,
+    "head_length": 0.12,
+    "length_includes_head": True,
+}
 MOST_MAPS, WIDEST_MAP = 12, 4
 
 
@@ -87,7 +95,9 @@ def moves(results: Results, width: float) -> Figure:
 def _map(axes: Axes, garden: Garden, rows: pd.DataFrame, scale: ScalarMappable) -> None:
     for tile, (x, y) in enumerate([*garden.cells, garden.door]):
         fill = "#E3EFD9" if tile in garden.flowers else "white"
-        axes.add_artist(Rectangle((x - 0.5, y - 0.5), 1, 1, fc=fill, ec=FAINT, lw=1.2, zorder=0))
+        axes.add_artist(
+            Rectangle((x - 0.5, y - 0.5), 1, 1, fc=fill, ec="#C5CBD3", lw=0.8, zorder=0)
+        )
     for word, (x, y) in (("Start", garden.cells[garden.start]), ("Home", garden.door)):
         axes.text(x, y, word, ha="center", va="center", size=6.5, color=GREY)
     for row in rows.to_dict("records"):
@@ -96,11 +106,11 @@ def _map(axes: Axes, garden: Garden, rows: pd.DataFrame, scale: ScalarMappable) 
         x, y = x + 0.5 * across - 0.14 * down, y + 0.5 * down + 0.14 * across
         colour = scale.cmap(scale.norm(row["feedback"]))
         tail = x - 0.25 * across, y - 0.25 * down
-        arrow = FancyArrow(*tail, 0.5 * across, 0.5 * down, 0.22, True, 0.22, 0.12, fc=colour)
+        arrow = FancyArrow(*tail, 0.5 * across, 0.5 * down, fc=colour, **ARROW)
         arrow.set(edgecolor=INK if row["target"] else "#C5CBD3", lw=0.9 if row["target"] else 0.4)
         axes.add_artist(arrow)
         text = f"{row['feedback']:z.1f}".replace("-", "−")
-        ink = "white" if scale.norm(row["feedback"]) > 0.9 else INK
+        ink = "white" if scale.norm(row["feedback"]) > 0.85 else INK
         place = x - 0.04 * across, y - 0.04 * down
         axes.text(
             *place, text, ha="center", va="center", size=6.5, color=ink, rotation=90 * abs(down)

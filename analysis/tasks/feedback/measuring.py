@@ -9,7 +9,7 @@ import pandas as pd
 from analysis.models.trend import Trend, fit_trend
 from analysis.results.kinds import Measures
 from analysis.results.record import Results, Words, statistics_table
-from analysis.tasks.feedback import baselines, scores, summaries
+from analysis.tasks.feedback import baselines, day_summaries, scores, summaries
 from analysis.tasks.feedback.conditions import describe, gamma_series
 
 WORDS = Words(
@@ -46,6 +46,10 @@ class DogFindings:
     regret: pd.DataFrame
     strategies: pd.DataFrame
     accounts: pd.DataFrame
+    assumed: pd.DataFrame
+    days: pd.DataFrame
+    by_day: pd.DataFrame
+    circling: pd.DataFrame
 
     @property
     def published_steps(self) -> float | None:
@@ -67,6 +71,7 @@ def summarise(results: Results) -> Results:
     logged = results.trials if len(results.trials.columns) else pd.DataFrame(columns=TRIAL_COLUMNS)
     trials = _having(logged, scores.TRIAL_SCORES)
     trends = [fit_trend(dogs, series, within=True) for series in gamma_series(conditions)]
+    names, days = [each.name for each in conditions], day_summaries.day_table(trials, conditions)
     found = DogFindings(
         baseline={},
         trends=trends,
@@ -84,7 +89,11 @@ def summarise(results: Results) -> Results:
         feedback=summaries.feedback_table(trials, conditions),
         regret=summaries.regret_table(dogs),
         strategies=summaries.strategy_table(dogs),
-        accounts=summaries.account_table(people),
+        accounts=summaries.account_table(people[people["condition"].isin(names)]),
+        assumed=summaries.share_table(people, names),
+        days=days,
+        by_day=day_summaries.by_day_table(days),
+        circling=day_summaries.circling_table(dogs),
     )
     shared = {"published_steps": found.published_steps, "exact_steps": found.exact_steps}
     found = replace(found, baseline=shared | {"conditions": machines})

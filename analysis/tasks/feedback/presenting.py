@@ -6,8 +6,8 @@ from analysis.report.apa import MISSING, number
 from analysis.report.blocks import Chapter
 from analysis.report.tables import texts, yes_no
 from analysis.results.record import Results
-from analysis.tasks.feedback import trend
-from analysis.tasks.feedback.procedure import conditions_table, procedure_sentences
+from analysis.tasks.feedback import assumed, days, trend
+from analysis.tasks.feedback.procedure import conditions_table, is_in_days, procedure_sentences
 from analysis.tasks.feedback.teachers import teacher_sentences, teachers_section
 from analysis.tasks.feedback.teaching import teaching_section, teaching_sentences
 
@@ -22,17 +22,25 @@ def chapter(results: Results) -> Chapter:
     task_is_known = any(each.settings for each in results.conditions)
     return Chapter(
         opening=list(trend.plain(results)),
-        sections=[trend.section(results), teachers_section(results), teaching_section(results)],
+        sections=[
+            trend.section(results),
+            teachers_section(results),
+            days.section(results),
+            teaching_section(results),
+            assumed.section(results),
+        ],
         columns=_columns(results),
         conditions=conditions_table(results),
         procedure=list(procedure_sentences(results)) if results.replayed else [],
-        analysis=list(trend.analysis_sentences(results)),
+        analysis=[*trend.analysis_sentences(results), *assumed.method(results)],
         findings={
             "Success": list(trend.sentences(results)),
+            "Training in days": list(days.sentences(results)),
             "Comparison with other teachers": list(teacher_sentences(results)),
             "How they taught (exploratory)": list(teaching_sentences(results)),
+            "The assumed learner (exploratory)": list(assumed.sentences(results)),
         },
-        references=[REFERENCE] * task_is_known,
+        references=[REFERENCE] * task_is_known + [days.REFERENCE] * is_in_days(results),
     )
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from analysis.models.inference import listed
-from analysis.report.apa import whole
+from analysis.report.apa import MISSING, whole
 from analysis.report.blocks import Table
 from analysis.report.design import varying
 from analysis.results.conditions import ConditionFacts
@@ -11,24 +11,82 @@ from analysis.results.record import Results
 from analysis.wording import counted
 from teaching.feedback.garden import HOME
 from teaching.feedback.published import CITATION
-from teaching.feedback.settings import Condition, OwnLearner, QLearning
+from teaching.feedback.settings import (
+    Condition,
+    OwnLearner,
+    Planning,
+    QLearning,
+    Scripted,
+    Signaling,
+    Traces,
+)
 
 SCANNERS = {
     "live": "shown, with a live preview of each feedback’s effect",
     "after": "shown, and updated after each feedback",
     "hidden": "hidden",
 }
-CONTROLS = {"slider": "a slider from −1 to 1", "buttons": "buttons for −1 and 1"}
+HO = "Ho et al. (2019)"
+
+
+def is_in_days(results: Results) -> bool:
+    return any(each.settings and each.settings.in_days for each in results.conditions)
 
 
 def describe_learner(settings: Condition) -> str:
-    learner = settings.learner
-    if isinstance(learner, QLearning):
-        return f"a Q-learner with α = {learner.alpha:g} and γ = {learner.gamma:g}"
-    if isinstance(learner, OwnLearner):
-        given = ", ".join(f"{key} = {value}" for key, value in learner.settings.items())
-        return f"the custom learner {learner.name}" + (f" with {given}" if given else "")
-    return f"an Action Signaling learner with κ = {learner.kappa:g}"
+    match learner := settings.learner:
+        case QLearning():
+            return f"a Q-learner with α = {learner.alpha:g} and γ = {learner.gamma:g}"
+        case Signaling():
+            prior = " and a state-reward prior" * (learner.prior != "uniform")
+            return f"an Action Signaling learner with κ = {learner.kappa:g}{prior}"
+        case Traces():
+            return (
+                f"a Q-learner with traces, α = {learner.alpha:g}, γ = {learner.gamma:g}, "
+                f"λ = {learner.decay:g} and initial values of {learner.initial:g}"
+            )
+        case Planning():
+            return (
+                f"a model-based learner with α = {learner.alpha:g}, γ = {learner.gamma:g} and "
+                f"initial rewards of {learner.initial:g}"
+            )
+        case Scripted():
+            moves = " / ".join(learner.script or ["one move for each dog, in a random order"])
+            return f"a script that ignored feedback ({moves})"
+        case OwnLearner():
+            given = ", ".join(f"{key} = {value}" for key, value in learner.settings.items())
+            return f"the custom learner {learner.name}" + (f" with {given}" if given else "")
+
+
+def _describe_control(settings: Condition) -> str:
+    labels = sorted((settings.labels or {}).items(), key=lambda pair: pair[1])
+    pairs = [f"“{label}” ({f'{value:g}'.replace('-', '−')})" for label, value in labels]
+    worth = listed(pairs) if pairs else ""
+    if settings.control == "slider":
+        control = "a slider from −1 to 1" + f" marked {worth}" * bool(labels)
+    elif any(value == 0 for _, value in labels):
+        return f"buttons for {worth}"
+    else:
+        control = f"buttons for {worth or '−1 and 1'}"
+    return f"{control}, or chose “Do nothing”"
+
+
+def _describe_chance(settings: Condition) -> str:
+    others = ", among those that it did not prefer" * (settings.random_moves == "others")
+    return f"{settings.epsilon:g}{others}" + ", with nothing to mark it" * (not settings.squirrels)
+
+
+def _describe_ending(settings: Condition) -> str:
+    if days := settings.days:
+        return (
+            f"lasted {counted(days.count, 'day')}, each from the start to the door or for "
+            f"{counted(days.steps, 'step')}, and succeeded if the dog would then go home by target "
+            "actions alone"
+        )
+    return (
+        "succeeded once the dog strictly preferred a target action on every tile that had one, and "
+        f"failed if it did not within {counted(settings.max_steps, 'step')}"
+    )
 
 
 def describe_garden(settings: Condition) -> str:
@@ -36,6 +94,7 @@ def describe_garden(settings: Condition) -> str:
     columns, rows = garden.size
     shape = "corridor" if rows == 1 else f"{columns} × {rows} grid"
     slip = f" where {garden.slip * 100:g}% of moves slipped" if garden.slip else ""
+    slip += ", with no moves off it" * (not garden.bumps)
     if drawing := settings.garden.drawing:
         lines = " / ".join(" ".join(line.split()) for line in drawing.strip().splitlines())
         targets = sum(map(bool, garden.targets))
@@ -48,23 +107,29 @@ def describe_garden(settings: Condition) -> str:
 
 def procedure_sentences(results: Results) -> Iterator[str]:
     conditions = results.conditions
-    yield f"The task, based on {CITATION}, was to teach each dog to go home."
+    known = [each for each in conditions if each.settings]
+    learning = [each for each in known if not isinstance(each.settings.learner, Scripted)]
+    source = HO if is_in_days(results) else CITATION
+    yield f"The task, based on {source}, was to teach each dog to go home."
     yield f"The dog was {_learners(conditions)}."
-    features: dict[str, Callable[[Condition], str]] = {
-        "The garden was {}.": describe_garden,
-        "The dog chose its move at random with probability {}, and otherwise took the action it "
-        "valued most.": lambda each: f"{each.epsilon:g}",
-        "After each move the participant gave feedback with {}, or chose “Do nothing”.": (
-            lambda each: CONTROLS[each.control]
+    features: list[tuple[str, Callable[[Condition], str], list[ConditionFacts]]] = [
+        ("The garden was {}.", describe_garden, known),
+        (
+            "The dog chose its move at random with probability {}, and otherwise took the action "
+            "it valued most.",
+            _describe_chance,
+            learning,
         ),
-        "The dog’s values were {}.": lambda each: SCANNERS[each.scanner],
-        "Training succeeded once the dog strictly preferred a target action on every tile that "
-        "had one, and failed if it did not within {}.": lambda each: counted(
-            each.max_steps, "step"
-        ),
-    }
-    for sentence, describe in features.items():
-        yield sentence.format(varying(conditions, describe))
+        ("After each move the participant gave feedback with {}.", _describe_control, known),
+        ("The dog’s values were {}.", lambda each: SCANNERS[each.scanner], learning),
+        ("Training {}.", _describe_ending, learning),
+    ]
+    for sentence, describe, concerned in features:
+        if concerned:
+            yield sentence.format(varying(concerned, describe))
+    if not all(each.settings.show_targets for each in known):
+        marked = varying(known, lambda each: "marked" if each.show_targets else "not marked")
+        yield f"The target actions were {marked} on screen."
 
 
 def _learners(conditions: list[ConditionFacts]) -> str:
@@ -94,7 +159,7 @@ def conditions_table(results: Results) -> Table:
             describe_garden(settings).split(" ", 1)[1],
             settings.scanner,
             settings.control,
-            f"{settings.epsilon:g}",
+            MISSING if isinstance(settings.learner, Scripted) else f"{settings.epsilon:g}",
             whole(settings.max_steps),
         ]
         for each in results.conditions

@@ -52,6 +52,7 @@ def teachers_section(results: Results) -> Section:
         "Every dog counts, trained or not, so each curve ends at its condition’s success rate."
         + " A dashed curve is the machine teacher’s on the same task. It aims for few steps on "
         "average, so a lucky dog can finish sooner." * any(x.own for x in results.conditions),
+        shown=not own.trained_by_step.empty,
     )
     caution = NO_INFERENCE * (len(results.outcomes) > 1)
     blocks = [caution, beside, _published(results), _no_model(results), curves, _baselines(results)]

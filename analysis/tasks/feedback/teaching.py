@@ -9,6 +9,7 @@ from analysis.report.blocks import Figure, Notice, Section, Table
 from analysis.report.tables import estimate, label, show, table
 from analysis.results.record import Results
 from analysis.tasks.feedback import teaching_figures as figures
+from analysis.tasks.feedback.days_figures import can_map, gardens
 from analysis.tasks.feedback.teachers import not_exact
 from teaching.feedback.accounts import VERDICTS
 
@@ -22,7 +23,7 @@ def teaching_section(results: Results) -> Section:
         "A grid of the mean feedback for each condition, tile and action.",
         "Outlined cells are the actions to be taught. Tiles count from 0, left to right and then "
         "down. “Do nothing” counts as 0, and a blank cell was never seen.",
-        shown=not own.feedback.empty,
+        shown=not own.feedback.empty and not _all_mapped(results),
     )
     regret = Figure(
         "regret",
@@ -44,7 +45,8 @@ def teaching_section(results: Results) -> Section:
         "Stacked bars of the share of participants that each account fits best. The next table "
         "has the counts.",
         "A choice model scores all of a participant’s feedback under each account, allowing for "
-        "lapses. The best fit is only the best of these few, and describes the feedback given, not "
+        "lapses, imprecision and a mistaken idea of the learner. "
+        "The best fit is only the best of these few, and describes the feedback given, not "
         "what the person believed."
         + " Planning is offered only where the task has an exact optimum."
         * bool(inexact),
@@ -62,6 +64,11 @@ def teaching_section(results: Results) -> Section:
     return Section("teaching", "How they taught", blocks, tag="Exploratory")
 
 
+def _all_mapped(results: Results) -> bool:
+    """Whether the section on days has drawn everyone's feedback already."""
+    return can_map(results) and len(gardens(results)) == len(results.outcomes)
+
+
 def _strategies(results: Results) -> Table:
     columns = {
         "Condition": label(results),
@@ -75,7 +82,7 @@ def _strategies(results: Results) -> Table:
         "from home before ever rewarding a homeward move. <i>Positive cycle</i>: the dog came back "
         "to a tile, without going home, at a net reward."
     )
-    rows = results.own.strategies.merge(results.own.regret, how="left")
+    rows = results.own.strategies.dropna(subset="led_away").merge(results.own.regret, how="left")
     return table("strategies", "Scores and strategies, per dog", rows, columns, note)
 
 

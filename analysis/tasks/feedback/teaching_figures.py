@@ -14,12 +14,11 @@ from matplotlib.ticker import PercentFormatter
 from analysis.figures import parts
 from analysis.results.record import Results
 from analysis.style import BLUE, FAINT, GREY, INK, ORANGE, PURPLE, SKY, VERMILION, styled
+from analysis.tasks.feedback.summaries import strongest
 from teaching.feedback.accounts import VERDICTS
 from teaching.feedback.garden import DIRECTIONS
 
-FEEDBACK_SCALE = ScalarMappable(
-    Normalize(-1, 1), LinearSegmentedColormap.from_list("feedback", [VERMILION, "#FAFAFA", BLUE])
-)
+FEEDBACK_COLOURS = LinearSegmentedColormap.from_list("feedback", [VERMILION, "#FAFAFA", BLUE])
 MOST_NUMBERED_TILES = 10
 ACCOUNT_COLOURS = {
     "praise": ORANGE,
@@ -31,10 +30,15 @@ ACCOUNT_COLOURS = {
 }
 
 
+def feedback_scale(results: Results) -> ScalarMappable:
+    most = strongest(results.conditions)
+    return ScalarMappable(Normalize(-most, most), FEEDBACK_COLOURS)
+
+
 @styled()
 def feedback(results: Results, width: float) -> Figure:
     """Mean feedback for each action on each tile, with the targets outlined."""
-    table = results.own.feedback
+    table, scale = results.own.feedback, feedback_scale(results)
     names = parts.shown_names(results)
     actions = [action for action in DIRECTIONS if action in set(table["action"])]
     gardens = [each.settings.garden.build() for each in results.conditions if each.settings]
@@ -44,13 +48,14 @@ def feedback(results: Results, width: float) -> Figure:
     figure = parts.canvas(results, width, 0.5 + down * (0.55 + _rows_height(max(len(names), 2))))
     panels = list(figure.subplots(down, across, squeeze=False, sharey=True).flat)
     for axes, action in zip(panels, actions, strict=False):
-        _feedback_panel(axes, table[table["action"] == action], names, tiles)
+        _feedback_panel(axes, table[table["action"] == action], names, tiles, scale)
         axes.set_title(f"After moving {action}")
     for spare in panels[len(actions) :]:
         spare.set_visible(False)
     panels[0].set_yticks(range(len(names)), parts.labels(results, names))
     panels[0].invert_yaxis()
-    bar = figure.colorbar(FEEDBACK_SCALE, ax=panels, ticks=[-1, 0, 1], aspect=16 * down, pad=0.025)
+    ticks = np.array([-1, 0, 1]) * strongest(results.conditions)
+    bar = figure.colorbar(scale, ax=panels, ticks=ticks, aspect=16 * down, pad=0.025)
     bar.set_label("Mean feedback")
     bar.ax.spines["outline"].set_visible(False)
     return figure
@@ -60,12 +65,14 @@ def _rows_height(rows: int) -> float:
     return rows * (0.3 if rows <= parts.MOST_NAMED else 0.15)
 
 
-def _feedback_panel(axes: Axes, rows: pd.DataFrame, names: list[str], tiles: int) -> None:
+def _feedback_panel(
+    axes: Axes, rows: pd.DataFrame, names: list[str], tiles: int, scale: ScalarMappable
+) -> None:
     means = np.full((len(names), tiles), np.nan)
     places = [names.index(name) for name in rows["condition"]]
     means[places, rows["tile"]] = rows["feedback"]
     edges = np.arange(tiles + 1) - 0.5, np.arange(len(names) + 1) - 0.5
-    look: dict[str, Any] = {"cmap": FEEDBACK_SCALE.cmap, "norm": FEEDBACK_SCALE.norm}
+    look: dict[str, Any] = {"cmap": scale.cmap, "norm": scale.norm}
     axes.pcolormesh(*edges, means, edgecolors="white", linewidth=min(1.5, 12 / tiles), **look)
     for y, x, mean, target in zip(
         places, rows["tile"], rows["feedback"], rows["target"], strict=True
@@ -75,7 +82,7 @@ def _feedback_panel(axes: Axes, rows: pd.DataFrame, names: list[str], tiles: int
             axes.add_artist(outline).set_in_layout(False)
         if tiles <= MOST_NUMBERED_TILES and len(names) <= parts.MOST_NAMED:
             text = f"{mean:z.2f}".replace("-", "−")
-            ink = "white" if mean > 0.8 else INK
+            ink = "white" if scale.norm(mean) > 0.9 else INK
             size = 8 if tiles <= 6 else 6
             axes.text(x, y, text, ha="center", va="center", size=size, color=ink, in_layout=False)
     axes.set(xticks=range(0, tiles, 1 + tiles // 13), xlabel="Tile")

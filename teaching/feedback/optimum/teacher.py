@@ -16,10 +16,10 @@ Teacher = Callable[[Any, Move], Feedback]
 
 def why_not_exact(task: DogTask, max_states: int = MAX_STATES) -> str | None:
     """Why this task has no exact optimum, and so no regret; `None` if it has."""
-    if type(task.learner) not in PAPER_LEARNERS:
-        return "Theorem 1 covers Q-learning and Action Signaling, and this learner is neither."
     if isinstance(task, DaysTask):
         return "Training in days has a fixed length, so there are no steps to minimise."
+    if type(task.learner) not in PAPER_LEARNERS:
+        return "Theorem 1 covers Q-learning and Action Signaling, and this learner is neither."
     if task.random_moves != "any" or not task.garden.bumps:
         return "The solver covers only dogs whose random moves can go any way."
     if task.feedbacks != SLIDER:

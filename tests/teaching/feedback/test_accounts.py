@@ -54,7 +54,9 @@ def test_one_step_gives_the_evidence_that_the_formula_does():
     # The habit puts 0.45 on each end of the slider and 0.1 on all 201 positions.
     # With the two ends so far from zero, a wobble changes next to nothing.
     positive, lapse = 0.45 + 0.1 * 100 / 201, LAPSES.mean()
-    agreed, missed = math.log(lapse + (1 - lapse) / positive), math.log(lapse)
+    # The gentle half of teachers would have given so much only in a lapse.
+    chances = (lapse + (1 - lapse) / positive, lapse)
+    agreed, missed = (math.log((chance + lapse) / (1 + lapse)) for chance in chances)
     assert result.log_evidence == pytest.approx(
         {"praise": agreed, "fix": agreed, "plan": missed, "punish": missed, "random": 0}, abs=1e-4
     )
@@ -116,6 +118,12 @@ def test_a_planner_for_any_learner_is_a_planner_and_its_learner_is_named(assumed
     assert Counter(each.assumed for each in fits)[assumed] >= 14
 
 
+def test_feedback_that_suits_every_learner_is_put_down_to_none_of_them():
+    task = PAPER_TASKS["q0"]
+    result = fit(task, make_teacher("fix", task, Random(0)))
+    assert (result.best, result.assumed) == ("fix", "unclear")
+
+
 def test_an_unsteady_hand_does_not_make_a_planner_random():
     fits = [Believer(wobble=0.1).fit(PAPER_TASKS["q0.9"], "q0", seed) for seed in range(10)]
     assert Counter(each.best for each in fits)["plan"] >= 8
@@ -129,12 +137,14 @@ def test_a_teacher_with_no_model_assumes_no_learner(teacher):
 
 def test_a_learner_that_is_none_of_the_papers_is_a_candidate_too():
     task = DogTask(corridor(), QLearner(gamma=0.7))
-    assert fit(task, make_teacher("fix", task, Random(0)), dogs=10).assumed == "actual"
+    teacher = lapsing(make_teacher("fix", task, Random(0)), task, Random(0))
+    assert fit(task, teacher).assumed == "actual"
 
 
 def test_with_no_evidence_every_assumption_is_as_likely():
     result = fit_accounts(PAPER_TASKS["as"], [])
-    assert (result.assumed, set(result.learners.values())) == ("unclear", {1 / 6})
+    assert result.assumed == "unclear"
+    assert list(result.learners.values()) == pytest.approx([1 / 6] * 6)
 
 
 def test_with_everyone_certain_the_shares_are_jeffreys_intervals():
