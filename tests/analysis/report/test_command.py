@@ -25,6 +25,7 @@ FIGURES = [
     "feedback",
     "regret",
     "accounts",
+    "assumed",
 ]
 MARKUP = "<img src=x onerror=alert(1)>"
 
