@@ -100,6 +100,8 @@ class Chapter:
     findings: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """The sentences of each Results paragraph, by its title. One of the frame's is continued."""
     references: Sequence[str] = ()
+    can_succeed: bool = True
+    """False leaves out success and steps, where nothing that people did could change them."""
 
 
 def paragraph(sentences: Iterable[str]) -> Markup:

@@ -58,12 +58,12 @@ def compose(results: Results) -> Contents:
         findings = {"Results": {"Results": nothing}}
     else:
         chapter = task_module(results.kind, "presenting").chapter(results)
-        opening = [*outcomes.plain_outcomes(results), *_found(results, chapter)]
-        tiles += [
-            *outcomes.outcome_tiles(results),
-            *(one_way.tiles(results) if _conditions_lead(results) else ()),
-        ]
-        summary.append(outcomes.outcome_figure(results))
+        opening = _found(results, chapter)
+        if chapter.can_succeed:
+            opening[:0] = outcomes.plain_outcomes(results)
+            tiles += outcomes.outcome_tiles(results)
+            tiles += one_way.tiles(results) if _conditions_lead(results) else ()
+            summary.append(outcomes.outcome_figure(results))
         sections += [_readable(each, results) for each in _sections(results, chapter)]
         findings = _findings(results, chapter)
     return Contents(
@@ -126,13 +126,15 @@ def _sections(results: Results, chapter: Chapter) -> list[Section]:
     later = [models.exploratory_section(results), *chapter.sections]
     if results.analyses.planned:
         tested, later = tested[1:], [replace(x, tag="Exploratory") for x in (tested[0], *later)]
-    return [
+    sections = [
         first,
         *tested,
         scales.scales_section(results),
         outcomes.learning_section(results),
         *later,
     ]
+    left_out = () if chapter.can_succeed else ("outcomes", "conditions", "learning")
+    return [section for section in sections if section.name not in left_out]
 
 
 def _findings(results: Results, chapter: Chapter) -> dict[str, dict[str, Markup]]:
@@ -155,6 +157,8 @@ def _findings(results: Results, chapter: Chapter) -> dict[str, dict[str, Markup]
     ]
     for title, sentences in others:
         unplanned.setdefault(title, []).extend(sentences)
+    for title in () if chapter.can_succeed else ("Success", "Steps when successful"):
+        main[title] = unplanned[title] = []
     parts = {
         part: {title: paragraph(text) for title, text in paragraphs.items() if any(text)}
         for part, paragraphs in (("Results", main), ("Exploratory results", exploratory))

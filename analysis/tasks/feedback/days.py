@@ -5,12 +5,14 @@ from collections.abc import Iterator
 import pandas as pd
 from markupsafe import Markup
 
+from analysis.models.inference import listed
 from analysis.report.apa import percent, whole
 from analysis.report.blocks import Figure, Section, Table
 from analysis.report.outcomes import spread
 from analysis.report.tables import estimate, label, show, table
 from analysis.results.record import Results
 from analysis.tasks.feedback import days_figures as figures
+from teaching.feedback.settings import Scripted
 
 REFERENCE = Markup(
     "Ho, M. K., Cushman, F., Littman, M. L., &amp; Austerweil, J. L. (2019). People teach with "
@@ -92,6 +94,19 @@ def sentences(results: Results) -> Iterator[str]:
         if len(last) and (column != "on_path" or figures.has_flowers(results)):
             extent = spread(results, last, column, rate=True) or percent(last[column].iloc[0])
             yield text.format(extent)
+    yield from plain(results)
+
+
+def scripted(results: Results) -> list[str]:
+    """The labels of the conditions whose dogs ignore feedback."""
+    known = (each for each in results.conditions if each.settings)
+    return [each.label for each in known if isinstance(each.settings.learner, Scripted)]
+
+
+def plain(results: Results) -> Iterator[str]:
+    if labels := scripted(results):
+        where = f" in {listed(labels)}" * (len(labels) < len(results.conditions))
+        yield f"The dogs{where} ignored feedback, so none could be trained."
     marked = results.rounds.dropna(subset="pays_to_circle")
     if len(marked):
         circles = marked.groupby("participant")["pays_to_circle"].any()

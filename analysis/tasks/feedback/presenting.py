@@ -21,7 +21,7 @@ REFERENCE = Markup(
 def chapter(results: Results) -> Chapter:
     task_is_known = any(each.settings for each in results.conditions)
     return Chapter(
-        opening=list(trend.plain(results)),
+        opening=[*trend.plain(results), *days.plain(results)],
         sections=[
             trend.section(results),
             teachers_section(results),
@@ -41,6 +41,7 @@ def chapter(results: Results) -> Chapter:
             "The assumed learner (exploratory)": list(assumed.sentences(results)),
         },
         references=[REFERENCE] * task_is_known + [days.REFERENCE] * is_in_days(results),
+        can_succeed=len(days.scripted(results)) < len(results.conditions),
     )
 
 

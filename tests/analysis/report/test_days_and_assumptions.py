@@ -66,6 +66,7 @@ def test_a_dog_that_ignores_feedback_is_not_reported_as_a_failure_to_teach(tmp_p
     text = page_text(results)
     assert len(results.own.feedback) == 22
     assert "ignored feedback, so none could be trained" in text
+    assert not any(words in text for words in ("participants trained", "Steps when successful"))
 
 
 def test_teachers_who_go_by_their_own_dog_are_shared_out_by_condition(tmp_path):
