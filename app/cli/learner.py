@@ -65,9 +65,10 @@ def _read_settings(assignments: tuple[str, ...]) -> dict[str, Any]:
 
 
 def _read_gardens(study_file: Path) -> list[Garden]:
-    from app.study.loading import load_study
+    from app.cli.dog_study import load_dog_study
 
-    return list(dict.fromkeys(task.garden for task in load_study(study_file).tasks.values()))
+    conditions = load_dog_study(study_file).conditions
+    return list(dict.fromkeys(condition.garden.build() for condition in conditions))
 
 
 def _time_scanner(built: Learner[Any], garden: Garden) -> float:

@@ -9,7 +9,7 @@ import click
 
 from app.cli.common import json_option, print_json, progress_bar, study_option
 from teaching.errors import InputError
-from teaching.feedback.baselines import Baseline, baseline, exact_baseline
+from teaching.feedback.baselines import SCRIPTED, Baseline, baseline, exact_baseline
 from teaching.feedback.garden import corridor
 from teaching.feedback.learners import QLearner
 from teaching.feedback.optimum.teacher import why_not_exact
@@ -40,9 +40,10 @@ def optimal(study_file: Path | None, as_json: bool, **options: Any) -> None:
         raise InputError(f"A study has its own tasks. Give --study or {option}, not both.")
     with progress_bar("Solving") as report, watched(report):
         if study_file:
-            from app.study.loading import load_study
+            from app.cli.dog_study import load_dog_study
 
-            results = {name: baseline(task) for name, task in load_study(study_file).tasks.items()}
+            study = load_dog_study(study_file)
+            results = {name: baseline(study.build(name)) for name in study.levels}
         else:
             results = {"": _solve_corridor(**given)}
     if as_json:
@@ -98,6 +99,8 @@ def _describe(result: Baseline, names: list[str]) -> str:
     rows = {"Conditions": ", ".join(names)} if any(names) else {}
     if result.published_steps:
         rows["Published baseline"] = f"{result.published_steps} steps, by TD3 in {CITATION}"
+    if result.reason == SCRIPTED:
+        return f"{'Conditions':<22} {', '.join(names)}\n{SCRIPTED}"
     rows[result.teacher.capitalize()] = result.figure
     rows[f"Trained in {len(result.trained_by_step)} steps"] = f"{result.success:.1%} of dogs"
     if result.reason:

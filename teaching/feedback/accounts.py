@@ -105,4 +105,5 @@ def _log_mean(logs: Floats, among: np.ndarray | None = None) -> Floats:
 
 def _normalised(logs: Floats) -> Floats:
     weights: Floats = np.exp(logs - logs.max())
-    return weights / weights.sum()
+    weights /= weights.sum()
+    return weights

@@ -41,7 +41,7 @@ def review(task: DogTask, steps: Iterable[Step]) -> list[Decision]:
     mind = learner.newborn(task.garden)
     orders = [order_of(row) for row in learner.values(mind)]
     place = solution.place(orders) if solution else 0
-    decisions = []
+    decisions: list[Decision] = []
     for move, given in steps:
         feedback, tile, costs = given or 0.0, move.tile, None
         option = reach.number.get(feedback)

@@ -8,7 +8,7 @@ from matplotlib.figure import Figure as Drawing
 from analysis.figures import parts
 from analysis.models.inference import listed
 from analysis.report.apa import percent, whole
-from analysis.report.blocks import Figure, Notice, Section, Table
+from analysis.report.blocks import Block, Figure, Notice, Section, Table
 from analysis.report.tables import estimate, show, table
 from analysis.results.record import Results
 from analysis.style import BLUE, FAINT, GREY, styled
@@ -40,7 +40,7 @@ def section(results: Results) -> Section:
         "or random feedback.",
         shown=shown,
     )
-    blocks = [
+    blocks: list[Block] = [
         "Each participant’s feedback is scored as if their dog had been each of several learners. "
         "This shows which learner the feedback suits, which need not be what they believed.",
         picture,

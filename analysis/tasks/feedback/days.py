@@ -48,7 +48,7 @@ def section(results: Results) -> Section:
 
 def _last_days(results: Results) -> pd.DataFrame:
     """Of the dogs that learn."""
-    by_day = results.own.by_day
+    by_day: pd.DataFrame = results.own.by_day
     last = by_day.drop_duplicates("condition", keep="last")
     return last.dropna(subset="solo") if len(last) else last
 

@@ -12,7 +12,7 @@ from matplotlib.ticker import MaxNLocator
 from analysis.figures import parts
 from analysis.results.record import Results
 from analysis.style import COLOURS, GREY, INK, MARKERS, styled
-from analysis.tasks.feedback.teaching_figures import feedback_scale
+from analysis.tasks.feedback.teaching_figures import feedback_scale, is_dark
 from teaching.feedback.garden import DIRECTIONS, Garden
 
 ARROW: dict[str, Any] = {
@@ -110,7 +110,7 @@ def _map(axes: Axes, garden: Garden, rows: pd.DataFrame, scale: ScalarMappable) 
         arrow.set(edgecolor=INK if row["target"] else "#C5CBD3", lw=0.9 if row["target"] else 0.4)
         axes.add_artist(arrow)
         text = f"{row['feedback']:z.1f}".replace("-", "−")
-        ink = "white" if scale.norm(row["feedback"]) > 0.85 else INK
+        ink = "white" if is_dark(scale, row["feedback"]) else INK
         place = x - 0.04 * across, y - 0.04 * down
         axes.text(
             *place, text, ha="center", va="center", size=6.5, color=ink, rotation=90 * abs(down)

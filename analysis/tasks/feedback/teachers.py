@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from analysis.models.inference import listed
 from analysis.report.apa import number, percent, whole
-from analysis.report.blocks import Figure, Section, Table, paragraph
+from analysis.report.blocks import Block, Figure, Section, Table, paragraph
 from analysis.report.outcomes import spread
 from analysis.report.tables import estimate, label, show, table
 from analysis.results.record import Results
@@ -55,7 +55,14 @@ def teachers_section(results: Results) -> Section:
         shown=not own.trained_by_step.empty,
     )
     caution = NO_INFERENCE * (len(results.outcomes) > 1)
-    blocks = [caution, beside, _published(results), _no_model(results), curves, _baselines(results)]
+    blocks: list[Block] = [
+        caution,
+        beside,
+        _published(results),
+        _no_model(results),
+        curves,
+        _baselines(results),
+    ]
     return Section("teachers", "Other teachers", blocks)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from markupsafe import Markup
 
 from analysis.report.apa import number, percent, whole
-from analysis.report.blocks import Figure, Notice, Section, Table
+from analysis.report.blocks import Block, Figure, Notice, Section, Table
 from analysis.report.tables import estimate, label, show, table
 from analysis.results.record import Results
 from analysis.tasks.feedback import teaching_figures as figures
@@ -52,7 +52,7 @@ def teaching_section(results: Results) -> Section:
         * bool(inexact),
         shown=not own.accounts.empty,
     )
-    blocks = [
+    blocks: list[Block] = [
         "These measures are not among the paper’s analyses, and carry no significance tests.",
         feedback,
         regret,

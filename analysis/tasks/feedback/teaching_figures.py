@@ -35,6 +35,10 @@ def feedback_scale(results: Results) -> ScalarMappable:
     return ScalarMappable(Normalize(-most, most), FEEDBACK_COLOURS)
 
 
+def is_dark(scale: ScalarMappable, feedback: float) -> bool:
+    return feedback > 0.7 * scale.get_clim()[1]
+
+
 @styled()
 def feedback(results: Results, width: float) -> Figure:
     """Mean feedback for each action on each tile, with the targets outlined."""
@@ -82,7 +86,7 @@ def _feedback_panel(
             axes.add_artist(outline).set_in_layout(False)
         if tiles <= MOST_NUMBERED_TILES and len(names) <= parts.MOST_NAMED:
             text = f"{mean:z.2f}".replace("-", "−")
-            ink = "white" if scale.norm(mean) > 0.9 else INK
+            ink = "white" if is_dark(scale, mean) else INK
             size = 8 if tiles <= 6 else 6
             axes.text(x, y, text, ha="center", va="center", size=size, color=ink, in_layout=False)
     axes.set(xticks=range(0, tiles, 1 + tiles // 13), xlabel="Tile")

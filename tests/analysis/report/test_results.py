@@ -143,7 +143,9 @@ def test_the_report_says_it_is_simulated_and_draws_no_conclusion_about_beliefs(r
 
     assert text.startswith("Simulated data.")
     assert "no people took part" in text
-    assert text.count("assume") == text.count("does not by itself show what people assume") == 2
+    claims = text.replace("assumed learner", "").replace("figures/assumed", "")
+    assert claims.count("assume") == text.count("does not by itself show what people assume") == 2
+    assert "need not be what they believed" in text
     assert "56.14%" in text
 
 

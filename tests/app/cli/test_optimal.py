@@ -4,6 +4,7 @@ import pytest
 from click.testing import CliRunner
 
 from app.cli import main
+from app.study.templates import write_template
 
 
 def optimal(*arguments):
@@ -66,3 +67,8 @@ def test_a_mistake_is_named(arguments, message):
     result = optimal(*arguments)
     assert result.exit_code != 0
     assert message in result.stderr
+
+
+def test_a_study_of_another_task_is_sent_to_check(tmp_path):
+    write_template("own-task", tmp_path)
+    assert "pawlab check --full" in optimal("--study", tmp_path).stderr
