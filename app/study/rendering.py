@@ -33,6 +33,8 @@ class Pages:
 def condition_facts(study: Study, name: str) -> dict[str, object]:
     task = served_task(study, name)
     own = {"condition": name, "max_steps": task.max_steps, **task.facts()}
+    if study.practice_rounds:
+        own["in_practice"] = dict(served_task(study, name, True).facts())
     return {"practice": 0} | study.levels[name] | study.facts | _in_its_language(study, own)
 
 

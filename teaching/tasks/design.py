@@ -149,6 +149,9 @@ class Design(Settings):
                 f"The within-people factors need {len(self.orders)} orders, and the limit is "
                 f"{MAX_ORDERS}. Drop a level, or put a factor between people."
             )
+        for key in self.kind.practice_only:
+            if any(getattr(condition, key) for condition in self.conditions):
+                raise InputError(f"`{key}` is for practice rounds only. Set it under [practice].")
         if self.practice is not None:
             for condition in self.conditions:
                 self._practising(condition)

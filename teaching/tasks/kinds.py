@@ -17,6 +17,7 @@ from teaching.tasks.play import unspell
 BUILT_IN = {
     "feedback-v1": "teaching.feedback.kind",
     "taxi-v1": "teaching.demonstration.taxi.kind",
+    "meadow-v1": "teaching.demonstration.meadow.kind",
 }
 """The module that has each ID's `KIND`. Changed rules are a new ID, so old trials still replay."""
 DEFAULT_ID = "feedback-v1"
@@ -93,6 +94,8 @@ class Kind:
     """Those of a study that lists none."""
     study_wide: type[Settings] = Settings
     """Settings that no condition may change. The browser gets them with the scene."""
+    practice_only: tuple[str, ...] = ()
+    """Settings that only practice rounds may switch on."""
     keys: Keys = field(default_factory=Keys)
     fastest_step_ms: int = 100
     """No person keeps up a shorter time for each step."""

@@ -1,0 +1,1 @@
+"""Showing versus doing, after Ho, Littman, MacGlashan, Cushman and Austerweil (2016)."""
