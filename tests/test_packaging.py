@@ -24,6 +24,8 @@ def test_a_built_wheel_serves_the_study_from_outside_the_checkout(tmp_path, monk
         visitor = Visitor(server.url).reach_task()
         scripts = re.search(r"/static/\w+/", visitor.response.text).group()
         assert httpx.get(f"{server.url}{scripts}vendor/socket.io.esm.min.js").is_success
+        bundle = httpx.get(f"{server.url}{scripts}participant/task.js").raise_for_status().text
+        assert 'from "./' not in bundle
         with visitor.socket() as socket:
             socket.finish()
         assert server.command("export", "export").returncode == 0

@@ -13,7 +13,7 @@ from werkzeug.datastructures import MultiDict
 from app.lab import Lab, current_lab
 from app.language import t
 from app.participant.admission import Refusal, Visitor, admit, recognise, same_secret, screen
-from app.participant.layout import render_page
+from app.participant.layout import render_once, render_page
 from app.participant.visits import count_once, forget_browser
 from app.recruiters import recruiter_of
 from app.recruiters.base import BadLinkError, Ending
@@ -47,8 +47,8 @@ def mend(rest: str) -> ResponseReturnValue:
 
 
 @blueprint.get("/join", strict_slashes=False)
-@limit_joins
 def join() -> ResponseReturnValue:
+    limit_joins()
     lab = current_lab()
     visitor = _read_link(lab)
     if visitor.arrival.preview:
@@ -67,8 +67,8 @@ def join() -> ResponseReturnValue:
 
 
 @blueprint.post("/join", strict_slashes=False)
-@limit_joins
 def consent() -> ResponseReturnValue:
+    limit_joins()
     lab = current_lab()
     visitor = _read_link(lab)
     if visitor.arrival.preview:
@@ -127,20 +127,18 @@ def _parameters(before: str = "") -> MultiDict[str, str]:
 
 
 def _screen(lab: Lab, visitor: Visitor) -> Participant | Refusal | None:
-    with lab.database.read() as connection:
+    with lab.database.look() as connection:
         return screen(connection, lab, studies.load_wave(connection, lab.study.wave), visitor)
 
 
 def _consent_page(lab: Lab, visitor: Visitor, *, changed: bool = False) -> ResponseReturnValue:
-    page = render_page(
-        "consent",
-        lab.study,
-        consent=consent_form(lab.study),
-        nonce=secrets.token_urlsafe(24),
-        preview=visitor.arrival.preview,
-        changed=changed,
-        is_test=visitor.is_test,
-    )
+    cases = {"preview": visitor.arrival.preview, "changed": changed, "is_test": visitor.is_test}
+
+    def render(nonce: str) -> str:
+        consent = consent_form(lab.study)
+        return render_page("consent", lab.study, None, consent=consent, nonce=nonce, **cases)
+
+    page = render_once(lab.study, ("consent", *cases.values()), secrets.token_urlsafe(24), render)
     # Back then shows this very form, whose nonce leads to the run that it began.
     return page, 409 if changed else 200, {"Cache-Control": "private, no-cache"}
 

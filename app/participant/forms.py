@@ -1,6 +1,7 @@
 """The page that a participant is on before the end, and what sending its form does."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 
 from flask import request
@@ -69,7 +70,10 @@ def current_page(
     is_their_own = person.pauses or errors or any(question.shuffle for question in questions)
     if is_their_own or earlier is not None:
         return render(person)
-    return render_once(study, person, round, render)
+    key = (person.condition, person.stage, person.is_test, round.condition, round.block)
+    return render_once(
+        study, key, person.token, lambda token: render(replace(person, token=token, pseudonym=""))
+    )
 
 
 def submit_form(person: Participant, study: Study, form: Form) -> Errors:
@@ -78,11 +82,12 @@ def submit_form(person: Participant, study: Study, form: Form) -> Errors:
     # A form from any other page is stale: it came from Back, a second tab or a double click.
     if form.get("stage") != [page] or (place and form.get("place") != [place]):
         return {}
-    write = current_lab().database.write
+    database = current_lab().database
     if page == Stage.INSTRUCTIONS:
         has_quiz = pages(study, current_round(person, study).condition).quiz
         onward = Stage.QUIZ if has_quiz else Stage.TASK
-        write(partial(people.advance, person_id=person.id, stage=Stage.INSTRUCTIONS, to=onward))
+        advance = partial(people.advance, person_id=person.id, stage=Stage.INSTRUCTIONS, to=onward)
+        database.write_one(advance)
     elif page == Stage.QUIZ:
         _submit_quiz(person, study)
     elif page != Stage.TASK:
@@ -90,7 +95,7 @@ def submit_form(person: Participant, study: Study, form: Form) -> Errors:
         if errors:
             return errors
         record = answers.pass_pause if person.pauses else answers.record_survey
-        write(partial(record, study=study, person=person, replies=replies))
+        database.write(partial(record, study=study, person=person, replies=replies))
     return {}
 
 

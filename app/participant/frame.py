@@ -94,13 +94,13 @@ def _own_script(version: str) -> Response:
 
 
 def _styles(study: Study) -> list[str]:
-    return [url_for("static", filename=name) for name in _style_sheets(study.kind.name)]
+    kind = study.kind.name
+    return [url_for("static", filename=f"tasks/{kind}/all.css")] if _has_styles(kind) else []
 
 
 @cache
-def _style_sheets(kind: str) -> list[str]:
-    folder = ROOT / "static" / "tasks" / kind
-    return sorted(f"tasks/{kind}/{sheet.name}" for sheet in folder.glob("*.css"))
+def _has_styles(kind: str) -> bool:
+    return any((ROOT / "static" / "tasks" / kind).glob("*.css"))
 
 
 def _t(english: str, /, **values: object) -> Markup:

@@ -1,7 +1,6 @@
 """What every participant page shares."""
 
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Hashable
 
 from flask import current_app, g, render_template, request
 from markupsafe import escape
@@ -11,9 +10,8 @@ from app.recruiters import recruiter_of
 from app.storage.people import BEFORE_THE_TASK, Participant
 from app.study.markdown import mark_blanks
 from app.study.schema import Study
-from teaching.tasks.design import Round
 
-ANY_TOKEN = "the-token-of-whoever-reads-this"
+ANY_SECRET = "the-secret-of-whoever-reads-this"
 
 
 def render_page(
@@ -39,23 +37,13 @@ def render_page(
     return page.replace('<img src="/pictures/', f'<img src="{request.script_root}/pictures/')
 
 
-def render_once(
-    study: Study, person: Participant, round: Round, render: Callable[[Participant], str]
-) -> str:
-    """For a page that is the same for everyone at one stage of a condition, but for their token."""
+def render_once(study: Study, key: Hashable, secret: str, render: Callable[[str], str]) -> str:
+    """For a page that is the same for everyone with this key, but for one secret of their own."""
     _allow_recruiter(study)
-    rendered = current_app.extensions.setdefault("rendered pages", {})
-    key = (
-        study.version,
-        person.condition,
-        person.stage,
-        person.is_test,
-        round.condition,
-        round.block,
-    )
-    if key not in rendered:
-        rendered[key] = render(replace(person, token=ANY_TOKEN, pseudonym=""))
-    return str(rendered[key]).replace(ANY_TOKEN, person.token)
+    rendered: dict[Hashable, str] = current_app.extensions.setdefault("rendered pages", {})
+    if (study.version, key) not in rendered:
+        rendered[study.version, key] = render(ANY_SECRET)
+    return rendered[study.version, key].replace(ANY_SECRET, secret)
 
 
 def _allow_recruiter(study: Study) -> None:

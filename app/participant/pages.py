@@ -78,20 +78,20 @@ def signals(token: str) -> ResponseReturnValue:
     }
     webdriver = request.form.get("webdriver") == "1"
     add = partial(people.add_signals, person_id=person.id, counts=counts, webdriver=webdriver)
-    current_lab().database.write(add)
+    current_lab().database.write_one(add)
     return "", 204
 
 
 @blueprint.post("/reading")
 def reading(token: str) -> ResponseReturnValue:
     person, _ = _load(token)
-    current_lab().database.write(partial(people.mark_reading, person_id=person.id))
+    current_lab().database.write_one(partial(people.mark_reading, person_id=person.id))
     return "", 204
 
 
 def _load(token: str) -> tuple[Participant, Study]:
     lab = current_lab()
-    with lab.database.read() as connection:
+    with lab.database.look() as connection:
         person = people.find(connection, "token", token.rstrip(PUNCTUATION))
     if person is None:
         abort(404, t("This link belongs to no participant. Check that all of it was copied."))

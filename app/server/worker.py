@@ -58,3 +58,6 @@ class SharedLog(Logger):  # type: ignore[misc]
     def setup(self, cfg: object) -> None:
         self.loglevel = logging.WARNING
         self.error_log.propagate = True
+
+    def access(self, *request: object) -> None:
+        """No access log: a participant's address holds their token."""

@@ -17,16 +17,15 @@ SEPARATOR = "\x1e"
 
 
 class SocketGate:
-    def __init__(self, application: WSGIApplication, engine: Server) -> None:
-        self._application, self._engine = application, engine
+    def __init__(self, pages: WSGIApplication, sockets: WSGIApplication, engine: Server) -> None:
+        self._pages, self._sockets, self._engine = pages, sockets, engine
 
     def __call__(self, environ: dict[str, Any], start_response: StartResponse) -> Iterable[bytes]:
-        if environ.get("PATH_INFO", "").startswith("/socket.io"):
-            request = Request(environ, populate_request=False)
-            check = self._check_messages if request.method == "POST" else _check_handshake
-            if refusal := check(request):
-                return refusal(environ, start_response)
-        return self._application(environ, start_response)
+        if not environ.get("PATH_INFO", "").startswith("/socket.io"):
+            return self._pages(environ, start_response)
+        request = Request(environ, populate_request=False)
+        check = self._check_messages if request.method == "POST" else _check_handshake
+        return (check(request) or self._sockets)(environ, start_response)
 
     def _check_messages(self, request: Request) -> Response | None:
         line = self._engine.sockets.get(request.args.get("sid"))

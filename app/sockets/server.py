@@ -33,6 +33,7 @@ def init_sockets(app: Flask) -> SocketIO:
         host = (origin or "").partition("://")[2]
         return host in (environ.get("HTTP_HOST"), urlsplit(config.public_url or "//.").netloc)
 
+    pages = app.wsgi_app
     socketio = SocketIO(
         app,
         async_mode="gevent",
@@ -47,7 +48,7 @@ def init_sockets(app: Flask) -> SocketIO:
         engineio_logger=logging.getLogger("engineio"),
     )
     _guard(socketio.server)
-    app.wsgi_app = SocketGate(app.wsgi_app, socketio.server.eio)  # type: ignore[method-assign]
+    app.wsgi_app = SocketGate(pages, app.wsgi_app, socketio.server.eio)  # type: ignore[method-assign]
     return socketio
 
 

@@ -68,7 +68,14 @@ def orders_taken(connection: Connection, study: Study, *, is_test: bool = False)
 def has_room(connection: Connection, study: Study, wave: Wave) -> bool:
     if not open_conditions(study, wave):
         return False
-    return wave.target is None or sum(places_taken(connection, study).values()) < wave.target
+    # Places need counting only once as many people have come as there are places.
+    if wave.target is None or _enrolled(connection, wave, is_test=False) < wave.target:
+        return True
+    return sum(places_taken(connection, study).values()) < wave.target
+
+
+def _enrolled(connection: Connection, wave: Wave, *, is_test: bool) -> int:
+    return connection.scalar(_LATEST_ORDER, {"wave": wave.name, "is_test": is_test}) or 0
 
 
 def open_conditions(study: Study, wave: Wave) -> list[Cell]:
@@ -100,7 +107,7 @@ def enrol(
     condition: str | None = None,
 ) -> int:
     """Add a participant and return their ID. The caller holds the wave's lock."""
-    order = (connection.scalar(_LATEST_ORDER, {"wave": wave.name, "is_test": is_test}) or 0) + 1
+    order = _enrolled(connection, wave, is_test=is_test) + 1
     cell, block_order = _assign(connection, study, wave, order, is_test, condition)
     moment = now()
     person = {

@@ -7,37 +7,34 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TypeVar
 
-from sqlalchemy import URL, Connection, Engine, create_engine, make_url
+from sqlalchemy import URL, Connection, make_url
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from app.config import Config
 from app.storage.migrate import is_behind, upgrade
+from app.storage.postgresql import BEGIN_SNAPSHOT, PostgresqlWriter, postgresql_engine
 from app.storage.sqlite import SqliteWriter, copy_read_only, sqlite_engine
 from teaching.errors import InputError
 
 Result = TypeVar("Result")
-
-CONNECT_SECONDS = 5
 
 
 class Database:
     def __init__(self, url: URL) -> None:
         self.url = url
         self.is_sqlite = url.get_backend_name() == "sqlite"
-        self._writing: SqliteWriter | Engine
-        if self.is_sqlite:
-            self._writing = SqliteWriter(url)
-            self._reading = sqlite_engine(url)
-        else:
-            self._writing = _postgresql_engine(url)
-            self._reading = self._writing.execution_options(isolation_level="REPEATABLE READ")
+        self._engine = sqlite_engine(url) if self.is_sqlite else postgresql_engine(url)
+        self._writer = SqliteWriter(url) if self.is_sqlite else PostgresqlWriter(self._engine)
+
+    def look(self) -> Connection:
+        """To read with no snapshot, which is cheaper: each query sees what is committed by then."""
+        return self._engine.connect()
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
         """One snapshot. It never blocks a writer, and is never committed."""
-        with self._reading.connect() as connection:
-            if self.is_sqlite:
-                connection.exec_driver_sql("BEGIN")
+        with self.look() as connection:
+            connection.exec_driver_sql("BEGIN" if self.is_sqlite else BEGIN_SNAPSHOT)
             yield connection
 
     def write(self, work: Callable[[Connection], Result]) -> Result:
@@ -45,13 +42,18 @@ class Database:
 
         Other writers may be waiting for it, so `work` must be short and not call the network.
         """
-        with self._writing.begin() as connection:
+        with self._writer.begin() as connection:
             return work(connection)
+
+    def write_one(self, statement: Callable[[Connection], Result]) -> Result:
+        """As `write`, for work that is a single statement, and so a transaction by itself."""
+        with self._writer.begin() if self.is_sqlite else self.look() as connection:
+            return statement(connection)
 
     def close(self) -> None:
         """Let go of every connection and thread. The next use opens them again."""
-        self._reading.dispose()
-        self._writing.dispose()
+        self._engine.dispose()
+        self._writer.dispose()
 
 
 def open_database(config: Config, *, create: bool = False) -> Database:
@@ -100,20 +102,3 @@ def database_url(config: Config) -> URL:
     if url.get_backend_name() not in ("postgres", "postgresql"):
         raise mistake
     return url.set(drivername="postgresql+psycopg")
-
-
-def _postgresql_engine(url: URL) -> Engine:
-    return create_engine(
-        url,
-        # Without the last three, a server that vanishes unannounced is waited for 15 minutes.
-        connect_args={
-            "connect_timeout": CONNECT_SECONDS,
-            "keepalives_idle": 5,
-            "keepalives_interval": 2,
-            "tcp_user_timeout": 15_000,
-        },
-        pool_size=10,
-        max_overflow=5,
-        pool_pre_ping=True,
-        hide_parameters=True,
-    )

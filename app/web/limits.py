@@ -12,9 +12,10 @@ from ipaddress import IPv6Address, IPv6Network
 from typing import TypeVar
 
 import gevent
-from flask import Flask, request
-from flask_limiter import Limiter
+from flask import Flask, abort, current_app, request
+from limits import RateLimitItemPerMinute
 from limits.storage import MemoryStorage, RedisStorage, Storage
+from limits.strategies import FixedWindowRateLimiter
 
 from app.lab import Lab, current_lab
 from app.language import t
@@ -39,31 +40,32 @@ def address_key() -> str:
     return current_lab().sign("address", address)
 
 
-limiter = Limiter(address_key)
-limit_joins = limiter.limit(
-    f"{JOINS_A_MINUTE}/minute",
-    error_message=lambda: t("Very many people are arriving from your network. Reload in a minute."),
-)
-
-
 def init_limits(app: Flask, lab: Lab) -> None:
     redis_url = lab.config.redis_url
-    app.config["RATELIMIT_STORAGE_URI"] = f"optional+{redis_url}" if redis_url else "memory://"
-    limiter.init_app(app)
+    counts = OptionalRedis(redis_url) if redis_url else MemoryStorage()
+    app.extensions["limiter"] = FixedWindowRateLimiter(counts)
+
+
+def is_within(times_a_minute: int) -> bool:
+    """Count this request, and say whether its address may still ask this of this endpoint."""
+    limiter: FixedWindowRateLimiter = current_app.extensions["limiter"]
+    return limiter.hit(RateLimitItemPerMinute(times_a_minute), address_key(), str(request.endpoint))
+
+
+def limit_joins() -> None:
+    if not is_within(JOINS_A_MINUTE):
+        abort(429, t("Very many people are arriving from your network. Reload in a minute."))
 
 
 class OptionalRedis(Storage):
     """Redis while it answers promptly, and this process's memory while it does not.
 
-    Flask-Limiter's own fallback waits for Redis to fail, which a frozen server or a slow name
-    look-up can take many seconds to do.
+    Waiting for it to fail would not do: a frozen server or a slow name look-up takes many seconds.
     """
-
-    STORAGE_SCHEME = ["optional+redis", "optional+rediss"]  # noqa: RUF012
 
     def __init__(self, uri: str) -> None:
         super().__init__(uri)
-        self._shared = RedisStorage(uri.removeprefix("optional+"))
+        self._shared = RedisStorage(uri)
         self._own = MemoryStorage()
         self._rest_until = 0.0
 

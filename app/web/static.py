@@ -1,12 +1,14 @@
 """Static files: read once, compressed once, and cached under an address that names their content.
 
 The content's hash is a folder in the address, so one script's relative import of another gets the
-same release's.
+same release's. A newcomer needs few requests: scripts come bundled, and a task's styles as one.
 """
 
 import gzip
+import json
 import re
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from functools import cache, lru_cache
 from hashlib import sha256
 from mimetypes import MimeTypes
@@ -20,6 +22,8 @@ from werkzeug.http import parse_accept_header
 from werkzeug.utils import get_content_type
 
 FOR_EVER = "public, max-age=31536000, immutable"
+BUNDLES = "vendor/bundles.json"
+"""Written on installing, by hatch_build.py."""
 ADDRESS = re.compile(r"/static/(?:(?P<edition>[0-9a-f]{16})/)?(?P<name>.+)")
 
 
@@ -65,14 +69,35 @@ class StaticFiles:
 @cache
 def _load(folder: Path) -> tuple[str, dict[str, tuple[bytes, str]]]:
     """The edition, and each file's content and type."""
+    paths = sorted(filter(Path.is_file, folder.rglob("*")))
+    contents = {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+    contents |= _fresh_bundles(contents) | _task_styles(contents)
     # Python's own table, since the Windows registry often calls a script plain text.
     types = MimeTypes()
     files, digest = {}, sha256()
-    for path in sorted(filter(Path.is_file, folder.rglob("*"))):
-        name, content = path.relative_to(folder).as_posix(), path.read_bytes()
+    for name, content in contents.items():
         files[name] = content, types.guess_type(name)[0] or "application/octet-stream"
         digest.update(name.encode() + sha256(content).digest())
     return digest.hexdigest()[:16], files
+
+
+def _fresh_bundles(contents: Mapping[str, bytes]) -> dict[str, bytes]:
+    """A bundle stands in for its script only while nothing that went into it has been edited."""
+    hashes = {name: sha256(content).hexdigest() for name, content in contents.items()}
+    return {
+        name: bundle["code"].encode()
+        for name, bundle in json.loads(contents.get(BUNDLES, b"{}")).items()
+        if bundle["sources"].items() <= hashes.items()
+    }
+
+
+def _task_styles(contents: Mapping[str, bytes]) -> dict[str, bytes]:
+    """`tasks/KIND/all.css` is every sheet in that folder, in the order of their names."""
+    joined = defaultdict[str, bytes](bytes)
+    for name, content in contents.items():
+        if sheet := re.fullmatch(r"(tasks/\w+)/[^/]+\.css", name):
+            joined[f"{sheet[1]}/all.css"] += content
+    return joined
 
 
 @lru_cache(maxsize=100)

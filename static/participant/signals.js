@@ -11,6 +11,7 @@ const unsent = new Map();
 /** @param {Record<string, number>} increments */
 export function count(increments) {
   if (!unsent.size) setTimeout(send, BATCH_MS);
+  addEventListener("pagehide", send);
   for (const [name, amount] of Object.entries(increments)) {
     unsent.set(name, (unsent.get(name) ?? 0) + amount);
   }
@@ -25,7 +26,6 @@ function send() {
 }
 
 export function startCounting() {
-  addEventListener("pagehide", send);
   if (navigator.webdriver) count({ webdriver: 1 });
   countAbsences();
   countPastes();

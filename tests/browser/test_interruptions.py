@@ -170,7 +170,7 @@ def test_a_reload_skips_no_result_and_repeats_none(start):
         expect(walk.page.locator("#give, [name=q_strategy]")).to_be_visible()
 
 
-@pytest.mark.parametrize("file", ["participant/banner.js", "feedback/garden.js", "socket.io.esm"])
+@pytest.mark.parametrize("file", ["participant/task.js", "feedback/task.js", "socket.io.esm"])
 def test_a_script_that_fails_to_load_says_so(start, careless_page, file):
     page = careless_page
     start(page=page)
@@ -186,7 +186,7 @@ def test_a_browser_that_cannot_run_the_task_is_told_before_consent(gallery, care
     expect(page.locator(".welcome svg")).to_be_visible()
     assert page.get_by_role("alert").inner_text() == ""
     page.route(
-        re.compile("feedback/control.js"),
+        re.compile("feedback/task.js"),
         lambda route: route.fulfill(content_type="text/javascript", body="syntax of the future"),
     )
     page.reload()

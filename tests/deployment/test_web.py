@@ -4,6 +4,7 @@ import gzip
 import json
 import logging
 import re
+from hashlib import sha256
 from io import BytesIO
 from pathlib import Path
 
@@ -11,12 +12,15 @@ import brotli
 import pytest
 from flask import request
 from limits import parse
+from werkzeug.exceptions import NotFound
+from werkzeug.test import Client
 
 from app.config import Config
 from app.resources import ROOT
 from app.server.logs import JsonLines
-from app.web.limits import JOINS_A_MINUTE, address_key, limiter
+from app.web.limits import JOINS_A_MINUTE, address_key
 from app.web.responses import MAX_FORM_BYTES
+from app.web.static import BUNDLES, StaticFiles
 from teaching.errors import InputError
 
 FORWARDED = {"X-Forwarded-For": "198.51.100.9, 203.0.113.7", "X-Forwarded-Proto": "https"}
@@ -37,7 +41,7 @@ def test_one_address_may_join_thousands_of_times_a_minute_and_no_more(make_app):
     hall, elsewhere = {"REMOTE_ADDR": "203.0.113.7"}, {"REMOTE_ADDR": "203.0.113.8"}
     with app.test_request_context(environ_base=hall):
         rate = parse(f"{JOINS_A_MINUTE}/minute")
-        limiter.limiter.hit(rate, address_key(), "entry.join", cost=JOINS_A_MINUTE - 1)
+        app.extensions["limiter"].hit(rate, address_key(), "entry.join", cost=JOINS_A_MINUTE - 1)
     client = app.test_client()
     assert JOINS_A_MINUTE >= 3000
     assert client.get("/join", environ_base=hall).status_code == 200
@@ -77,7 +81,7 @@ def test_a_form_past_the_limit_is_refused_and_not_cut_short(chunked, make_app):
 
 
 def test_static_files_are_compressed_and_cached_under_their_own_edition_only(make_app):
-    client, name = make_app().test_client(), "participant/task.js"
+    client, name = make_app().test_client(), "participant/connection.js"
     folder = re.search(r"/static/[0-9a-f]{16}/", client.get("/join").text).group()
     source = (ROOT / "static" / name).read_bytes()
     for encoding, decode in {"br": brotli.decompress, "gzip": gzip.decompress, "": bytes}.items():
@@ -91,6 +95,27 @@ def test_static_files_are_compressed_and_cached_under_their_own_edition_only(mak
     of_another_release = client.get(f"/static/{'0' * 16}/{name}")
     assert of_another_release.headers["Cache-Control"] == "no-cache"
     assert client.get(f"{folder}../pyproject.toml").status_code == 404
+
+
+def serve_folder(folder, files):
+    for name, text in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_text(text)
+    return Client(StaticFiles(NotFound(), folder))
+
+
+@pytest.mark.parametrize(("part", "served"), [("as built", "bundle"), ("edited", "source")])
+def test_a_bundle_is_served_only_while_its_sources_are_unedited(part, served, tmp_path):
+    built = {"page.js": "source", "part.js": "as built"}
+    hashes = {name: sha256(text.encode()).hexdigest() for name, text in built.items()}
+    bundles = json.dumps({"page.js": {"code": "bundle", "sources": hashes}})
+    client = serve_folder(tmp_path, built | {"part.js": part, BUNDLES: bundles})
+    assert client.get("/static/page.js").text == served
+
+
+def test_the_styles_of_any_kind_of_task_come_as_one_sheet(tmp_path):
+    sheets = {"tasks/new/b.css": "b{}", "tasks/new/a.css": "a{}", "tasks/other/c.css": "c{}"}
+    assert serve_folder(tmp_path, sheets).get("/static/tasks/new/all.css").text == "a{}b{}"
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,7 @@
 """One guard for every address under `/admin`, so that no page can forget it."""
 
-from flask import Flask, abort, g, redirect, request, session, url_for
-from flask.sessions import SecureCookieSessionInterface
+from flask import Flask, Request, abort, g, redirect, request, session, url_for
+from flask.sessions import SecureCookieSession, SecureCookieSessionInterface
 from flask.typing import ResponseReturnValue
 from flask_wtf.csrf import validate_csrf
 from wtforms import ValidationError
@@ -15,6 +15,10 @@ OPEN_ENDPOINTS = {"admin.access.sign_in", "admin.access.set_up", "admin.access.o
 
 
 class DashboardCookie(SecureCookieSessionInterface):
+    def open_session(self, app: Flask, request: Request) -> SecureCookieSession | None:
+        """A participant's page has no session, and is spared the work of looking for one."""
+        return super().open_session(app, request) if request.path.startswith(PREFIX) else None
+
     def get_cookie_secure(self, app: Flask) -> bool:
         public_url = current_lab().config.public_url or ""
         return request.is_secure or public_url.startswith("https:")

@@ -12,24 +12,26 @@ from app.admin.access.guard import PREFIX, actor
 from app.lab import current_lab
 from app.participant.admission import same_secret
 from app.storage import accounts, audit
-from app.web.limits import limiter
+from app.web.limits import is_within
 from teaching.errors import InputError
 
 DEMO_ACCOUNT = "demo visitor"
 """Only `pawlab demo` can make it, since a chosen name has no spaces."""
 
+ATTEMPTS_A_MINUTE = 30
+"""Each account has a limit of its own. This one is for trying many names."""
+
 blueprint = Blueprint("access", __name__)
-# Each account has a limit of its own. This one is for trying many names.
-limit_attempts = limiter.limit(
-    "30/minute",
-    methods=["POST"],
-    error_message="Too many attempts from your network. Try again in a minute.",
-)
+
+
+def _limit_attempts() -> None:
+    if request.method == "POST" and not is_within(ATTEMPTS_A_MINUTE):
+        abort(429, "Too many attempts from your network. Try again in a minute.")
 
 
 @blueprint.route("/sign-in", methods=["GET", "POST"])
-@limit_attempts
 def sign_in() -> ResponseReturnValue:
+    _limit_attempts()
     lab = current_lab()
     mistake, status = None, 200
     if request.method == "POST":
@@ -49,8 +51,8 @@ def sign_in() -> ResponseReturnValue:
 
 
 @blueprint.route("/set-up/<key>", methods=["GET", "POST"])
-@limit_attempts
 def set_up(key: str) -> ResponseReturnValue:
+    _limit_attempts()
     lab = current_lab()
     if not (invitation := credentials.find_invitation(lab, key)):
         return _after_use()

@@ -1,0 +1,54 @@
+"""PostgreSQL, with as few round trips as will do: each is a wait behind every other client."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from sqlalchemy import URL, Connection, Engine, create_engine, event
+from sqlalchemy.exc import DisconnectionError
+
+CONNECT_SECONDS = 5
+BEGIN_SNAPSHOT = "BEGIN ISOLATION LEVEL REPEATABLE READ"
+
+
+def postgresql_engine(url: URL) -> Engine:
+    """Its connections are in a transaction only after an explicit BEGIN."""
+    engine = create_engine(
+        url,
+        connect_args={
+            "autocommit": True,
+            "connect_timeout": CONNECT_SECONDS,
+            # Without these three, a server that vanishes unannounced is waited for 15 minutes.
+            "keepalives_idle": 5,
+            "keepalives_interval": 2,
+            "tcp_user_timeout": 15_000,
+        },
+        pool_size=10,
+        max_overflow=5,
+        hide_parameters=True,
+    )
+
+    @event.listens_for(engine, "checkout")
+    def replace_if_closed(connection: Any, *_: object) -> None:
+        """A server that has gone leaves its last words and then the end of the stream."""
+        try:
+            connection.pgconn.consume_input()
+            connection.pgconn.consume_input()
+        except connection.OperationalError as error:
+            raise DisconnectionError from error
+
+    return engine
+
+
+class PostgresqlWriter:
+    def __init__(self, engine: Engine) -> None:
+        self._engine = engine
+
+    @contextmanager
+    def begin(self) -> Iterator[Connection]:
+        with self._engine.begin() as connection:
+            connection.exec_driver_sql("BEGIN")
+            yield connection
+
+    def dispose(self) -> None:
+        self._engine.dispose()
