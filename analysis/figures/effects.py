@@ -35,12 +35,15 @@ def means(model: Model, outcome: str, results: Results, width: float) -> Figure:
     terms = drawn_terms(model)
     across = 1 if parts.is_narrow(width) else 2 if len(terms) == 4 else min(len(terms), 3)
     down = -(-len(terms) // across)
-    figure = parts.canvas(results, width, 0.4 + down * (2.0 if down > 1 else 2.4))
+    figure = parts.canvas(results, width, 0.4 + down * (2.1 if down > 1 else 2.5))
     grid = figure.subplots(down, across, squeeze=False, sharey=True)
     for letter, axes, term in zip("ABCDEF", grid.flat, terms, strict=False):
         _panel(axes, model.means[term], results.labels, across)
         title = literal(term.replace(":", " × "))
-        axes.set_title(f"{letter}  {title}" if len(terms) > 1 else title)
+        if len(terms) > 1:
+            axes.set_title(f"{letter}  {title}")
+        elif term != "condition":
+            axes.set_title(title)
     for axes in grid.flat if model.binary else ():
         axes.spines["left"].set_bounds(0, 1)
     for spare in grid.flat[len(terms) :]:

@@ -19,13 +19,14 @@ BRACKET_GAP = 0.062
 @styled()
 def outcomes(results: Results, width: float) -> Figure:
     """The success rate, and the steps taken beside the machine teachers'."""
-    figure, (left, right) = parts.panels(results, width, 3.3, 2)
+    figure, panels = parts.panels(results, width, 3.3, 1 + results.steps_matter)
+    left, right = panels[0], panels[-1]
     names, words = parts.shown_names(results), results.words
     rows = parts.by_condition(results.outcomes, names)
     x = np.arange(len(names))
     # A table that omits its failures' steps has no mean over all rounds.
     length = "all_steps" if rows["all_steps"].notna().all() else "steps"
-    for axes, column in ((left, "success"), (right, length)):
+    for axes, column in zip(panels, ("success", length), strict=False):
         axes.bar(x, rows[column], 0.62, color=[parts.tint(colour(i)) for i in range(len(x))])
         parts.whiskers(axes, x, rows, column)
         parts.condition_axis(axes, results, names)
@@ -33,6 +34,8 @@ def outcomes(results: Results, width: float) -> Figure:
     tallest = float(rows[["success", "success_high"]].max().max())
     top = _draw_brackets(left, results, names, tallest + BRACKET_GAP)
     parts.percent_axis(left, words.success, max(top, 1.02))
+    if not results.steps_matter:
+        return figure
     left.set_title("A  Success rate")
 
     if length == "all_steps" and rows["steps"].notna().any():

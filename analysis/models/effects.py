@@ -118,6 +118,8 @@ class Fitted:
         margin = (
             natural.se * family.critical(alpha, natural.df) if self.logistic else found.margin()[0]
         )
+        if self.logistic and alpha == ALPHA:
+            margin = _agreeing(margin, value, model, family.critical(alpha, model.df))
         limits = np.array([value - margin, value + margin])
         if self.binary:
             limits = limits.clip(weights.clip(max=0).sum(axis=1), weights.clip(min=0).sum(axis=1))
@@ -140,6 +142,13 @@ class Fitted:
         variance[normal] *= len(layouts.of_person) / layouts.between_df
         df = np.where(normal, layouts.between_df, model.df)
         return Estimates(weights @ (chances @ _NORMAL).mean(axis=1), np.sqrt(variance), df)
+
+
+def _agreeing(margin: Floats, value: Floats, model: Estimates, critical: Floats) -> Floats:
+    """Where an interval of rates and the test of log odds disagree on zero, follow the test."""
+    past_critical = np.abs(model.value) / model.se / critical
+    disagree = (np.abs(value) > margin) != (past_critical > 1)
+    return np.where(disagree, np.abs(value) / np.maximum(past_critical, 0.5), margin)
 
 
 def pair_weights(levels: int) -> Floats:

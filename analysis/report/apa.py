@@ -1,5 +1,6 @@
 """Numbers and test statistics as APA style writes them. Plain strings still need escaping."""
 
+import math
 from typing import Any
 
 import pandas as pd
@@ -81,13 +82,27 @@ def result(test: Term) -> Markup:
     return f_test(Anova(test.F, test.df1 or 0, test.df2 or 0, test.p))
 
 
-def amount(value: Any, rate: bool) -> str:
-    """A difference, which between rates is in percentage points."""
-    return MISSING if pd.isna(value) else number(100 * value, 1) if rate else number(value)
+def amounts(low: Any, high: Any, rate: bool, finer: int = 0) -> str:
+    return "" if pd.isna(low) else f"[{_amount(low, rate, finer)}, {_amount(high, rate, finer)}]"
 
 
-def amounts(low: Any, high: Any, rate: bool) -> str:
-    return "" if pd.isna(low) else f"[{amount(low, rate)}, {amount(high, rate)}]"
+def _amount(value: Any, rate: bool, finer: int) -> str:
+    """A difference between rates is in percentage points."""
+    if pd.isna(value):
+        return MISSING
+    return number(100 * value, 1 + finer) if rate else number(value, 2 + finer)
+
+
+def sized(value: Any, low: Any, high: Any, rate: bool) -> tuple[str, str]:
+    """A difference and its interval, with more digits if they would otherwise be lost.
+
+    >>> sized(0.0012, -0.0004, 0.0028, rate=False)
+    ('0.0012', '[−0.0004, 0.0028]')
+    """
+    largest = max((abs(each) for each in (value, low, high) if pd.notna(each)), default=0)
+    units = largest * (1000 if rate else 100)
+    finer = max(0, 1 - math.floor(math.log10(units))) if units > 1e-5 else 0
+    return _amount(value, rate, finer), amounts(low, high, rate, finer)
 
 
 def difference(value: Any, low: Any, high: Any, rate: bool, confidence: int = 95) -> str:
@@ -96,8 +111,8 @@ def difference(value: Any, low: Any, high: Any, rate: bool, confidence: int = 95
     >>> difference(0.2, -0.01, 0.41, rate=True)
     '20.0 percentage points, 95% CI [−1.0, 41.0]'
     """
-    limits = amounts(low, high, rate)
-    return amount(value, rate) + " percentage points" * rate + interval(limits, confidence)
+    size, limits = sized(value, low, high, rate)
+    return size + " percentage points" * rate + interval(limits, confidence)
 
 
 def limits(row: Any, column: str, rate: bool = False) -> str:

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from textwrap import shorten
 from typing import Any
 
@@ -68,7 +69,21 @@ def settings_table(results: Results) -> Table:
     known = {each.label: settings_of(each.settings) for each in results.conditions if each.settings}
     keys = list(dict.fromkeys(key for settings in known.values() for key in settings))
     rows = [[name, *(own.get(key, "") for key in keys)] for name, own in known.items()]
-    return Table("conditions", "Conditions", ["Condition", *keys], rows, words=len(keys) + 1)
+    head = ["Condition", *keys]
+    return without_repeats(Table("conditions", "Conditions", head, rows, words=len(head)))
+
+
+def without_repeats(table: Table) -> Table:
+    """What every condition shares goes in the note, as long as something else remains."""
+    columns = list(zip(table.head, *table.rows, strict=True))
+    varied = [place for place, (_, *cells) in enumerate(columns) if len(set(cells)) > 1]
+    if len(varied) < 2:
+        return table
+    shared = [f"{each[0]} = {each[1]}" for place, each in enumerate(columns) if place not in varied]
+    head, *rows = zip(*(columns[place] for place in varied), strict=True)
+    note = f"In every condition: {'; '.join(shared)}." * bool(shared)
+    words = sum(place < table.words for place in varied)
+    return replace(table, head=head, rows=rows, note=note, words=words)
 
 
 def design_sentences(results: Results) -> Iterator[str]:

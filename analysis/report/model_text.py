@@ -161,12 +161,21 @@ def analysis_sentences(results: Results) -> Iterator[str]:
         yield f"{why} {also}fitted {formulas}."
     if analyses.exploratory:
         yield f"In exploring, we fitted {listed(f'“{x.formula}”' for x in analyses.exploratory)}."
-    yield from _briefer_when_repeated(
-        x.method for x in (*shown_models(results), *analyses.exploratory)
-    )
+    yield from _briefer_when_repeated(_methods([*shown_models(results), *analyses.exploratory]))
     if any(model.outcome == "steps" for model in (*shown_models(results), *analyses.exploratory)):
         yield f"A model of steps covered all {results.words.many}, failed ones included."
     yield analyses.main.method
+
+
+def _methods(models: Sequence[Model]) -> Iterator[str]:
+    """Outcomes that were treated alike share their sentences."""
+    outcomes: dict[str, dict[str, None]] = {}
+    for model in models:
+        if model.method:
+            outcomes.setdefault(model.method.replace(f" {model.outcome} ", " {} ", 1), {})[
+                model.outcome
+            ] = None
+    return (method.replace("{}", listed(names), 1) for method, names in outcomes.items())
 
 
 def _briefer_when_repeated(methods: Iterable[str]) -> Iterator[str]:

@@ -93,8 +93,9 @@ def _blocks(results: Results, model: Model) -> Iterator[Block]:
         partial(effects.means, model, axis.removeprefix("The ")),
         "Fitted means, with a panel for each term of the model. The next table has the "
         "differences between them.",
-        "Fitted means with 95% confidence intervals. The levels of the other factors are weighted "
-        "equally, and other numbers are held at their means.",
+        "Fitted means with 95% confidence intervals."
+        + " The levels of other factors are weighted equally, and other numbers are at their means."
+        * (len(model.means) > 1),
         shown=bool(effects.drawn_terms(model)) and not repeats,
         any_size=True,
     )
@@ -125,7 +126,7 @@ def level(value: Any, binary: bool) -> str:
 
 def _effects(name: str, outcome: str, model: Model, results: Results) -> Table:
     columns = {
-        "Term": show("term", partial(term_name, results)),
+        **({"Term": show("term", partial(term_name, results))} if len(model.tests) > 1 else {}),
         "Comparison": lambda row: effect_label(results, row["term"], row["label"]),
         "Difference": difference(model.binary),
         italic("p"): p_value,
@@ -138,7 +139,9 @@ def _effects(name: str, outcome: str, model: Model, results: Results) -> Table:
         * any(":" in each.term for each in model.effects),
     ]
     rows = map(vars, model.effects)
-    return table(f"{name}_effects", f"{outcome}: effects", rows, columns, paragraph(note), 2)
+    return table(
+        f"{name}_effects", f"{outcome}: effects", rows, columns, paragraph(note), len(columns) - 2
+    )
 
 
 def _comparisons(name: str, comparisons: Sequence[Comparison], results: Results) -> Table:

@@ -112,6 +112,12 @@ def _estimates(results: Results) -> Table:
     return table("estimates", "Model estimates", rows, columns, paragraph(note))
 
 
+def _for_the_text(results: Results, notes: list[str]) -> list[str]:
+    """With one round each, it goes without saying that each person counts once."""
+    single = results.rounds["participant"].is_unique
+    return [results.labelled(note) for note in notes if not (single and "counts once" in note)]
+
+
 def _differed(p: float) -> str:
     return "differed" if p < ALPHA else "did not differ significantly"
 
@@ -121,7 +127,7 @@ def success_sentences(results: Results) -> Iterator[str]:
     if (test := model.test) and test.p is not None:
         text = Markup("Success {} between conditions, {}{}.")
         yield text.format(_differed(test.p), "Wald " * (test.chi2 is not None), apa.result(test))
-    yield from map(results.labelled, model.notes)
+    yield from _for_the_text(results, model.notes)
     pairs = [(x.a, x.b, x.difference, x.low, x.high, x.p) for x in model.pairwise]
     yield from _pairs(results, pairs, "Success was higher", rate=True)
 
@@ -131,9 +137,9 @@ def steps_sentences(results: Results) -> Iterator[str]:
     if model.anova:
         text = Markup("The steps that a success took {} between conditions, {}.")
         yield text.format(_differed(model.anova.p), apa.f_test(model.anova))
-    yield from map(results.labelled, model.notes)
+    yield from _for_the_text(results, model.notes)
     pairs = [(x.a, x.b, x.estimate, x.low, x.high, x.p) for x in model.pairwise]
-    yield from _pairs(results, pairs, "They were more", rate=False)
+    yield from _pairs(results, pairs, "A success took more steps", rate=False)
 
 
 def _clause(results: Results, pair: Pair, rate: bool) -> Markup:

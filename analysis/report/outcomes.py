@@ -49,12 +49,16 @@ def outcome_tiles(results: Results) -> Iterator[Tile]:
     overall, words = results.overall.iloc[0], results.words
     of_all = f"{whole(overall['successes'])} of {whole(overall[results.keys.rounds])}"
     yield Tile(words.success, percent(overall["success"]), of_all)
-    if pd.notna(overall["all_steps"]):
+    if results.steps_matter and pd.notna(overall["all_steps"]):
         best = _shared_teacher(results)
         beside = "" if best is None else f"; the {best['teacher']}, {number(best['teacher_steps'])}"
         detail = f"failed {words.many} included{beside}"
         yield Tile(f"Steps per {words.one}", number(overall["all_steps"]), detail)
-    if overall["successes"] and overall["steps"] != overall["all_steps"]:
+    if (
+        results.steps_matter
+        and overall["successes"] > 0
+        and overall["steps"] != overall["all_steps"]
+    ):
         yield Tile("Steps when successful", number(overall["steps"]), "failures left out")
     if "score" in overall:
         yield Tile("Score", number(overall["score"]), f"per {words.one}")
@@ -74,11 +78,8 @@ def outcome_figure(results: Results) -> Figure:
         "Other figures by condition could not be read at this size: the tables have their numbers."
         * is_crowded(results),
     ]
-    alt = (
-        "Bar charts of the success rate and of the steps taken in each condition. The table of "
-        "success and steps has the numbers."
-    )
-    title = "Success and steps by condition"
+    alt = "Bar charts by condition. The table of success and steps has the numbers."
+    title = f"Success{' and steps' * results.steps_matter} by condition"
     return Figure("outcomes", title, figures.outcomes, alt, paragraph(note), any_size=True)
 
 
@@ -94,7 +95,11 @@ def outcome_table(results: Results) -> Table:
         words.succeeded: show("successes", whole),
         "Success": estimate("success", rate=True),
         f"Steps, all {words.many}": estimate("all_steps"),
-        **({} if results.rounds["success"].all() else {"Steps when successful": estimate("steps")}),
+        **(
+            {}
+            if results.rounds["success"].all() or not results.steps_matter
+            else {"Steps when successful": estimate("steps")}
+        ),
         "Score": estimate("score"),
     }
     note = "Observed rates and means, with 95% confidence intervals. One needs two participants."
@@ -149,6 +154,8 @@ def success_sentences(results: Results) -> Iterator[str]:
 
 def steps_sentences(results: Results) -> Iterator[str]:
     overall = results.overall.iloc[0]
+    if not results.steps_matter:
+        return
     if overall["successes"]:
         mean = number(overall["steps"]) + " steps on average"
         yield f"A success took {mean}{apa.interval(apa.limits(overall, 'steps'))}."

@@ -56,12 +56,17 @@ def scale_sentences(results: Results) -> Iterator[str]:
 
 def question_sentences(results: Results) -> Iterator[str]:
     """For the Method."""
-    for answers, _ in list(_scales(results))[:MOST_IN_TEXT]:
-        when = "During the task, participants" if answers.in_task else "Participants also"
-        scale = answers.about[:1].lower() + answers.about[1:]
-        yield f"{when} answered “{answers.prompt}” ({answers.question}), {scale}"
+    scales = [answers for answers, _ in _scales(results)][:MOST_IN_TEXT]
+    for in_task, opening in ((True, "During the task, participants"), (False, "Participants also")):
+        if clauses := [_described(each) for each in scales if each.in_task == in_task]:
+            yield f"{opening} answered {'; '.join(clauses)}."
     asked = (
         x for study in results.studies for x in (*study.survey.values(), *study.ratings.values())
     )
     if checks := len({each["id"] for each in asked if each.get("answer") is not None}):
         yield f"The questions included {counted(checks, 'attention check')}."
+
+
+def _described(answers: Answers) -> str:
+    ends = answers.about.removeprefix("From ").partition(". ")[0].removesuffix(".")
+    return f"“{answers.prompt}” ({answers.question}), from {ends}"

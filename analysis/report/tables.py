@@ -59,9 +59,7 @@ def estimate(column: str, rate: bool = False) -> Cell:
 
 def difference(rate: bool, column: str = "estimate") -> Cell:
     """The value of `column`, with the interval from `low` to `high`."""
-    return lambda row: with_interval(
-        apa.amount(row[column], rate), apa.amounts(row["low"], row["high"], rate)
-    )
+    return lambda row: with_interval(*apa.sized(row[column], row["low"], row["high"], rate))
 
 
 def p_value(row: Row) -> str:

@@ -12,7 +12,7 @@ import pandas as pd
 from analysis.dataset.model import Dataset, StudySettings
 from analysis.dataset.reading import read_dataset
 from analysis.models.formula import parse_formula
-from analysis.models.steps import fit_steps
+from analysis.models.steps import StepsModel, fit_steps
 from analysis.models.success import fit_success
 from analysis.results import history, sample
 from analysis.results.conditions import Design, read_design
@@ -68,7 +68,10 @@ def analyze(
     design = replace(design, conditions=done[len(replays) :])
 
     results = _described(whole, dataset, selection, design, combine(done[: len(replays)]))
-    results = _with_models(measures.summarise(results), dataset, models)
+    results = measures.summarise(results)
+    if not results.steps_matter:
+        results = replace(results, steps=StepsModel(), benchmarks=results.benchmarks.iloc[:0])
+    results = _with_models(results, dataset, models)
     return replace(results, departures=departures(results))
 
 
@@ -155,9 +158,9 @@ def _with_models(results: Results, dataset: Dataset, asked: Sequence[str]) -> Re
     by_round = not results.is_one_way and rounds[key].nunique() > 1
     study = next(iter(results.studies), None) if dataset.studies else None
     defaults = default_formulas(factors, study, key if by_round else None, "score" in rounds)
-    if rounds["steps"].isna().any():
-        # A bare table that omits its failures' steps cannot give the steps of all rounds.
+    # A bare table that omits its failures' steps cannot give the steps of all rounds.
+    if rounds["steps"].isna().any() or not results.steps_matter:
         defaults = [formula for formula in defaults if not formula.startswith("steps ")]
     declared = [formula for each in results.studies for formula in plan_of(each).models]
-    tables = list(formula_tables(results, dataset, " ".join([*declared, *asked])))
+    tables = list(formula_tables(results, dataset, " ".join([*declared, *defaults, *asked])))
     return replace(results, analyses=analyse(results.studies, defaults, asked, tables))

@@ -83,6 +83,8 @@ class Results:
     changes: pd.DataFrame
     replay_problems: pd.DataFrame
 
+    steps_matter: bool = True
+    """False where fewer steps is no aim of the task, so that they are neither tested nor drawn."""
     analyses: Analyses = field(default_factory=Analyses)
     departures: list[str] = field(default_factory=list)
     """From the plan, if the study declared one."""

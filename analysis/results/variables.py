@@ -45,7 +45,10 @@ def formula_columns(study: StudySettings) -> list[str]:
 
 
 def formula_tables(results: Results, dataset: Dataset, formulas: str) -> Iterator[pd.DataFrame]:
-    """Coarsest first. The trials, being many, gain only the columns that `formulas` mention."""
+    """A formula takes the first that has its columns.
+
+    The trials, being many, gain only the columns that `formulas` mention.
+    """
     key = ["participant", results.keys.round]
     rounds = _joined(results.rounds.dropna(axis=1, how="all"), dataset.counted_rounds, key)
     rounds = _joined(rounds, results.rounds, key).drop(columns=BOOKKEEPING, errors="ignore")
@@ -60,10 +63,18 @@ def formula_tables(results: Results, dataset: Dataset, formulas: str) -> Iterato
     given = ratings.drop(columns="step").groupby(key)
     once = given.first().loc[:, given.count().max() <= 1].reset_index()
     yield (rounds := _joined(rounds, once, key))
-    yield _joined(ratings.merge(rounds[key]), rounds, key)
-    if len(results.trials):
-        wanted = [name for name in rounds.columns if name in key or name in formulas]
-        yield _joined(results.trials, rounds[wanted], key)
+    asked = [name for name in ratings.columns if name not in (*key, "step")]
+    wanted = [name for name in rounds.columns if name in key or name in formulas]
+    trials = [_joined(results.trials, rounds[wanted], key)] if len(results.trials) else []
+    yield from trials
+    # A rating goes with the step before it, and so with that step's day.
+    ratings = _joined(ratings.merge(rounds[key]), rounds, key)
+    for steps in trials:
+        ratings = _joined(ratings, steps, [*key, "step"])
+    # Alone, a question has no row where it was not asked, so none counts as left out.
+    for name in (name for name in asked if name in formulas):
+        yield ratings.drop(columns=list(set(asked) - {name})).dropna(subset=name)
+    yield ratings
 
 
 def _joined(table: pd.DataFrame, more: pd.DataFrame, key: list[str]) -> pd.DataFrame:

@@ -122,7 +122,9 @@ def draw(results: Results, width: float) -> Drawing:
     names = list(dict.fromkeys(shares["condition"]))
     names = names if len(names) <= parts.MOST_NAMED else names[:1]
     kinds = [name for name in ASSUMPTIONS if name in set(shares["assumed"])]
-    across = 2 if parts.is_narrow(width) else 3 if len(kinds) <= 6 else 4
+    across = 3 if len(kinds) <= 6 else 4
+    if parts.is_narrow(width):
+        across = 2 if max(map(len, results.labels.values())) < 9 else 1
     down = -(-len(kinds) // across)
     figure = parts.canvas(results, width, 0.5 + down * (0.55 + 0.17 * len(names)))
     panels = list(figure.subplots(down, across, sharey=True, squeeze=False).flat)

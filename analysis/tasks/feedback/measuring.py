@@ -77,9 +77,9 @@ def summarise(results: Results) -> Results:
         trends=trends,
         tests=statistics_table(
             [
-                ("success", "gamma trend, likelihood ratio", test.chi2, test.df, None, test.p)
+                ("success", f"gamma trend, {x.test}", x.chi2 or x.F, x.df1, x.df2, x.p)
                 for each in trends
-                if (test := each.lrt)
+                if (x := each.test)
             ]
         ),
         baselines=machines,
@@ -97,7 +97,11 @@ def summarise(results: Results) -> Results:
     )
     shared = {"published_steps": found.published_steps, "exact_steps": found.exact_steps}
     found = replace(found, baseline=shared | {"conditions": machines})
-    return replace(results, participants=people, rounds=dogs, trials=trials, own=found)
+    # Training in days has a set length.
+    racing = not all(each.settings and each.settings.in_days for each in conditions)
+    return replace(
+        results, participants=people, rounds=dogs, trials=trials, own=found, steps_matter=racing
+    )
 
 
 def _over_baselines(dogs: pd.DataFrame, machines: pd.DataFrame) -> pd.DataFrame:
@@ -123,6 +127,7 @@ COLUMNS = (
     *scores.TRIAL_SCORES,
     *scores.DOG_SCORES,
     *scores.PERSON_SCORES,
+    "solo",
     "over_published",
     "over_computed",
 )

@@ -24,8 +24,8 @@ def chapter(results: Results) -> Chapter:
         opening=[*trend.plain(results), *days.plain(results)],
         sections=[
             trend.section(results),
-            teachers_section(results),
             days.section(results),
+            teachers_section(results),
             teaching_section(results),
             assumed.section(results),
         ],
@@ -40,7 +40,8 @@ def chapter(results: Results) -> Chapter:
             "How they taught (exploratory)": list(teaching_sentences(results)),
             "The assumed learner (exploratory)": list(assumed.sentences(results)),
         },
-        references=[REFERENCE] * task_is_known + [days.REFERENCE] * is_in_days(results),
+        references=[REFERENCE] * (task_is_known and results.steps_matter)
+        + [days.REFERENCE] * is_in_days(results),
         can_succeed=len(days.scripted(results)) < len(results.conditions),
     )
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from analysis.models.inference import listed
 from analysis.report.apa import MISSING, whole
 from analysis.report.blocks import Table
-from analysis.report.design import varying
+from analysis.report.design import varying, without_repeats
 from analysis.results.conditions import ConditionFacts
 from analysis.results.record import Results
 from analysis.wording import counted
@@ -167,4 +167,4 @@ def conditions_table(results: Results) -> Table:
     ]
     head = ["Condition", "Learner", "Garden", "Scanner", "Control", "ε", "Step limit"]
     title = "Conditions" if results.replayed else "Conditions, as assumed"
-    return Table("conditions", title, head, rows, words=5)
+    return without_repeats(Table("conditions", title, head, rows, words=5))

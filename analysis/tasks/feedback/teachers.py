@@ -131,7 +131,10 @@ def not_exact(results: Results) -> list[str]:
     labels: dict[str, list[str]] = {}
     for row in results.own.baselines.dropna(subset="reason").to_dict("records"):
         labels.setdefault(row["reason"], []).append(results.labels[row["condition"]])
-    return [f"For {listed(names)}: {reason}" for reason, names in labels.items()]
+    return [
+        reason if len(names) == len(results.conditions) else f"For {listed(names)}: {reason}"
+        for reason, names in labels.items()
+    ]
 
 
 def teacher_sentences(results: Results) -> Iterator[str]:

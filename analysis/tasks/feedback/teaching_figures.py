@@ -111,11 +111,10 @@ def regret(results: Results, width: float) -> Figure:
     left.set_title("A  Cost of the feedback")
     parts.steps_axis(left, "Expected steps lost per dog")
 
-    people = results.participants.dropna(subset="regret")
-    per_dog = (people["regret"] / people["dogs"]).astype(float)
+    per_dog = results.rounds.groupby(["condition", "participant"], observed=True)["regret"].mean()
     line = {"color": INK, "linewidth": 0.8}
     right.boxplot(
-        [per_dog[people["condition"] == name] for name in names],
+        [per_dog[name].dropna() for name in names],
         positions=x,
         widths=0.5,
         patch_artist=True,

@@ -109,3 +109,12 @@ def test_notes_call_a_condition_what_the_method_calls_it():
 
     assert "no dog was trained in “γ = 0.9”" in text
     assert "“q0.9”" not in text
+
+
+def test_an_interval_leaves_out_zero_just_when_its_pair_differs():
+    trained = {"a": 4, "b": 10, "c": 9, "d": 4, "e": 12, "f": 10}
+    found = analyze(dogs_table(**{x: [[9]] * n + [[None]] * (14 - n) for x, n in trained.items()}))
+
+    assert any(0.05 < pair.p < 0.1 for pair in found.success.pairwise)
+    for pair in found.success.pairwise:
+        assert (pair.low < 0 < pair.high) == (pair.p >= 0.05)
