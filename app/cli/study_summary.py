@@ -16,7 +16,7 @@ from teaching.plugins import running
 from teaching.progress import Result, unless_late
 from teaching.tasks.machines import limit_warning, machines_of
 
-SECONDS = 1.5
+SECONDS = 1.0
 """What baselines and the bonus forecast may take between them."""
 SECONDS_WITH_OWN_CODE = 0.5
 """Less, since the contract has had its time."""

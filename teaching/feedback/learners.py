@@ -27,7 +27,8 @@ Mind = TypeVar("Mind")
 EXACT = Context(prec=MAX_PREC)
 ZERO = Decimal(0)
 CLOSED = Decimal("-Infinity")
-"""The value of a move that the garden does not allow."""
+"""The value of a move that the garden does not allow. It is shown as 0."""
+_CLOSED_FLOAT = float(CLOSED)
 
 
 @lru_cache(maxsize=1024)
@@ -87,8 +88,9 @@ class Learner(ABC, Generic[Mind]):
         floats = []
         for value in row:
             # A value that has decayed past the smallest float still has its sign.
-            number = (float(value) or math.copysign(5e-324, value)) if value else 0.0
-            floats.append(0.0 if number == -math.inf and value == CLOSED else number)
+            floats.append((float(value) or math.copysign(5e-324, value)) if value else 0.0)
+        if _CLOSED_FLOAT in floats:
+            return [0.0 if number == _CLOSED_FLOAT else number for number in floats]
         return floats
 
     def knots(self, mind: Mind, move: Move) -> Sequence[int]:

@@ -16,7 +16,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from teaching.feedback.garden import Garden, Move
-from teaching.feedback.learners import NOTCHES, POSITIONS, Learner, Row
+from teaching.feedback.learners import NOTCHES, POSITIONS, Learner, Row, blank_table
 from teaching.feedback.rules.knots import knots_by_halving
 
 VOTERS_DISCOUNT = 0.95
@@ -63,6 +63,7 @@ class StateRewardSignaling(Learner[Belief]):
         np.exp(weights, out=weights)
         totals = self._votes_by_move.dot(weights)
         totals /= self._votes.dot(weights)
+        totals += self._closed
         chances: list[list[float]] = totals.reshape(len(self._takes), -1).tolist()
         for tile, row in enumerate(chances):
             ranked = sorted(row)
@@ -94,6 +95,10 @@ class StateRewardSignaling(Learner[Belief]):
     @cached_property
     def _newborn(self) -> Belief:
         return self._believe(np.zeros(len(self._votes)))
+
+    @cached_property
+    def _closed(self) -> Floats:
+        return np.array(blank_table(self.garden), float).ravel()
 
     @cached_property
     def _votes(self) -> Floats:
