@@ -123,7 +123,7 @@ def test_alpha_unlike_kappa_can_change_the_policy():
 
 
 def test_what_the_server_needs_loads_no_numpy():
-    modules = "training", "scanner", "settings", "kind", "plugins", "contract"
+    modules = "training", "scanner", "settings", "kind", "days", "contract"
     imports = "; ".join(f"import teaching.feedback.{name}" for name in modules)
     subprocess.run(
         [sys.executable, "-c", f"{imports}; import sys; assert 'numpy' not in sys.modules"],
