@@ -27,7 +27,12 @@ PLAIN_NODES = (
 )
 PLAIN_FILTERS = ("abs", "capitalize", "default", "int", "length", "lower", "title", "upper")
 
-_JINJA = SandboxedEnvironment(undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
+_JINJA = SandboxedEnvironment(
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    finalize=lambda fact: "" if fact is None else fact,
+)
 
 
 class TooCostlyError(Exception):

@@ -71,3 +71,8 @@ def test_quotes_spaces_and_dots_inside_a_text_are_kept():
 def test_toml_that_is_unclear_or_costly_is_refused_with_its_line(text, message):
     with pytest.raises(InputError, match=message):
         parse_toml(text)
+
+
+@pytest.mark.parametrize("text", ["Hello.{{ bonus }}", "Hello.{{ [bonus] | first }}"])
+def test_a_fact_that_the_study_lacks_prints_as_nothing(text):
+    assert prompt(text) == "Hello."
