@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import sqlite3
 from contextlib import closing
 from importlib.metadata import version
 
@@ -111,3 +112,12 @@ def test_someone_who_was_mid_task_carries_on_and_the_researcher_signs_in(
         researcher = Visitor(server.url).open("/admin")
         researcher.submit(csrf_token=csrf_token(researcher.response.text), **expected["account"])
         assert (researcher.response.status_code, researcher.response.url.path) == (200, "/admin")
+
+
+def test_someone_who_was_erased_under_the_first_release_loses_their_code(tmp_path):
+    config = Config(shutil.copytree(RELEASES / "0.1.0" / "data", tmp_path / "data"))
+    with closing(sqlite3.connect(config.sqlite_file)) as old, old:
+        old.execute("UPDATE participants SET erased_at = last_seen_at WHERE id = 1")
+    with closing(open_database(config)) as database:
+        people = read_tables(database)["participants"]
+    assert all(bool(each["completion_code"]) != bool(each["erased_at"]) for each in people)
