@@ -90,7 +90,7 @@ def stop(desk: Desk) -> None:
 @click.argument("total", type=click.IntRange(min=1), required=False)
 @with_desk
 def places(desk: Desk, total: int | None) -> None:
-    """Add places for excluded participants, or raise them to TOTAL."""
+    """Replace the places of people who are not included, or raise them to TOTAL."""
     desk.offer(submissions.propose_refill(desk.lab, desk.study, total))
 
 

@@ -11,7 +11,7 @@ from app.admin.money.proposals import Propose, chosen_study, field, named, offer
 from app.admin.paging import PAGE_SIZE, Paging, wanted_page
 from app.admin.threads import read_aside
 from app.lab import Lab, current_lab
-from app.money import total
+from app.money import cents, total
 from app.payments import accrual, adjusting, budget, paying, reconciling, sheets
 from app.proposal import Proposal
 from app.storage import ledger
@@ -77,6 +77,7 @@ def show() -> str:
         study=study,
         waves=wave_names(),
         total=partial(total, currency=study.pay.currency),
+        cents=cents,
         uses_api=paying.uses_api(lab, study),
         sheet=sheets.find_open(lab, study),
         **read_aside(lab.database, gather),

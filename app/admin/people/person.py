@@ -13,8 +13,10 @@ from app.admin.conditions import cell_traits
 from app.admin.people.responses import responses
 from app.admin.threads import read_aside
 from app.lab import current_lab
+from app.money import total
+from app.payments import accrual
 from app.recruiters.exits import code_given
-from app.storage import audit, controls, identities, roster
+from app.storage import audit, controls, identities, ledger, roster
 from app.storage.blinding import blind_waves
 from app.storage.controls import Decision
 from app.storage.flags import raised_flags
@@ -103,10 +105,12 @@ def _page(person: Participant, blind: bool, link: str | None = None) -> str:
             "person": record,
             "flags": [(flag, flag.evidence(record)) for flag in raised_flags(record)],
             "external_id": identities.arrival_of(connection, person.id).external_id,
+            "payments": [(each, total([each])) for each in ledger.of_person(connection, person.id)],
             "history": connection.execute(latest).all(),
             **({} if blind else responses(connection, study, asked, person)),
         }
 
+    accrual.bring_up_to_date(lab)
     found = read_aside(lab.database, gather) | {"code": code_given(lab, study, person)}
     found["traits"] = [] if blind else cell_traits(study, person.condition)
     return render_template("admin/person.html", blind=blind, link=link, study=study, **found)

@@ -171,3 +171,13 @@ def test_a_persons_page_shows_the_code_that_they_got_and_a_search_finds_it(make_
     page = researcher.get(f"/admin/participants/{person.pseudonym}").text
     assert (code in page, person.completion_code in page) == (True, False)
     assert listed(researcher.post("/admin/participants", search=code)) == [person.pseudonym]
+
+
+def test_a_persons_page_says_what_they_are_owed_unless_that_is_an_outcome(make_office):
+    for blind, amount in (False, "£0.30"), (True, "hidden"):
+        office = make_office("link", folder=f"blind-{blind}", blind=blind)
+        name = office.person(office.finish()).pseudonym
+        researcher = Researcher(office.app)
+        page = researcher.get(f"/admin/participants/{name}").text
+        assert f"Bonus {amount} owed" in words(page, "payments")
+        assert "pay the £2.25 reward yourself" in words(researcher.get("/admin/payments").text)
