@@ -26,6 +26,7 @@ SENDING_LASTS = timedelta(seconds=4 * CALL_SECONDS)
 SENT_LASTS = timedelta(days=1)
 NEVER_SHOWN = "Prolific took this over a day ago, and has not shown it as paid."
 RESTORED = "It may have been paid after the copy that this database came from was made."
+BACKUP_MADE = "restored backup made at"
 BY_HAND = "Pawlab 0.1.0 asked for this to be paid by hand, so it may have been."
 
 _read_study = lru_cache(maxsize=64)(Study.from_document)
@@ -117,6 +118,14 @@ def enter(connection: Connection, entries: Sequence[Entry]) -> None:
 def last_restore(connection: Connection) -> dict[str, Any]:
     """What `mark_restored` recorded. It is empty if this database was never restored."""
     return dict(json.loads(studies.get_fact(connection, "last restore") or "{}"))
+
+
+def lost_time(connection: Connection) -> tuple[datetime, datetime] | None:
+    """The span that the last restore may have lost. That of a mere copy has no known start."""
+    if not (restore := last_restore(connection)):
+        return None
+    start = studies.get_fact(connection, BACKUP_MADE) or "1970-01-01T00:00:00+00:00"
+    return datetime.fromisoformat(start), datetime.fromisoformat(restore["at"])
 
 
 def mark_restored(connection: Connection) -> int:

@@ -103,8 +103,19 @@ def propose_undo(lab: Lab, study: Study, who: Sequence[str], kind: str | None = 
         said = [payment for payment in said if payment.changed_at == last]
     if not said:
         return Proposal("Undo", ["Nothing here was marked as paid or cancelled by a person."])
+    reward = {p.id: cents(lab.study_version(p.study_version).pay.reward or 0) for p in said}
+    with lab.database.read() as connection:
+        said = [
+            payment
+            for payment in said
+            if not _is_superseded(connection, payment, reward[payment.id])
+        ]
+    if not said:
+        return Proposal("Undo", ["They now get the whole reward, so it stays cancelled."])
 
     def undo(connection: Connection, actor: str) -> str:
+        if any(_is_superseded(connection, payment, reward[payment.id]) for payment in said):
+            raise ChangedError
         ledger.move(connection, said, State.UNKNOWN, note=f"Reopened by {actor}.")
         audit.record(connection, actor, "payment", "undo", subject(said), summary(said))
         return f"Reopened {summary(said)}. Now say of each whether it was paid."
@@ -118,6 +129,16 @@ def propose_undo(lab: Lab, study: Study, who: Sequence[str], kind: str | None = 
         "Reopen it" if len(said) == 1 else "Reopen them",
         lambda actor: lab.database.write(lambda connection: undo(connection, actor)),
     )
+
+
+def _is_superseded(connection: Connection, payment: Payment, reward: int) -> bool:
+    """A cancelled part payment whose owner has since been given, or owed, the whole reward."""
+    if (payment.kind, payment.state) != ("part", State.CANCELLED):
+        return False
+    theirs = {each.kind: each for each in ledger.of_person(connection, payment.participant_id)}
+    if rest := theirs.get("rest"):
+        return 0 < reward < payment.amount + rest.amount
+    return payees.has_finished(connection, payment.participant_id)
 
 
 def chosen(

@@ -32,7 +32,7 @@ def propose_payment(lab: Lab, study: Study, progress: Progress = quietly) -> Pro
     if unsure:
         lines.append(
             f"Left out, as perhaps paid already: {summary(unsure)}. "
-            "Reconcile payments to settle that."
+            "Settle that on the Payments page, or with `pawlab pay reconcile`."
         )
     return replace(proposal, lines=lines, figures={**proposal.figures, "unknown": len(unsure)})
 

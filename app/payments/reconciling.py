@@ -30,9 +30,12 @@ Others = dict[int, list[int]]
 
 def reconcile(lab: Lab, study: Study, progress: Progress = quietly) -> Proposal:
     """Record what Prolific shows as paid, and list what is still in doubt."""
+    known = {payment.id for payment in chosen(lab, study, [], None, State.PAID)}
     others = _check(lab, study, progress)
+    news = [each for each in chosen(lab, study, [], None, State.PAID) if each.id not in known]
     unknown = chosen(lab, study, [], None, State.UNKNOWN)
-    lines = [
+    lines = [f"Prolific now shows {summary(news)} as paid."] if news else []
+    lines += [
         f"{counted(len(unknown), 'payment')} may or may not have been paid. Look in the "
         "service's own records, and then say which."
         if unknown

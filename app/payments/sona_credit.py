@@ -70,7 +70,8 @@ def _ask_for_each(sona: Sona, waiting: Sequence[Waiting], progress: Progress) ->
     some = f"SONA credited {outcomes['done']:,} of {number}"
     if outcomes["not known"]:
         return Result("not known", f"{some}, and did not answer. Asking again later is safe.")
-    return Result("not done", f"{some}. Settle the others on its site, and mark them here.")
+    refused = f"{some}, and refused {outcomes['not done']:,}"
+    return Result("not done", f"{refused}. Settle those on its site, and mark them here.")
 
 
 def _propose(

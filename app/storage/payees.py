@@ -7,7 +7,7 @@ from sqlalchemy import Connection, and_, exists, func, or_, select
 
 from app.storage import flags
 from app.storage.ledger import SPENT, State
-from app.storage.people import INCLUDED, INCLUDED_BUT_FOR_ATTENTION, Stage
+from app.storage.people import DID_THE_TASK, INCLUDED, Stage
 from app.storage.tables.payments import batches, payments
 from app.storage.tables.people import identities, participants
 
@@ -36,20 +36,20 @@ class Payee(NamedTuple):
     erased_at: datetime | None
     finished: bool
     included: bool
-    included_but_for_attention: bool
+    did_the_task: bool
     id_hash: str | None
 
     @property
     def earned_reward(self) -> bool:
-        """Someone who stopped at the survey has not finished, but is in the results."""
-        return self.finished or self.included_but_for_attention
+        """Someone who stopped at the survey has not finished, but has done the work."""
+        return self.finished or self.did_the_task
 
 
 _PAYEES = select(
     *participants.c["id", "pseudonym", "wave", "study_version", "stage", "is_test", "erased_at"],
     FINISHED,
     INCLUDED,
-    INCLUDED_BUT_FOR_ATTENTION,
+    DID_THE_TASK,
     identities.c.id_hash,
 ).outerjoin_from(participants, identities)
 _TOWARDS_REWARD = payments.c.kind != "bonus"
@@ -77,7 +77,7 @@ def last_finish(connection: Connection, wave: str) -> datetime | None:
     real = (
         participants.c.wave == wave,
         ~participants.c.is_test,
-        or_(FINISHED, INCLUDED_BUT_FOR_ATTENTION),
+        or_(FINISHED, DID_THE_TASK),
     )
     last: datetime | None = connection.scalar(
         select(func.max(participants.c.last_seen_at)).where(*real)

@@ -32,13 +32,8 @@ NOT_EXCLUDED = or_(
     and_(participants.c.decision.is_(None), ~participants.c.idle, ~participants.c.inattentive),
 )
 """The researcher's decision stands; without one, the study's rules do."""
-INCLUDED = and_(participants.c.task_finished_at.is_not(None), PRESENT, NOT_EXCLUDED)
-INCLUDED_BUT_FOR_ATTENTION = and_(
-    participants.c.task_finished_at.is_not(None),
-    PRESENT,
-    or_(NOT_EXCLUDED, and_(participants.c.decision.is_(None), ~participants.c.idle)),
-)
-"""What pay goes by, since an attention check never affects it."""
+DID_THE_TASK = and_(participants.c.task_finished_at.is_not(None), PRESENT)
+INCLUDED = and_(DID_THE_TASK, NOT_EXCLUDED)
 
 
 @dataclass(frozen=True)

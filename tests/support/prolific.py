@@ -4,12 +4,13 @@ import json
 import math
 import re
 from collections import Counter
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from decimal import Decimal
 from functools import partial
 from itertools import count
 from urllib.parse import parse_qs, urlsplit
 
+from app.storage.tables.base import now
 from tests.support.fakes import Fake
 
 PAY_CALL = r"POST .*/pay/"
@@ -25,7 +26,6 @@ TRANSITIONS = {
     ("ACTIVE", "STOP"): "COMPLETED",
     ("PAUSED", "STOP"): "COMPLETED",
 }
-STARTED = datetime(2030, 1, 1, tzinfo=UTC)
 
 
 class RefusalError(Exception):
@@ -101,7 +101,7 @@ class FakeProlific(Fake):
             "participant": participant or self.new_id(),
             "study_id": study["id"],
             "status": "ACTIVE",
-            "started_at": STARTED.isoformat(),
+            "started_at": now().isoformat(),
         }
         self.submissions[submission["id"]] = submission
         link = study["external_study_url"]
@@ -112,7 +112,8 @@ class FakeProlific(Fake):
 
     def submit(self, submission, code, minutes=12):
         submission |= {"status": "AWAITING REVIEW", "entered_code": code}
-        submission["completed_at"] = (STARTED + timedelta(minutes=minutes)).isoformat()
+        started = datetime.fromisoformat(submission["started_at"])
+        submission["completed_at"] = (started + timedelta(minutes=minutes)).isoformat()
         actions = {each["code"]: each["actions"] for each in self.study["completion_codes"]}
         if any(each["action"] == "REQUEST_RETURN" for each in actions.get(code, ())):
             submission["return_requested"] = submission["completed_at"]

@@ -32,7 +32,12 @@ def propose_draft(lab: Lab, study: Study) -> Proposal:
         project = _choose_project(api, study)
         balance = api.balance(project.workspace)
         _require_currency(study, balance.currency_code)
-        cost = api.cost(cents(study.pay.reward or 0), places)
+        reward = cents(study.pay.reward or 0)
+        if listing and listing.reward and listing.places:
+            # The calculator knows only the account's fees, and the draft has its workspace's.
+            cost = round(listing.cost * reward * places / (listing.reward * listing.places))
+        else:
+            cost = api.cost(reward, places)
 
     def carry_out(actor: str) -> str:
         adopted = _write_draft(lab, study, listing, project, places, actor)

@@ -66,11 +66,17 @@ def review(
     people = {key: own for key, own in people.items() if any(p.state in states for p in own)}
     shown = _bonuses(api, [each.id for key in people for each in listed.get(key, ())], progress)
 
+    accounts = {
+        key: _account_for(own, [paid for each in listed.get(key, ()) for paid in shown[each.id]])
+        for key, own in people.items()
+    }
+    found = {id for ids, _ in accounts.values() for id in ids}
+    found |= _empty_and_settled(payments, found)
+
     checked = []
     news: News = {}
     for key, own in people.items():
-        submissions = listed.get(key, [])
-        found, others = _account_for(own, [paid for each in submissions for paid in shown[each.id]])
+        submissions, (_, others) = listed.get(key, []), accounts[key]
         for payment in own:
             if change := _conclude(payment, payment.id in found, others):
                 news.setdefault(change, []).append(payment)
@@ -131,12 +137,18 @@ def _account_for(payments: Sequence[Payment], shown: Sequence[int]) -> tuple[set
         unrelated |= Counter(payment.unrelated)
     left, found = Counter(shown) - unrelated, set()
     for payment in sorted(payments, key=lambda each: _FIRST_CLAIM.index(State(each.state))):
-        if not payment.amount and payment.state == State.SENT:
-            found.add(payment.id)
-        elif left[payment.amount]:
+        if left[payment.amount]:
             left[payment.amount] -= 1
             found.add(payment.id)
     return found, sorted(left.elements())
+
+
+def _empty_and_settled(payments: Sequence[Payment], found: set[int]) -> set[int]:
+    """A blind wave's bonuses of nothing settle with their batch, so that none stands out."""
+    unsettled = [each for each in payments if each.state != State.PAID and each.id not in found]
+    waiting = {each.batch for each in unsettled if each.amount}
+    awaited = (each for each in unsettled if each.state in (State.SENT, State.UNKNOWN))
+    return {each.id for each in awaited if each.batch and each.batch not in waiting}
 
 
 def _conclude(payment: Payment, found: bool, others: list[int]) -> tuple[State, str] | None:

@@ -93,15 +93,18 @@ def _pay(lab: Lab, study: Study, listing: Listing, due: Sequence[Checked], actor
             read_budget(lab, study).require(cost)
         except InputError as error:
             raise _unsent(lab, study, actor, payments, error) from error
-        sent = 0
-        for batch, quote in quoted:
+        for number, (batch, quote) in enumerate(quoted):
             try:
                 _send(lab, study, api, listing, _payments(batch), quote, actor)
             except InputError as error:
-                if sent:
-                    error.args = (f"{error} Before that, {counted(sent, 'payment')} went through.",)
+                before = [each.payment for others, _ in quoted[:number] for each in others]
+                after = [each.payment for others, _ in quoted[number + 1 :] for each in others]
+                if before:
+                    number_sent = counted(len(before), "payment")
+                    error.args = (f"{error} Before that, {number_sent} went through.",)
+                if after:
+                    error.args = (f"{error} Pawlab did not go on to the other {summary(after)}.",)
                 raise
-            sent += len(batch)
     fees = "" if any(each.hidden for each in payments) else f", or {study.money(cost)} with fees"
     return f"Prolific took {summary(payments)}{fees}. It shows them as paid within minutes."
 

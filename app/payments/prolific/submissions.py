@@ -1,104 +1,29 @@
-"""Prolific's submissions beside our own records: who is approved, and how many places are short."""
+"""What follows from Prolific's submissions: who is approved, and how many places are short."""
 
 from collections import Counter
-from dataclasses import dataclass
-from enum import Enum
 from statistics import median
 
 from analysis.wording import counted
 from app.lab import Lab
 from app.payments import tables
 from app.payments.accrual import last_restore
-from app.payments.prolific import draft, rewards
+from app.payments.prolific import draft
 from app.payments.prolific.acting import act
-from app.payments.prolific.listing import open_listing
+from app.payments.prolific.findings import Finding, Match, compare
 from app.payments.prolific.publishing import propose_places
 from app.proposal import Proposal, Table
-from app.recruiters.base import Ending
 from app.recruiters.prolific import records
-from app.recruiters.prolific.records import Submission
-from app.recruiters.prolific.recruiter import CODES, Prolific
-from app.storage import payees
+from app.recruiters.prolific.recruiter import Prolific
 from app.storage.listings import DRAFT, Listing
-from app.storage.payees import Payee
 from app.study.schema import Study
 from teaching.errors import InputError
 
 APPROVALS_AT_ONCE = 1000
 AFTER_A_RESTORE = (
     "This database was restored, and knows nothing of what happened after its backup. Look at a "
-    "person's bonuses on Prolific before you make up for a reward. Someone who has not finished "
-    "here may have finished in the time that was lost: approve them on Prolific."
+    "person's bonuses on Prolific before you make up for a reward."
 )
-
-
-class Finding(Enum):
-    """Each has a label and, if it needs a person, advice."""
-
-    APPROVED = "Finished and approved", ""
-    READY = "Finished, ready to approve", ""
-    NO_CODE = "Finished without the code, ready to approve", ""
-    UNDER_WAY = "Under way", ""
-    RETURNED = "Returned", ""
-    TIMED_OUT = "Timed out", ""
-    REFUSED = "Rejected or screened out", ""
-    ASKED_TO_RETURN = "Asked to return", "If they do not, message them: Prolific approves in time."
-    NO_DATA = "Submitted, but not finished here", "Ask them what happened, or to return it."
-    APPROVED_NO_DATA = "Approved, but not finished here", "They have the reward. Add a place."
-    UNREWARDED = "Finished, but not rewarded", "Unless you rejected them, it is owed on Payments."
-    PART_PAID = "Finished, but has a part payment", "Ask them to return it; Payments has the rest."
-    COMPENSATED = "Finished, and given a part payment for the reward", ""
-    UNDERPAID = "Finished, and given less than the reward", "The rest is owed on Payments."
-    PAID_BOTH = "Approved, and has a part payment", "They have had both. Pay nothing more."
-    SECOND = "A second submission", "Their run is paid once. Ask them to return this one."
-    ABSENT = "Not on Prolific", "Their link did not come from this study, so they are not paid."
-    UNFAMILIAR = "A status that Pawlab does not know", "Look at it on Prolific."
-
-    def __init__(self, label: str, advice: str) -> None:
-        self.label, self.advice = label, advice
-
-
-@dataclass(frozen=True)
-class Match:
-    finding: Finding
-    person: Payee | None
-    submission: Submission | None
-
-    @property
-    def row(self) -> tuple[str, ...]:
-        theirs = self.submission
-        return (
-            self.person.pseudonym if self.person else "",
-            theirs.id if theirs else "",
-            theirs.status.lower() if theirs else "",
-            f"{self.finding.label}. {self.finding.advice}",
-        )
-
-
-def compare(lab: Lab, study: Study) -> tuple[Listing, list[Match]]:
-    with open_listing(lab, study) as (api, listing, _):
-        grouped = rewards.read_submissions(lab, api, listing)
-    rewards.follow(lab, listing, grouped)
-    # Read after Prolific's list, so that whoever has submitted there has finished here.
-    with lab.database.read() as connection:
-        people = {each.id_hash: each for each in payees.in_wave(connection, study.wave)}
-        part_paid = payees.paid_towards_reward(connection)
-    codes = {Prolific(lab, study).shared_code(ending): ending for ending in CODES}
-    matches = []
-    for id_hash, (first, *others) in grouped.items():
-        person = people.get(id_hash)
-        finding = _judge(first, person, codes.get(first.code or ""))
-        if person and person.id in part_paid:
-            finding = _AFTER_PART_PAYMENT.get(finding, finding)
-            if finding is Finding.COMPENSATED and part_paid[person.id] < listing.reward:
-                finding = Finding.UNDERPAID
-        matches.append(Match(finding, person, first))
-        for other in others:
-            finding = _judge(other, None, None)
-            is_second = finding in (Finding.NO_DATA, Finding.APPROVED_NO_DATA)
-            matches.append(Match(Finding.SECOND if is_second else finding, person, other))
-    absent = (each for id_hash, each in people.items() if id_hash and id_hash not in grouped)
-    return listing, matches + [Match(Finding.ABSENT, person, None) for person in absent]
+APPROVABLE = (Finding.READY, Finding.NO_CODE, Finding.LOST)
 
 
 def report(lab: Lab, study: Study) -> Proposal:
@@ -121,14 +46,14 @@ def propose_approval(lab: Lab, study: Study) -> Proposal:
     """Everyone who finished is approved, whether or not the analysis includes them."""
     listing, matches = compare(lab, study)
     ready = {
-        match.person.id: match.submission.id
+        match.submission.id: match.person
         for match in matches
-        if match.person and match.submission and match.finding in (Finding.READY, Finding.NO_CODE)
+        if match.submission and match.finding in APPROVABLE
     }
     if not ready:
         lines = ["No submission is ready to approve."]
         return Proposal("Approve", lines, _tables(matches), _figures(matches))
-    ids, number = list(ready.values()), counted(len(ready), "submission")
+    ids, number = list(ready), counted(len(ready), "submission")
 
     def carry_out(actor: str) -> str:
         for start in range(0, len(ids), APPROVALS_AT_ONCE):
@@ -140,7 +65,7 @@ def propose_approval(lab: Lab, study: Study) -> Proposal:
         f"Approving {number} pays {study.money(amount)} from the places bought. "
         "It cannot be undone."
     ]
-    flagged = tables.flagged(lab, study.wave, ready)
+    flagged = tables.flagged(lab, study.wave, {each.id for each in ready.values() if each})
     if flagged.rows:
         lines.append(
             f"{counted(len(flagged.rows), 'of them is', 'of them are')} flagged. Look at them "
@@ -196,35 +121,15 @@ def propose_refill(lab: Lab, study: Study, total: int | None = None) -> Proposal
     return propose_places(lab, study, listing, needed if total is None else total, why)
 
 
-_AFTER_PART_PAYMENT = {
-    Finding.APPROVED: Finding.PAID_BOTH,
-    Finding.READY: Finding.PART_PAID,
-    Finding.NO_CODE: Finding.PART_PAID,
-    Finding.UNREWARDED: Finding.COMPENSATED,
-}
-
-
-def _judge(submission: Submission, person: Payee | None, ending: Ending | None) -> Finding:
-    status, finished = submission.status, bool(person and person.earned_reward)
-    if status in records.UNDER_WAY:
-        return Finding.UNDER_WAY
-    if status in records.APPROVED:
-        return Finding.APPROVED if finished else Finding.APPROVED_NO_DATA
-    if status == records.AWAITING_REVIEW:
-        if finished:
-            return Finding.READY if ending is Ending.COMPLETE else Finding.NO_CODE
-        left_early = submission.return_requested or ending not in (None, Ending.COMPLETE)
-        return Finding.ASKED_TO_RETURN if left_early else Finding.NO_DATA
-    if status not in records.OVER:
-        return Finding.UNFAMILIAR
-    over = {"RETURNED": Finding.RETURNED, "TIMED OUT": Finding.TIMED_OUT}
-    return Finding.UNREWARDED if finished else over.get(status, Finding.REFUSED)
-
-
 def _uses_place(match: Match) -> bool:
     """For good. A place that is returned goes to someone else by itself."""
-    approved = (Finding.APPROVED, Finding.APPROVED_NO_DATA, Finding.PAID_BOTH)
-    return match.finding in (*approved, Finding.READY, Finding.NO_CODE)
+    approved = (
+        Finding.APPROVED,
+        Finding.APPROVED_NO_DATA,
+        Finding.PAID_BOTH,
+        Finding.LOST_APPROVED,
+    )
+    return match.finding in (*approved, *APPROVABLE)
 
 
 def _has_place(match: Match) -> bool:

@@ -24,7 +24,7 @@ log = logging.getLogger(__name__)
 
 @dataclass
 class Checks:
-    """When each wave was last tried, and when that last worked."""
+    """When each wave was last tried (or else first had news), and when that last worked."""
 
     tried: dict[str, datetime] = field(default_factory=dict)
     made: dict[str, datetime] = field(default_factory=dict)
@@ -34,11 +34,11 @@ def start_watching(lab: Lab) -> None:
     def watch() -> None:
         checks = Checks()
         while True:
-            time.sleep(LOOK_SECONDS)
             try:
                 check_due_waves(lab, checks)
             except Exception:
                 log.exception("Reconciling with Prolific failed, and will be tried again.")
+            time.sleep(LOOK_SECONDS)
 
     if has_token(lab):
         Thread(target=watch, name="reconciling", daemon=True).start()
@@ -52,7 +52,7 @@ def check_due_waves(lab: Lab, checks: Checks) -> None:
         if not (news := _latest_news(lab, wave, checks.made.get(wave))):
             continue
         gap = min(max((now() - news) / 2, SHORTEST_GAP), LONGEST_GAP)
-        if now() - checks.tried.get(wave, news) < gap:
+        if now() - checks.tried.setdefault(wave, news) < gap:
             continue
         checks.tried[wave] = now()
         try:

@@ -1,18 +1,22 @@
 """Every debt is a row, and is closed once, or reopened if that was a slip."""
 
 import sqlite3
-from contextlib import closing
+from contextlib import closing, suppress
 from shutil import copytree
 
 import pytest
 
 from app.config import Config
-from app.payments import adjusting, paying, sheets
+from app.outcomes import NotKnownError
+from app.payments import adjusting, paying, reconciling, sheets
+from app.payments.prolific import submissions
 from app.payments.settlement import outstanding
 from app.resources import ROOT
-from app.storage import erasure, studies
+from app.storage import controls, erasure, studies
 from app.storage.database import open_database
 from teaching.errors import InputError
+from tests.support.prolific import PAY_CALL
+from tests.support.recruiting import confirm
 
 
 def hand_out(office):
@@ -151,3 +155,66 @@ def test_a_bonus_that_prolific_has_not_shown_is_neither_paid_nor_settled(office,
     wait(hours=25)
     assert office.states == ["unknown"]
     assert office.rows("SELECT outcome FROM audit_log WHERE action = 'pay'") == [("not known",)]
+
+
+def test_a_cancelled_part_payment_is_not_reopened_for_someone_who_has_their_code(make_office):
+    office = make_office("connect", bonus=None)
+    stuck = office.visitor().reach_task("/join?participantId=C1")
+    office.do(adjusting.propose_part_payment, "C1", "1.25")
+    office.do(adjusting.propose_cancelling, ["C1"])
+    read_before = office.ask(adjusting.propose_undo, [])
+    assert "completion-code" in office.train(stuck).response.text
+
+    with pytest.raises(InputError, match="just changed"):
+        confirm(read_before)
+    assert office.ask(adjusting.propose_undo, ["C1"]).carry_out is None
+    assert ledger(office) == [("part", 125, "cancelled")]
+
+
+def test_nor_for_someone_whose_whole_reward_is_in_the_ledger(make_office, prolific):
+    survey = [{"id": "comments", "prompt": "Any comments?", "kind": "text"}]
+    office = make_office("prolific", survey=survey).publish()
+    slow = office.starter()
+    office.do(adjusting.propose_part_payment, slow.id, "1.25")
+    office.do(adjusting.propose_cancelling, [slow.id])
+    office.train(slow.visitor)
+    slow.submission["status"] = "TIMED-OUT"
+    office.pay()
+    assert prolific.received == {slow.id: [225]}
+    assert office.ask(adjusting.propose_undo, []).carry_out is None
+
+
+def test_no_exclusion_takes_the_reward_from_someone_who_stopped_at_the_survey(
+    make_office, prolific
+):
+    survey = [{"id": "comments", "prompt": "Any comments?", "kind": "text"}]
+    office = make_office("prolific", survey=survey).publish()
+    idle, excluded = office.starter(), office.starter()
+    office.train(idle.visitor, "idle")
+    person = office.person(office.train(excluded.visitor))
+    office.lab.database.write(lambda db: controls.decide(db, "tester", person, "exclude", "Odd"))
+    idle.submission["status"] = "TIMED-OUT"
+    prolific.submit(excluded.submission, "NOCODE")
+    office.do(submissions.propose_approval)
+    office.pay()
+    assert (prolific.rewards, prolific.received) == ({excluded.id: 225}, {idle.id: [225]})
+
+
+@pytest.mark.parametrize("answered", [True, False])
+def test_in_a_blind_wave_a_bonus_of_nothing_keeps_step_with_its_batch(
+    make_office, prolific, answered
+):
+    bonus = {"per_success": 0.25}
+    office = make_office("prolific", blind=True, bonus=bonus, max_steps=40).publish()
+    office.finisher("optimal")
+    office.finisher("idle")
+    assert [each.amount for each in office.payments] == [25, 0]
+    prolific.lag()
+    prolific.fail(PAY_CALL, None, acts=True, times=0 if answered else 1)
+    with suppress(NotKnownError):
+        office.pay()
+    office.ask(reconciling.reconcile)
+    assert office.states == ["sent" if answered else "unknown"] * 2
+    prolific.catch_up()
+    assert "Prolific now shows 2 payments" in office.ask(reconciling.reconcile).lines[0]
+    assert office.states == ["paid"] * 2

@@ -6,14 +6,17 @@ import threading
 import httpx
 import pytest
 
+from app.config import Config
+from app.lab import start_lab
 from app.outcomes import NotKnownError
-from app.payments import paying
+from app.payments import adjusting, paying
 from app.payments.prolific import drafting, submissions, watching
 from app.recruiters import network
 from app.recruiters.prolific import api
 from teaching.errors import InputError
 from tests.support.prolific import PAY_CALL
-from tests.support.recruiting import confirm
+from tests.support.recruiting import PUBLIC_URL, Office, confirm
+from tests.support.servers import Server, wait_until
 
 
 def logged(office, action):
@@ -146,3 +149,56 @@ def test_a_proxy_comes_from_the_environment_and_the_system_is_never_asked(monkey
     assert network.proxy(url) == "http://proxy.example:3128"
     assert network.proxy(httpx.URL("https://sona.school.example")) is None
     network.open_client(url, 1).close()
+
+
+def test_a_stream_of_finishers_does_not_put_off_the_first_check(office, prolific, wait):
+    office.finisher().submission["status"] = "TIMED-OUT"
+    checked = watching.Checks()
+    for _ in range(3):
+        watching.check_due_waves(office.lab, checked)
+        wait(minutes=3)
+        office.finisher()
+    assert "rest" in [each.kind for each in office.payments]
+
+
+def test_a_running_server_settles_what_was_in_doubt_when_it_started(prolific, wait, tmp_path):
+    study = """
+        recruiter = "prolific"
+        contact = "lab@dogs.example"
+        participants = 2
+        dogs = 1
+        max_steps = 2
+        quiz = []
+        survey = []
+        pay = { currency = "GBP", reward = 2.25 }
+        bonus = { floor = 0.30 }
+        texts = { consent = "plain.md", debrief = "plain.md" }
+    """
+    (tmp_path / "plain.md").write_text("Please take part.")
+    server = Server(tmp_path, study, environment=prolific.environment)
+    wait(minutes=-10)
+    office = Office(start_lab(Config(server.data_dir, None, PUBLIC_URL), server.study), prolific)
+    office.publish().finisher()
+    prolific.fail(PAY_CALL, None, acts=True)
+    with pytest.raises(NotKnownError):
+        office.pay()
+    with server:
+        wait_until(lambda: server.rows("SELECT state FROM payments") == [("paid",)])
+    assert logged(office, "pay")[0].outcome == "done"
+    office.lab.database.close()
+
+
+def test_a_payment_that_stops_between_batches_accounts_for_all_of_them(office, prolific):
+    office.finisher()
+    dropout = office.starter()
+    dropout.submission["status"] = "RETURNED"
+    office.do(adjusting.propose_part_payment, dropout.id, "1.25")
+    prolific.fail(PAY_CALL, None)
+    with pytest.raises(NotKnownError, match=r"\(£0.30\), now in doubt.*1 payment \(£1.25\)"):
+        office.pay()
+
+
+def test_a_draft_is_priced_at_the_fees_that_prolific_gave_for_it(make_office):
+    office = make_office("prolific")
+    assert "£30.00" in office.do(drafting.propose_draft)
+    assert office.ask(drafting.propose_draft).figures["cost"] == 3000

@@ -7,7 +7,7 @@ from shutil import copy
 import pytest
 
 from app.payments import adjusting, paying, reconciling, sheets
-from app.payments.prolific import drafting, publishing
+from app.payments.prolific import drafting, publishing, submissions
 from teaching.errors import InputError
 from tests.support.recruiting import confirm
 
@@ -130,3 +130,25 @@ def test_a_debt_that_was_paid_at_another_amount_is_shown_and_not_owed_again(
 
     assert prolific.received == {dropout.id: [100]}
     assert "was restored" in restored.command("recruit", "reconcile").output
+
+
+@pytest.mark.parametrize("back_up", [by_command, by_copying_the_folder])
+def test_people_who_finished_in_the_time_that_a_restore_lost_are_approved(
+    office, make_office, prolific, tmp_path, back_up
+):
+    mid_task = office.starter()
+    back_up(office, tmp_path)
+    prolific.follow_exit(mid_task.submission, office.train(mid_task.visitor).response.text)
+    newcomer, guesser = office.finisher(), office.starter()
+    prolific.submit(guesser.submission, "GUESS")
+    office.pay()
+
+    restored = make_office("prolific", folder="restored")
+    assert restored.findings() == {"lost": 2, "no_data": 1}
+    cheat = restored.starter()
+    prolific.submit(cheat.submission, newcomer.submission["entered_code"])
+    assert restored.findings() == {"lost": 2, "no_data": 2}
+    restored.do(submissions.propose_approval)
+    assert prolific.rewards == {mid_task.id: 225, newcomer.id: 225}
+    assert restored.findings() == {"lost_approved": 2, "no_data": 2}
+    assert "2 places went to people" in restored.ask(submissions.propose_refill).lines[0]
