@@ -12,7 +12,7 @@ from analysis.style import colour, styled
 MACHINES = {
     "exact_steps": ("Exact teacher", "exact"),
     "flexible": ("Heuristic, flexible", "simulated"),
-    "literal": ("Heuristic, literal", "published"),
+    "literal": ("Heuristic, fixed", "published"),
 }
 """Each one's label, and its line."""
 FEWEST_LESSONS = 5

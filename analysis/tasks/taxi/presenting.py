@@ -23,7 +23,7 @@ WASTE = (
 )
 HEURISTIC = (
     f"The heuristic is Walsh and Goschin’s Algorithm 1, as the median of {TIE_BREAKS} random "
-    "tie-breaks with no step limit. Its literal reading visits every target that it chose, and its "
+    "tie-breaks with no step limit. The fixed reading visits every target that it chose, and the "
     "flexible one takes any step that shows the same."
 )
 TAUGHT = {
@@ -33,8 +33,8 @@ TAUGHT = {
     "all": "each of the six actions",
 }
 LEARNERS = {
-    "literal": "literal (it kept every conjunction that fitted, and so needed failures too)",
-    "cooperative": "cooperative (it took the strictest conjunction that fitted the successes)",
+    "literal": "kept every conjunction of conditions that fitted, and so needed failures too",
+    "cooperative": "took the strictest conjunction of conditions that fitted the successes",
 }
 
 
@@ -74,7 +74,7 @@ def _teachers(results: Results) -> Table:
         "People, when successful": estimate("steps"),
         "Exact teacher": show("exact_steps", whole),
         "Heuristic, flexible": _spread("flexible"),
-        "Heuristic, literal": _spread("literal"),
+        "Heuristic, fixed": _spread("literal"),
     }
     note = f"People’s means have 95% confidence intervals, and the heuristic its range. {HEURISTIC}"
     return table("teachers", "Steps in a lesson", rows, columns, note)
@@ -123,7 +123,7 @@ def _procedure(results: Results) -> Iterator[str]:
         "passenger. Any action could be tried at any time; one that failed cost a step."
     )
     yield f"They taught {varying(conditions, lambda each: TAUGHT[each.actions])}."
-    yield f"The learner was {varying(conditions, lambda each: LEARNERS[each.learner])}."
+    yield f"The learner {varying(conditions, lambda each: LEARNERS[each.learner])}."
     seen = {"live": "shown as illustrated cards", "hidden": "hidden"}
     yield f"What it had yet to learn was {varying(conditions, lambda each: seen[each.scanner])}."
     yield (
