@@ -44,7 +44,7 @@ export const situations = () => ({
   "taxi-away": t("She waits at that stop, but the taxi is away?"),
   "passenger-away": t("The taxi is at that stop, but she is at the other?"),
   "both-away": t("Both are at one stop, but you press the other?"),
-  aboard: t("The taxi is at that stop, but she is in it?"),
+  aboard: t("The taxi is at that stop, with her already aboard?"),
   "dropoff:L0": t("She is in the taxi, at the café?"),
   "dropoff:L1": t("She is in the taxi, at the park?"),
   elsewhere: t("She is in the taxi, away from that stop?"),
