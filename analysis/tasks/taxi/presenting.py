@@ -6,7 +6,7 @@ import pandas as pd
 from markupsafe import Markup
 
 from analysis.report.apa import MISSING, interval, limits, number, percent, whole
-from analysis.report.blocks import Chapter, Figure, Section, Table
+from analysis.report.blocks import Block, Chapter, Figure, Section, Table
 from analysis.report.design import varying
 from analysis.report.tables import Cell, estimate, label, show, table, texts
 from analysis.results.record import Results
@@ -51,7 +51,7 @@ def chapter(results: Results) -> Chapter:
         f"lasted so long, while at least {figures.FEWEST_LESSONS} did.",
         shown=has_teachers and not results.rounds.empty,
     )
-    blocks = [figure, _teachers(results), _lessons(results), _untaught(results)]
+    blocks: list[Block] = [figure, _teachers(results), _lessons(results), _untaught(results)]
     columns = {"Waste": "waste", "Failures": "failures", "Steps to finish": "steps_left"}
     return Chapter(
         sections=[Section("lessons", "How they taught", blocks)],

@@ -30,6 +30,14 @@ STUDIES = {
         "quiz": [],
         "survey": [],
     },
+    "taxi": {
+        "task": "taxi",
+        "size": 3,
+        "max_steps": 12,
+        "conditions": [{"name": "a"}, {"name": "b", "learner": "cooperative"}],
+        "quiz": [],
+        "survey": [],
+    },
     "conditions": SHORT | {"dogs": 2, "conditions": [{"name": "a"}, {"name": "b"}]},
     "factors": SHORT | {"dogs": 1, "factors": MIXED, "practice": {"dogs": 1}, "ratings": [CHECK]},
 }
