@@ -13,8 +13,9 @@ from werkzeug.datastructures import MultiDict
 from app.lab import Lab, current_lab
 from app.language import t
 from app.participant.admission import Refusal, Visitor, admit, recognise, same_secret, screen
+from app.participant.cookie import Cookie, delete_cookie, read_cookie, set_cookie
 from app.participant.layout import render_once, render_page
-from app.participant.visits import count_once, forget_browser
+from app.participant.visits import count_once
 from app.recruiters import recruiter_of
 from app.recruiters.base import BadLinkError, Ending
 from app.recruiters.parameters import MAX_LENGTH, PUNCTUATION, Parameters, read_query
@@ -25,8 +26,6 @@ from app.storage.tables.base import now
 from app.study.rendering import consent_form
 from app.web.limits import limit_joins
 
-COOKIE = "pawlab_run"
-COOKIE_SECONDS = 90 * 24 * 3600
 DEVICES = ("desktop", "tablet", "phone")
 
 blueprint = Blueprint("entry", __name__)
@@ -118,7 +117,7 @@ def _read_link(lab: Lab) -> Visitor:
                     most=MAX_LENGTH,
                 )
             )
-    return Visitor(arrival, cookie=request.cookies.get(COOKIE), kept=kept)
+    return Visitor(arrival, cookie=read_cookie().token or None, kept=kept)
 
 
 def _parameters(before: str = "") -> MultiDict[str, str]:
@@ -185,7 +184,7 @@ def _settle_whose(lab: Lab, visitor: Visitor) -> ResponseReturnValue:
         return _go_to_run(last)
     response = make_response(redirect(f"{url_for('.join')}?{_query()}".removesuffix("?"), 303))
     if request.form["whose"] == "another":
-        response.delete_cookie(COOKIE, path=url_for(".join"))
+        delete_cookie(response)
     return response
 
 
@@ -197,16 +196,7 @@ def _query(before: str = "") -> str:
 def _go_to_run(person: Participant) -> ResponseReturnValue:
     response = make_response(redirect(url_for("pages.show", token=person.token), 303))
     if not person.is_test:
-        response.set_cookie(
-            COOKIE,
-            person.token,
-            max_age=COOKIE_SECONDS,
-            path=url_for(".join"),
-            secure=request.is_secure,
-            httponly=True,
-            samesite="Lax",
-        )
-        forget_browser(response)
+        set_cookie(response, Cookie(person.token))
     return response
 
 

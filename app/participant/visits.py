@@ -1,16 +1,16 @@
 """Counting those who have not consented: each person once, with nothing kept about them."""
 
 from collections import OrderedDict
+from functools import partial
 
-from flask import Response, after_this_request, current_app, request, url_for
+from flask import after_this_request, current_app, request
 
 from app.lab import Lab
 from app.participant.admission import Visitor
+from app.participant.cookie import Cookie, read_cookie, set_cookie
 from app.storage import studies
 from app.storage.studies import Visit
 
-COOKIE = "pawlab_counted"
-"""Names the counts that a browser is in. It is the same for everyone, and ends with the session."""
 MOST_REMEMBERED = 50_000
 MARK_LENGTH = 8
 
@@ -29,11 +29,6 @@ def count_once(lab: Lab, visitor: Visitor, visit: Visit) -> None:
         )
 
 
-def forget_browser(response: Response) -> None:
-    if COOKIE in request.cookies:
-        response.delete_cookie(COOKIE, path=url_for("entry.join"))
-
-
 def _is_new(key: str) -> bool:
     """Remembered in this process only, and never written down."""
     seen: OrderedDict[str, None] = current_app.extensions.setdefault("counted", OrderedDict())
@@ -46,18 +41,11 @@ def _is_new(key: str) -> bool:
 
 
 def _is_new_browser(mark: str) -> bool:
-    marks = request.cookies.get(COOKIE, "")[-20 * MARK_LENGTH :]
-    if mark in marks:
+    token, counts = read_cookie()
+    if mark in counts:
         return False
-
-    @after_this_request
-    def remember(response: Response) -> Response:
-        path, secure = url_for("entry.join"), request.is_secure
-        response.set_cookie(
-            COOKIE, marks + mark, path=path, secure=secure, httponly=True, samesite="Lax"
-        )
-        return response
-
+    marked = Cookie(token, counts[-20 * MARK_LENGTH :] + mark)
+    after_this_request(partial(set_cookie, cookie=marked))
     return True
 
 

@@ -273,3 +273,12 @@ def test_the_pseudonym_says_nothing_of_the_id_or_the_token(lab, app):
     Visitor(app).join("/join?participant=worker-4711")
     assert "worker-4711" not in str(people(lab))
     assert rows(lab, "SELECT external_id FROM identities") == [("worker-4711",)]
+
+
+def test_a_browser_holds_one_cookie_as_the_consent_form_says(app):
+    visitor, other = Visitor(app).open(), Visitor(app).open()
+    assert dict(visitor.client.cookies) == dict(other.client.cookies)
+    assert list(visitor.client.cookies) == ["pawlab_run"]
+    assert [cookie.expires for cookie in visitor.client.cookies.jar] == [None]
+    token = visitor.submit(decision="agree").token
+    assert dict(visitor.client.cookies) == {"pawlab_run": token}
