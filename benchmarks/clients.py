@@ -81,14 +81,15 @@ class WebSocket:
 
 
 class PawlabPlayer:
-    def __init__(self, port, token):
+    def __init__(self, port, token, event="feedback"):
+        self.event = event
         self.websocket = WebSocket(port, "/socket.io/?EIO=4&transport=websocket")
         self.websocket.receive()
         self.websocket.send(b"40" + orjson.dumps({"token": token}))
         self.state = self._receive(b"42")[1]
 
     def answer(self, message):
-        self.websocket.send(b"421" + orjson.dumps(["feedback", message]))
+        self.websocket.send(b"421" + orjson.dumps([self.event, message]))
         self.state = self._receive(b"431")[0]
 
     def _receive(self, prefix):

@@ -8,14 +8,30 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import click
 import gevent
 import psutil
 
+from app.storage.logs import log_of
 from benchmarks.clients import Browser, PawlabPlayer, consent_form
+from teaching.demonstration.taxi.task import CHOICES
+from teaching.tasks.kinds import built_in_kind
 from tests.support.servers import Server
 
 # The paper's task, with enough dogs that nobody runs out of steps.
 STUDY = "dogs = 100\nquiz = []"
+# About as long as a dog's round, since a round's last step costs more than the others.
+ROUTE = ("up", "down") * 18 + ("right",) * 5
+ANSWERS = {
+    "feedback": lambda step, rng: rng.randint(-100, 100) / 100,
+    "meadow": lambda step, rng: ROUTE[step - 1],
+    "taxi": lambda step, rng: rng.choice(CHOICES),
+}
+"""For each kind, an answer that the client can give without playing the task itself."""
+
+task_option = click.option(
+    "--task", type=click.Choice(list(ANSWERS)), default="feedback", help="The kind of task."
+)
 
 
 @dataclass(frozen=True)
@@ -47,12 +63,13 @@ def megabytes(process):
     return sum(p.memory_full_info().pss for p in (parent, *parent.children(recursive=True))) / 1e6
 
 
-def play(players, seconds, interval=None):
+def play(players, seconds, interval=None, task="feedback"):
     """Every player answers for `seconds`: once each `interval`, or else as fast as it can.
 
     A paced step is timed from when it was due, so a slow server cannot hide its queue.
     """
     latencies, rng = [], random.Random(0)
+    key, answer = built_in_kind(task).keys.round, ANSWERS[task]
     # A pause to collect this client's garbage would be blamed on the server.
     gc.disable()
     started, cpu = time.perf_counter(), time.process_time()
@@ -64,9 +81,12 @@ def play(players, seconds, interval=None):
                 due = now
             elif due > now:
                 gevent.sleep(due - now)
-            asked = {"dog": player.state["dog"], "step": player.state["step"]}
-            player.answer(asked | {"value": rng.randint(-100, 100) / 100, "response_ms": 900})
-            if (player.state["dog"], player.state["step"]) <= (asked["dog"], asked["step"]):
+            number, step = player.state[key], player.state["step"]
+            value = answer(step, rng)
+            player.answer({key: number, "step": step, "value": value, "response_ms": 900})
+            if player.state.get("done"):
+                raise RuntimeError("A client ran out of rounds. Use fewer seconds.")
+            if (player.state.get(key, 0), player.state.get("step", 0)) <= (number, step):
                 raise RuntimeError(f"A step was not taken: {player.state}")
             latencies.append(time.perf_counter() - due)
             due += interval or 0
@@ -85,13 +105,16 @@ def pawlab_server(study=STUDY, database_url=None):
         yield server
 
 
-def measure_pawlab(clients, seconds, interval=None, database_url=None):
+def measure_pawlab(clients, seconds, interval=None, database_url=None, task="feedback"):
     """Play on a fresh server, check that every step is a row, and give its memory too."""
-    with pawlab_server(database_url=database_url) as server:
+    kind = built_in_kind(task)
+    study = f'task = "{task}"\n{kind.keys.rounds} = 100\nquiz = []'
+    with pawlab_server(study, database_url) as server:
         tokens = [_reach_task(server.port) for _ in range(clients)]
-        measured = play([PawlabPlayer(server.port, token) for token in tokens], seconds, interval)
+        players = [PawlabPlayer(server.port, token, kind.keys.event) for token in tokens]
+        measured = play(players, seconds, interval, task)
         memory = megabytes(server.process)
-        [(rows,)] = server.rows("SELECT count(*) FROM trials")
+        [(rows,)] = server.rows(f"SELECT count(*) FROM {log_of(kind).table.name}")
     if rows != len(measured.latencies):
         raise RuntimeError(f"{len(measured.latencies)} steps were acknowledged, and {rows} stored.")
     return measured, memory

@@ -1,6 +1,7 @@
 """The same step on Pawlab and on oTree, in turns: `python -m benchmarks.versus_otree`.
 
-oTree is installed from PyPI into an environment of its own, in .tools/otree.
+oTree is installed from PyPI into an environment of its own, in .tools/otree. It always plays the
+dog's step, whichever task Pawlab is given.
 """
 
 import os
@@ -18,7 +19,7 @@ import click
 import orjson
 
 from benchmarks.clients import Browser, OtreePlayer
-from benchmarks.load import measure_pawlab, play
+from benchmarks.load import measure_pawlab, play, task_option
 from tests.support.postgres import Postgres
 from tests.support.servers import clean_environment, free_port, wait_until
 
@@ -76,11 +77,11 @@ def measure_otree(clients, seconds, interval=None, database_url=None):
         return play([OtreePlayer(port, page) for page in pages], seconds, interval)
 
 
-def compare(database, new_url, clients, seconds, rounds):
+def compare(database, new_url, clients, seconds, rounds, task):
     ratios = []
     for _ in range(rounds):
         theirs = measure_otree(clients, seconds, database_url=new_url())
-        ours, _ = measure_pawlab(clients, seconds, database_url=new_url())
+        ours, _ = measure_pawlab(clients, seconds, database_url=new_url(), task=task)
         print(f"  oTree  {theirs}\n  Pawlab {ours}", flush=True)
         ratios.append(ours.rate / theirs.rate)
     ratio = f"{median(ratios):.1f} times oTree (target {TARGETS[database]})"
@@ -90,13 +91,14 @@ def compare(database, new_url, clients, seconds, rounds):
 @click.command()
 @click.option("--seconds", type=click.IntRange(1, 20), default=8, help="For each measurement.")
 @click.option("--rounds", type=click.IntRange(1, 9), default=3, help="The median ratio counts.")
-def main(seconds, rounds):
+@task_option
+def main(seconds, rounds, task):
     install_otree()
     for clients in (50, 500):
-        compare("SQLite", lambda: None, clients, seconds, rounds)
+        compare("SQLite", lambda: None, clients, seconds, rounds, task)
     with Postgres() as postgres:
         for clients in (50, 500):
-            compare("PostgreSQL", postgres.new_database, clients, seconds, rounds)
+            compare("PostgreSQL", postgres.new_database, clients, seconds, rounds, task)
 
 
 if __name__ == "__main__":

@@ -114,6 +114,8 @@ class Dataset:
     studies: dict[str, StudySettings] = field(default_factory=dict)
     study: StudySettings | None = None
     """For a single CSV, the study that it was said to come from."""
+    is_ordered: bool = True
+    """Whether the rounds' numbers are the order in which they were played."""
     simulated: bool = False
     public: bool = False
     software: str = ""

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.dataset import consistency
-from analysis.dataset.columns import PARTICIPANTS
+from analysis.dataset.columns import PARTICIPANTS, Table
 from analysis.dataset.model import UNNAMED, Dataset, StudySettings
 from analysis.dataset.spreadsheet import read_headings
 from analysis.dataset.tables import outcomes
@@ -21,7 +21,14 @@ PERSONS = ("excluded", "is_test", "simulated")
 def read_outcomes(path: Path, study: StudySettings | None, needs_condition: bool) -> Dataset:
     kind = study.design.kind if study else _kind_of(path)
     table = outcomes(kind, needs_condition)
-    rounds = read_table(path, table, with_others=True)
+    return dataset_of(path, read_table(path, table, with_others=True), table, study)
+
+
+def dataset_of(
+    path: Path, rounds: pd.DataFrame, table: Table, study: StudySettings | None
+) -> Dataset:
+    """Check the rows of a table of `outcomes`, and find the participants that they imply."""
+    kind = study.design.kind if study else _kind_of(path)
     if rounds.empty:
         raise InputError(f"{path} has a header and no rows.")
     absent = {"condition": EVERYONE} | dict.fromkeys(PERSONS, False)

@@ -55,6 +55,8 @@ class Design:
     """How far a person departs from their own level in each condition that they meet."""
     residual_sd: float | None = None
     """The SD of one person's rounds. It makes the outcome a number, not yes or no."""
+    outcome: str = "outcome"
+    """That number's name."""
     nouns: tuple[str, str] = ("dog", "dogs")
 
     def __post_init__(self) -> None:
@@ -108,7 +110,7 @@ class Design:
         """Every factor and interaction, as the report has them."""
         names = [Variable(factor.name) for factor in self.crossed]
         terms = (term for size in range(len(names)) for term in combinations(names, size + 1))
-        outcome = "success" if self.binary else "outcome"
+        outcome = "success" if self.binary else self.outcome
         return Formula(f"{outcome} ~ {' * '.join(map(str, names))}", Variable(outcome), (*terms,))
 
     @property

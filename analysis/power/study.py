@@ -8,6 +8,7 @@ from analysis.power.simulation import MAX_PARTICIPANTS, PowerAnalysis, Test, ana
 from teaching.feedback.published import HUMAN_RESULTS, human_result
 from teaching.tasks.design import Design as StudyDesign
 from teaching.tasks.kinds import DEFAULT_ID
+from teaching.tasks.machines import expected_result
 
 PAPER_PARTICIPANTS = sum(result.participants for result in HUMAN_RESULTS.values())
 
@@ -28,11 +29,32 @@ def study_design(study: StudyDesign, given: Design, term: str | None = None) -> 
         nouns=(study.kind.nouns.round, study.kind.nouns.rounds),
     )
     if given.rates_source == PUBLISHED:
+        if expected := _as_expected(study, design):
+            return expected
         if study.task != DEFAULT_ID or not weights.keys() <= given.rates.keys():
             return design.with_assumed_effect()
         if not all(map(human_result, study.conditions)):
             design = replace(design, rates_source=f"{PUBLISHED} for another task than this study's")
     return design.with_rates(given.rates, extra_allowed=given.rates_source != GIVEN)
+
+
+def _as_expected(study: StudyDesign, design: Design) -> Design | None:
+    """The kind's own figures, if its main outcome is not success."""
+    known = {each.name: expected_result(study.kind, each) for each in study.conditions}
+    if not (first := next(iter(known.values()))):
+        return None
+    if design.sd_source != paper_design().sd_source:
+        first = first._replace(participant_sd=design.participant_sd)
+    else:
+        design = replace(design, sd_source="from the same data")
+    return replace(
+        design,
+        rates={name: (known[name] or first).mean for name in design.rates},
+        rates_source=first.source,
+        participant_sd=first.participant_sd,
+        residual_sd=first.residual_sd,
+        outcome=first.outcome,
+    )
 
 
 def power_statement(
@@ -41,7 +63,7 @@ def power_statement(
     given: Design | None = None,
     simulations: int = 1000,
 ) -> list[str]:
-    """Sentences on the power of each term of success, and on all that they assume."""
+    """Sentences on the power of each term of the main outcome, and on all that they assume."""
     if len(study.conditions) < 2:
         return ["The study has one condition, so there is no comparison to find the power of."]
     design = study_design(study, given or paper_design())
@@ -49,12 +71,14 @@ def power_statement(
         return [f"{participants:,} participants leave a group with fewer than two."]
     size = min(participants or max(PAPER_PARTICIPANTS, 2 * design.block), MAX_PARTICIPANTS)
     found = analyse_power(design, size, simulations=simulations)
+    rates, scale = ("success rates", "log odds") if design.binary else ("means", "means")
     within = f" Each person’s also varied between conditions, with SD {design.within_sd:.2f}."
     return [
         f"We simulated the tests of {design.formula.text} at α = {found.alpha:g}, on "
         f"{simulations:,} studies of each size, with {design.rounds_each}.",
-        f"The success rates were {design.listed_rates} ({design.rates_source}).",
-        f"The SD of participants’ log odds was {design.participant_sd:.2f} ({design.sd_source})."
+        f"The {rates} were {design.listed_rates} ({design.rates_source}).",
+        f"The SD of participants’ {scale} was {design.participant_sd:.2f} ({design.sd_source})."
+        + f" That of one person’s rounds was {design.residual_sd or 0:.2f}." * (not design.binary)
         + within * bool(design.within_sd),
         *(_sentence(found, test, bool(participants)) for test in found.overall),
     ]

@@ -88,6 +88,9 @@ class Chapter:
 
     opening: Sequence[str] = ()
     """A plain sentence or two on what was found, after the frame's."""
+    figure: Figure | None = None
+    """Heads the report, with `tiles`, for a task whose main outcome is not success."""
+    tiles: Sequence[Tile] = ()
     sections: Sequence[Section] = ()
     columns: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """For the table of every round: under each heading, a text for each of `results.rounds`."""

@@ -59,7 +59,10 @@ def compose(results: Results) -> Contents:
     else:
         chapter = task_module(results.kind, "presenting").chapter(results)
         opening = _found(results, chapter)
-        if chapter.can_succeed:
+        if chapter.figure:
+            tiles += chapter.tiles
+            summary.append(chapter.figure)
+        elif chapter.can_succeed:
             opening[:0] = outcomes.plain_outcomes(results)
             tiles += outcomes.outcome_tiles(results)
             tiles += one_way.tiles(results) if _conditions_lead(results) else ()
@@ -96,7 +99,8 @@ def _shown(section: Section) -> Section:
 
 def _conditions_lead(results: Results) -> bool:
     """Whether success by condition is the main test, for want of a plan or of factors."""
-    by_default = not results.analyses.planned and bool(results.analyses.main.models)
+    modelled = [model.outcome for model in results.analyses.main.models]
+    by_default = not results.analyses.planned and "success" in modelled
     return results.is_one_way and by_default and results.rounds["success"].nunique() > 1
 
 
@@ -133,6 +137,8 @@ def _sections(results: Results, chapter: Chapter) -> list[Section]:
         outcomes.learning_section(results),
         *later,
     ]
+    if chapter.figure and not results.analyses.planned:
+        sections.sort(key=lambda section: section not in chapter.sections)
     left_out = () if chapter.can_succeed else ("outcomes", "conditions", "learning")
     return [section for section in sections if section.name not in left_out]
 

@@ -105,6 +105,7 @@ def _described(
     included = people[people["exclusion_reason"] == ""]
     rounds = rounds_table(dataset, design, included, scores)
     outcomes = outcome_table(rounds, conditions, keys.rounds)
+    learning = outcome_table(rounds, conditions, keys.rounds, ["condition", keys.round])
     past = history.read_history(whole, people)
     exported = {"pawlab (export)": dataset.software} if dataset.software else {}
     flow = sample.flow_table(people)
@@ -142,7 +143,7 @@ def _described(
         overall=outcome_table(rounds.assign(condition="all"), conditions, keys.rounds),
         outcomes=outcomes,
         benchmarks=benchmark_table(outcomes, conditions),
-        learning=outcome_table(rounds, conditions, keys.rounds, ["condition", keys.round]),
+        learning=learning if dataset.is_ordered else learning.iloc[:0],
         scales=scales,
         versions=past.versions,
         changes=past.changes,
@@ -155,9 +156,9 @@ def _with_models(results: Results, dataset: Dataset, asked: Sequence[str]) -> Re
     if rounds.empty:
         return results
     factors = [each.name for each in results.factors] or ["condition"] * (len(results.outcomes) > 1)
-    by_round = not results.is_one_way and rounds[key].nunique() > 1
-    study = next(iter(results.studies), None) if dataset.studies else None
-    defaults = default_formulas(factors, study, key if by_round else None, "score" in rounds)
+    by_round = dataset.is_ordered and not results.is_one_way and rounds[key].nunique() > 1
+    study, scored = next(iter(results.studies), None), "score" in rounds
+    defaults = default_formulas(factors, study, key if by_round else None, scored, results.replayed)
     # A bare table that omits its failures' steps cannot give the steps of all rounds.
     if rounds["steps"].isna().any() or not results.steps_matter:
         defaults = [formula for formula in defaults if not formula.startswith("steps ")]

@@ -35,6 +35,8 @@ class Measures:
     """Further columns for one person and their rounds and trials, as their log is replayed."""
     summarise: Callable[[Results], Results] = lambda results: results
     """Sets `Results.own`, and may add columns to the tables."""
+    outcomes: tuple[str, ...] = ()
+    """What is modelled when a study declares no plan, in place of success, steps and score."""
     columns: tuple[str, ...] = ()
     """Those that `score` and `summarise` add, so that `check` knows a formula may name them."""
     read_csv: Callable[[Path, StudySettings], Dataset] | None = None

@@ -20,12 +20,17 @@ MOST_DEFAULT_RATINGS = 4
 
 
 def default_formulas(
-    factors: Sequence[str], study: StudySettings | None, round_key: str | None, scored: bool = False
+    factors: Sequence[str],
+    study: StudySettings | None,
+    round_key: str | None,
+    scored: bool = False,
+    rated: bool = True,
 ) -> list[str]:
     """What a design calls for when its study declares no model."""
-    rated = study.ratings.values() if study else ()
-    ratings = [x["id"] for x in rated if x["kind"] in SCALES and x.get("answer") is None]
-    outcomes = ["success", "steps", *["score"] * scored]
+    asked = study.ratings.values() if study and rated else ()
+    ratings = [x["id"] for x in asked if x["kind"] in SCALES and x.get("answer") is None]
+    own = study and measures_of(study.design.kind.name).outcomes
+    outcomes = own or ["success", "steps", *["score"] * scored]
     return [
         *default_models(outcomes, factors, round_key),
         *default_models(ratings[:MOST_DEFAULT_RATINGS], factors),

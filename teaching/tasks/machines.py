@@ -53,8 +53,21 @@ class Published(NamedTuple):
     """The mean when successful."""
 
 
+class Expected(NamedTuple):
+    """For a task whose main outcome is a number: what `pawlab power` assumes in a condition."""
+
+    outcome: str
+    mean: float
+    participant_sd: float
+    residual_sd: float
+    source: str
+
+
 class Machines(Protocol):
-    """What a kind's module of machine teachers has. It may add `published(condition)`."""
+    """What a kind's module of machine teachers has.
+
+    It may add `published(condition)` and `expected(condition)`.
+    """
 
     TEACHERS: Mapping[str, str]
 
@@ -73,6 +86,11 @@ def machines_of(kind: Kind) -> Machines:
 def published_result(kind: Kind, condition: Condition) -> Published | None:
     look_up = getattr(machines_of(kind), "published", None)
     return cast(Published | None, look_up and look_up(condition))
+
+
+def expected_result(kind: Kind, condition: Condition) -> Expected | None:
+    look_up = getattr(machines_of(kind), "expected", None)
+    return cast(Expected | None, look_up and look_up(condition))
 
 
 def limit_warning(teacher: str, success: float, rounds: str, max_steps: int) -> str | None:

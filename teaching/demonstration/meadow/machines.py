@@ -3,11 +3,12 @@
 from random import Random
 from statistics import fmean
 
+from teaching.demonstration.meadow.kind import MeadowCondition
 from teaching.demonstration.meadow.observer import action_values
 from teaching.demonstration.meadow.showing import best_showing
 from teaching.demonstration.meadow.task import MeadowTask
 from teaching.demonstration.meadow.world import MOVES, RULES
-from teaching.tasks.machines import LAPSE, Benchmark, lapsing
+from teaching.tasks.machines import LAPSE, Benchmark, Expected, lapsing
 from teaching.tasks.play import Play, Teacher, begin, taught
 
 SHOWING_STEPS = 13
@@ -58,6 +59,11 @@ def benchmark(task: MeadowTask) -> Benchmark:
         fmean(end.steps for end in ends),
         score=fmean(each.score or 0 for each in summaries),
     )
+
+
+def expected(condition: MeadowCondition) -> Expected:
+    mean = {"do": 0.426, "show": 0.624}[condition.aim]
+    return Expected("belief", mean, 0.073, 0.289, "belief, from the routes of Ho et al., 2021")
 
 
 def _best_for_points(play: Play) -> list[str]:

@@ -1,0 +1,1 @@
+"""The meadow in the report."""

@@ -1,0 +1,1 @@
+"""The meadow on the dashboard."""
