@@ -20,6 +20,8 @@ _FRAME = r"""
 """
 is_polling_frame = re.compile(_FRAME, re.VERBOSE).match
 is_websocket_frame = re.compile(_FRAME + r"| (?:2probe|5)\Z", re.VERBOSE).match
+as_question = re.compile(r"2(?P<id>[0-9]+)(?P<event>\[.*)", re.DOTALL).match
+"""Of what Engine.IO hands on: an event for the main namespace, that wants acknowledging."""
 
 
 class MalformedError(ValueError):

@@ -13,9 +13,9 @@ from socketio import RedisManager, Server
 from socketio.exceptions import ConnectionRefusedError
 
 from app.config import Config
-from app.sockets.frames import MAX_MESSAGE_BYTES, Json, MalformedError, TextPacket
+from app.sockets.frames import MAX_MESSAGE_BYTES, Json, MalformedError, TextPacket, as_question
 from app.sockets.gate import SocketGate
-from app.sockets.websocket import WebSocket
+from app.sockets.websocket import WEBSOCKET, WebSocket
 
 SOCKETS_A_PERSON = 16
 """On each instance. A lost connection keeps its place until it misses a ping."""
@@ -93,6 +93,22 @@ def _room(person_id: int) -> str:
     return f"participant {person_id}"
 
 
+def _answer_directly(server: Server, line_id: str, message: str) -> bool:
+    """Acknowledge an event on the websocket that it came by. False leaves it to the libraries.
+
+    Their way, through packet objects, a queue and a second greenlet, is a fifth of a step's cost.
+    """
+    websocket, question = server.environ[line_id].get(WEBSOCKET), as_question(message)
+    socket = server.manager.sid_from_eio_sid(line_id, "/")
+    if not (websocket and question and server.manager.is_connected(socket, "/")):
+        return False
+    event, *arguments = Json.loads(question["event"])
+    if not (handler := server.handlers["/"].get(event)):
+        return False
+    websocket.send(f"43{int(question['id'])}{Json.dumps([handler(socket, *arguments)])}")
+    return True
+
+
 def _guard(server: Server) -> None:
     engine = server.eio
     engine._async = engine._async | {"websocket": WebSocket}
@@ -114,9 +130,9 @@ def _guard(server: Server) -> None:
     def receive(line_id: str, message: str) -> None:
         try:
             # What was already on its way when a line closed is not for anyone.
-            if line_id in server.environ:
+            if line_id in server.environ and not _answer_directly(server, line_id, message):
                 received(line_id, message)
-        except MalformedError:
+        except (MalformedError, OSError):
             hang_up(line_id)
 
     engine.on("connect", open_line)

@@ -24,6 +24,7 @@ from app.sockets.frames import MAX_MESSAGE_BYTES, is_websocket_frame
 SOCKET = "gunicorn.socket"
 """Where in the WSGI environment the server puts the connection."""
 HANDSHAKE = "pawlab.handshake"
+WEBSOCKET = "pawlab.websocket"
 READ_BYTES = 4096
 
 
@@ -46,10 +47,12 @@ class WebSocket:
 
     def __call__(self, environ: dict[str, Any], start_response: object) -> NoReturn:
         self._socket: socket.socket = environ[SOCKET]
+        environ[WEBSOCKET] = self
         self._socket.sendall(environ.pop(HANDSHAKE).serialize())
         self._readable = self._hub.loop.io(self._socket.fileno(), 1)
         with closing(self._readable):
             self._handler(self)
+        del environ[WEBSOCKET]
         # WSGI has no way to say that a connection was taken over, but this ends one quietly.
         raise BrokenPipeError(errno.EPIPE, "The websocket has closed.")
 

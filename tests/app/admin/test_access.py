@@ -45,7 +45,8 @@ def every_request(researcher):
     urls = app.url_map.bind("localhost")
     for rule in app.url_map.iter_rules():
         if rule.endpoint.startswith("admin.") or rule.rule.startswith("/admin"):
-            path = urls.build(rule.endpoint, {each: values.get(each, 1) for each in rule.arguments})
+            given = {each: values.get(each, 1) for each in rule.arguments}
+            path = urls.build(rule.endpoint, given | (rule.defaults or {}))
             yield from ((rule.endpoint, method, path) for method in sorted(rule.methods))
 
 
