@@ -1,5 +1,6 @@
 """The `pawlab` command. Each subcommand is imported only when it runs, so all start quickly."""
 
+import gc
 import sys
 from importlib import import_module
 from io import TextIOWrapper
@@ -57,6 +58,8 @@ class LazyCommands(click.Group):
                 formatter.write_dl(commands.items())
 
     def invoke(self, ctx: click.Context) -> Any:
+        # Imports and replays make many objects and few cycles, so collecting less often is quicker.
+        gc.set_threshold(20_000, 10, 100)
         try:
             return super().invoke(ctx)
         except InputError as error:

@@ -79,7 +79,9 @@ class DogTask(Task["Dog", Feedback]):
         assert before.move
         cells = self._move_cells(before.move)
         cells["feedback"], cells["do_nothing"] = answer or 0.0, answer is None
-        cells.update(zip(self.value_columns, after.shown(before.move.tile), strict=True))
+        shown = self.learner.shown(self.learner.values(after.mind)[before.move.tile])
+        for place, column in enumerate(self.value_columns):
+            cells[column] = shown[place]
         return cells
 
     def view(self, state: "Dog") -> View:
@@ -169,14 +171,20 @@ class DogTask(Task["Dog", Feedback]):
             return ()
         return tuple(sorted({0, *(round(feedback * NOTCHES) for feedback in self.feedbacks)}))
 
+    @cached_property
+    def _allowed(self) -> dict[float, float]:
+        """Each feedback under itself, so that -0.0 is read as 0.0."""
+        return {feedback: float(feedback) for feedback in self.feedbacks}
+
     def _move_cells(self, move: Move) -> dict[str, Any]:
+        tile, action, landed, squirrel, slipped = move
         return {
-            "tile": move.tile,
-            "action": self.garden.actions[move.action],
-            "next_tile": self.garden.standing(move.landed),
+            "tile": tile,
+            "action": self.garden.actions[action],
+            "next_tile": self.garden.standing(landed),
             "went_home": move.went_home,
-            "squirrel": move.squirrel,
-            "slipped": move.slipped,
+            "squirrel": squirrel,
+            "slipped": slipped,
         }
 
     def _scan(self, dog: "Dog") -> Scan | None:
@@ -193,6 +201,8 @@ class DogTask(Task["Dog", Feedback]):
         """Accept a value only if the control could have given it."""
         if value is None:
             return None
+        if type(value) is float and value in self._allowed:
+            return self._allowed[value]
         low, high = min(self.feedbacks[0], -1), max(self.feedbacks[-1], 1)
         if (
             isinstance(value, bool)

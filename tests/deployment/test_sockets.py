@@ -84,7 +84,7 @@ def test_a_huge_message_is_refused_by_its_header_alone(visitor):
 def test_a_message_may_come_in_pieces_but_not_get_past_the_limit_that_way(visitor):
     with visitor.socket() as task:
         task.websocket.send(['421["feedback",', " " * (MAX_MESSAGE_BYTES - 20), "0]"])
-        assert "Feedback is an object" in task.receive()["error"]
+        assert "An answer is an object" in task.receive()["error"]
         with suppress(ConnectionClosed):
             task.websocket.send(['421["feedback",', " " * MAX_MESSAGE_BYTES, "0]"])
         with pytest.raises(ConnectionClosed):
