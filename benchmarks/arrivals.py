@@ -80,15 +80,17 @@ def burst(server, people, seconds, reading):
         with timed("first move"):
             players.append(PawlabPlayer(server.port, path.rpartition("/")[2]))
 
+    before = sum(server.worker.cpu_times()[:2])
     arrivals = [gevent.spawn_later(seconds * place / people, arrive) for place in range(people)]
     gevent.joinall(arrivals)
+    cpu = 1000 * (sum(server.worker.cpu_times()[:2]) - before) / people
     for player in players:
         player.websocket.close()
-    print(f"  {len(players)} of {people} reached their first move (target: all)")
+    print(f"  {len(players)} of {people} reached their first move, at {cpu:.1f} ms of CPU each")
     for name, times in waits.items():
         print(
             f"  {name:<13} with {len(files.get(name, ())):2} files: median "
-            f"{percentile(times, 50):6.1f} ms, p99 {percentile(times, 99):6.1f} ms (target: 500)"
+            f"{percentile(times, 50):6.1f} ms, p99 {percentile(times, 99):6.1f} ms"
         )
 
 

@@ -1,6 +1,7 @@
 """The same step on Pawlab and on oTree, in turns: `python -m benchmarks.versus_otree`.
 
-oTree is installed from PyPI into an environment of its own, in .tools/otree. It always plays the
+oTree is installed from PyPI into an environment of its own, in .tools/otree or in the folder that
+OTREE_VENV names. It always plays the
 dog's step, whichever task Pawlab is given.
 """
 
@@ -24,8 +25,7 @@ from tests.support.postgres import Postgres
 from tests.support.servers import clean_environment, free_port, wait_until
 
 ROOT = Path(__file__).parents[1]
-OTREE = ROOT / ".tools" / "otree" / "bin"
-TARGETS = {"SQLite": 20, "PostgreSQL": 15}
+OTREE = Path(os.environ.get("OTREE_VENV", ROOT / ".tools" / "otree"), "bin")
 
 
 def install_otree():
@@ -84,7 +84,7 @@ def compare(database, new_url, clients, seconds, rounds, task):
         ours, _ = measure_pawlab(clients, seconds, database_url=new_url(), task=task)
         print(f"  oTree  {theirs}\n  Pawlab {ours}", flush=True)
         ratios.append(ours.rate / theirs.rate)
-    ratio = f"{median(ratios):.1f} times oTree (target {TARGETS[database]})"
+    ratio = f"{median(ratios):.1f} times oTree"
     print(f"{database}, {clients} clients: {ratio}\n", flush=True)
 
 
