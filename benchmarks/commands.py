@@ -27,7 +27,7 @@ STUDIES = {
     "11 slippery tiles": "garden = { tiles = 11, slip = 0.5 }",
     "an 8x8 grid": f'[garden]\ndrawing = """\n{GRID}\n"""',
     "50 conditions": "".join(
-        f'[[conditions]]\nname = "c{n}"\nlearner = {{ kind = "q", gamma = {n / 50} }}\n'
+        f'[[conditions]]\nname = "c{n}"\nlearner = {{ kind = "q-learning", gamma = {n / 50} }}\n'
         for n in range(50)
     ),
     "a learner of 2 ms a call": (
