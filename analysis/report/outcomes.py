@@ -32,8 +32,7 @@ def spread(results: Results, rows: pd.DataFrame, column: str, rate: bool = False
     if len(set(map(text, known[column]))) < 2:
         return ""
     low, high = (
-        f"{text(row[column])} ({results.labels[row['condition']]})"
-        for row in (known.iloc[0], known.iloc[-1])
+        f"{text(row[column])} ({label(results)(row)})" for row in (known.iloc[0], known.iloc[-1])
     )
     return f"from {low} to {high}"
 

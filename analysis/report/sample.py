@@ -1,7 +1,6 @@
 """Who took part and who was analysed: the section, and the Method's paragraph."""
 
 from collections.abc import Iterator
-from functools import partial
 
 import pandas as pd
 from markupsafe import Markup
@@ -9,7 +8,7 @@ from markupsafe import Markup
 from analysis.models.inference import listed
 from analysis.report.apa import number, percent, stat, whole
 from analysis.report.blocks import Section, Table, paragraph
-from analysis.report.tables import Columns, Row, show, table
+from analysis.report.tables import Columns, label, show, table
 from analysis.results.record import Results
 from analysis.wording import counted
 
@@ -56,13 +55,9 @@ def sample_section(results: Results) -> Section:
     return Section("sample", "Sample", [_flow(results), _orders(results), _bounds(results)])
 
 
-def _group(results: Results, row: Row) -> str:
-    return results.labels.get(row["condition"], str(row["condition"]))
-
-
 def _flow(results: Results) -> Table:
     flow, reasons = results.flow, _reasons(results)
-    rows = [row | {"label": _group(results, row)} for row in flow.to_dict("records")]
+    rows = [row | {"label": label(results)(row)} for row in flow.to_dict("records")]
     if len(rows) > 1:
         rows.append({"label": "All", **flow.sum(numeric_only=True).to_dict()})
     columns: Columns = {
@@ -87,7 +82,7 @@ def _orders(results: Results) -> Table:
     analysed = people[people["exclusion_reason"] == ""]
     counts = analysed.groupby(["condition", "block_order"], observed=True).size()
     columns: Columns = {
-        "Group": partial(_group, results),
+        "Group": label(results),
         "Order": show("block_order", lambda order: order.replace(" ", ", then ")),
         "Analysed": show("analysed", whole),
     }
@@ -102,7 +97,7 @@ def _bounds(results: Results) -> Table:
     rates = people["successes"].sum() / people[key].sum().replace(0, pd.NA)
     rows = results.flow.merge(results.bounds).join(rates.rename("success"), on="condition")
     columns: Columns = {
-        "Group" if results.is_within else "Condition": partial(_group, results),
+        "Group" if results.is_within else "Condition": label(results),
         "Dropped out": lambda row: f"{row['dropped_out']:,} ({percent(row['dropout_rate'])})",
         f"{many.capitalize()} planned": show(f"planned_{key}", whole),
         "Outcome unknown": show(f"unknown_{key}", whole),
@@ -155,5 +150,5 @@ def _group_sizes(results: Results) -> str:
         return f" ({sizes.min():,} in each of {len(groups)} groups)"
     if len(groups) > MOST_SIZES:
         return f" ({sizes.min():,} to {sizes.max():,} in each of {len(groups)} groups)"
-    each = (f"{row['analysed']:,} for {_group(results, row)}" for row in groups.to_dict("records"))
+    each = (f"{row['analysed']:,} for {label(results)(row)}" for row in groups.to_dict("records"))
     return f" ({listed(each)})"

@@ -33,8 +33,9 @@ def table(
 
 
 def label(results: Results, column: str = "condition") -> Cell:
+    """A row may be of a group of people, who each meet several conditions."""
     labels = results.labels
-    return lambda row: labels[row[column]]
+    return lambda row: labels.get(row[column], str(row[column]))
 
 
 def show(column: str, text: Callable[[Any], str] = number) -> Cell:

@@ -98,6 +98,8 @@ def _wide(
     wide = answers.pivot(index=key, columns="question", values="answer")
     columns: dict[str, Any] = {}
     for name, question in questions.items():
+        if name in key:
+            continue
         given = wide[name] if name in wide else pd.Series(None, wide.index, str)
         if question["options"]:
             order = dict.fromkeys([*values_of(question), *given.dropna()])

@@ -37,6 +37,17 @@ prompt = "How easy was it?"
 labels = ["Hard", "Easy"]
 required = true
 
+[[intake]]
+id = "fond"
+kind = "scale"
+prompt = "How fond are you of dogs?"
+required = true
+
+[[intake]]
+id = "participant"
+kind = "number"
+prompt = "Which seat is yours?"
+
 [analysis]
 models = ["success ~ scanner * size + dog", "feedback ~ size"]
 contrasts = [{ name = "Length", term = "size", weights = { short = 1, long = -1 } }]
@@ -98,8 +109,14 @@ def test_a_rating_is_summarised_under_the_condition_of_its_dog(dataset, results)
     given = dataset.ratings.merge(results.dogs[["participant", "dog"]]).astype({"answer": int})
     means = given.groupby("condition", observed=True)["answer"].mean()
 
-    assert results.scales.set_index("condition")["mean"].to_dict() == pytest.approx(means.to_dict())
+    ease = results.scales.query("question == 'ease'")
+    assert ease.set_index("condition")["mean"].to_dict() == pytest.approx(means.to_dict())
     assert "“How easy was it?” (ease), from 1 (“Hard”) to 5 (“Easy”)." in page_text(results)
+
+
+def test_a_scale_that_is_asked_once_is_summarised_by_group(results):
+    assert list(results.scales.query("question == 'fond'")["condition"]) == ["live", "hidden"]
+    assert "“How fond are you of dogs?” (fond)" in page_text(results)
 
 
 def test_the_method_describes_the_design(results):
