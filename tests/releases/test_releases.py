@@ -62,6 +62,25 @@ def test_an_unedited_study_with_an_own_learner_keeps_its_hash():
     assert load_study(release / "study").version == expected["study_version"]
 
 
+@pytest.mark.parametrize(
+    ("template", "unchanged", "then"),
+    [
+        ("scanner", "", "v1dcdfea83a2e3256"),
+        # Its participants see probabilities, which are drawn differently unless it says this.
+        ("flowers", 'probability_scale = "shared"\n', "vd6af492fff8f6680"),
+    ],
+)
+def test_a_template_keeps_its_hash_unless_what_people_meet_changed(
+    tmp_path, template, unchanged, then
+):
+    file = shutil.copytree(RELEASES / "0.1.0" / "study", tmp_path / "study") / "study.toml"
+    written = (RELEASES / "0.1.0-templates" / f"{template}.toml").read_bytes()
+    file.write_bytes(written)
+    assert (load_study(file).version == then) == (not unchanged)
+    file.write_bytes(unchanged.encode() + written)
+    assert load_study(file).version == then
+
+
 def test_the_database_migrates_with_every_value_kept(release):
     written = tables_as_written(release)
     del written["alembic_version"]
