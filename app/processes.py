@@ -12,6 +12,8 @@ from typing import Any
 
 import orjson
 
+from teaching.tasks.play import to_json
+
 PYTHON = (sys.executable, "-P", "-m")
 """Without -P, a folder named `app` beside the study would be run in place of Pawlab."""
 
@@ -92,7 +94,7 @@ def answer_questions(answer: Callable[[Any], object]) -> None:
     # A researcher's own code may print.
     answers, sys.stdout = sys.stdout.buffer, sys.stderr
     for line in sys.stdin.buffer:
-        answers.write(orjson.dumps(answer(orjson.loads(line)), option=orjson.OPT_APPEND_NEWLINE))
+        answers.write(to_json(answer(orjson.loads(line))) + b"\n")
         answers.flush()
 
 

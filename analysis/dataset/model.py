@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from teaching.tasks.design import Design, canonical, content_hash
 from teaching.tasks.interface import Nouns
-from teaching.tasks.kinds import DEFAULT_ID, Condition, Kind, built_in_kind
+from teaching.tasks.kinds import ACTION, DEFAULT_ID, Condition, Kind, built_in_kind
 
 if TYPE_CHECKING:
     from pandas import DataFrame
@@ -129,6 +129,11 @@ class Dataset:
             return study.design.kind
         usual = built_in_kind(DEFAULT_ID)
         return usual if usual.keys.round in self.rounds else UNNAMED
+
+    @property
+    def lacks_answers(self) -> bool:
+        """Whether it is the public export of a task in which people type, so cannot be replayed."""
+        return self.public and self.trials is not None and ACTION.name not in self.trials
 
     @property
     def counted_rounds(self) -> "DataFrame":

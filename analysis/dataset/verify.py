@@ -69,6 +69,11 @@ def verify_dataset(
     """
     if dataset.trials is None:
         raise InputError(f"{dataset.path} has no trials to recompute. Name an export's folder.")
+    if dataset.lacks_answers:
+        raise InputError(
+            f"{dataset.path} is a public export, which leaves out what people typed, so its "
+            "trials cannot be recomputed. Verify the private export."
+        )
     tasks = trusting(learners)
     checker = _Checker(dataset, dataset.trials, tasks)
     problems, failed, followed = [], set(), 0

@@ -126,7 +126,12 @@ def _described(
         studies=[dataset.study] if dataset.study else studies,
         factors=design.factors,
         conditions=conditions,
-        notes=[*selection, *design.notes, *dataset.damage, *replay_notes(scores.replay, people)],
+        notes=[
+            *selection,
+            *design.notes,
+            *dataset.damage,
+            *replay_notes(dataset, scores.replay, people),
+        ],
         selection=selection,
         history=[*past.notes, *sample.interim_notes(people)],
         software=history.software_versions() | exported,

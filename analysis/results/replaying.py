@@ -41,7 +41,7 @@ class Scores:
 def replay_jobs(
     dataset: Dataset, learners: Sequence[Path], score: Scorer | None
 ) -> list[Callable[[], Scores]]:
-    if dataset.trials is None or not dataset.studies:
+    if dataset.trials is None or not dataset.studies or dataset.lacks_answers:
         return []
     people = dataset.participants
     batches = pd.Series(np.arange(len(people)) // PEOPLE_PER_JOB, people["participant"])
@@ -101,8 +101,10 @@ def combine(parts: Sequence[Scores]) -> Scores:
     return Scores(replay, people, rounds, trials)
 
 
-def replay_notes(replay: Verification, people: pd.DataFrame) -> list[str]:
+def replay_notes(dataset: Dataset, replay: Verification, people: pd.DataFrame) -> list[str]:
+    untyped = "This public export leaves out what people typed, so its trials were not replayed."
     notes = [
+        *[untyped] * dataset.lacks_answers,
         *replay.notes,
         *(
             f"{why} Until then it is not replayed or scored."

@@ -27,8 +27,7 @@ def code_files(study_file: Path | None) -> list[Path]:
 
     study = load_study(study_file)
     folder = study_file if study_file.is_dir() else study_file.parent
-    files = {file for key in study.task_keys for file in study.condition(*key).files}
-    return [folder / file for file in sorted(files)]
+    return [folder / file for file in sorted(study.files)]
 
 
 @click.command()

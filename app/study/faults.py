@@ -70,6 +70,8 @@ def _fault(detail: ErrorDetails, model: type[BaseModel]) -> str:
             wanted = "should be a list"
         case "string_pattern_mismatch" if detail["ctx"]["pattern"].startswith("^[A-Za-z]"):
             wanted = "should start with a letter, and have only letters, digits and . _ -"
+        case "string_pattern_mismatch" if detail["ctx"]["pattern"].startswith("^[a-z]"):
+            wanted = "should start with a letter, and have only lower-case letters, digits and _"
         case _:
             wanted = detail["msg"].removeprefix("Input ")
     return f"{wanted}, not {detail['input']!r:.60}."
@@ -80,6 +82,11 @@ def _advice(location: Location, model: type[BaseModel]) -> str:
     if key in _keys_at((), model):
         return "It belongs above the first [table] of the file."
     keys = _keys_at(tuple(table), model)
+    if key in keys:
+        return f'It does not go with kind = "{table[-1]}".'
+    if table == ["practice"]:
+        rounds = model.model_fields["rounds"].alias or "rounds"
+        keys = sorted({*keys, rounds} - {"name", "weight"})
     nearest = get_close_matches(str(key).lower(), keys, n=1, cutoff=NEAR)
     return f"Did you mean `{nearest[0]}`?" if nearest else f"Use one of {', '.join(keys)}."
 

@@ -1,5 +1,6 @@
 """Read a study file, with the texts and the code that it names."""
 
+import re
 import tomllib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -25,6 +26,9 @@ from teaching.tasks.own import OwnFiles
 
 MAX_FILE_BYTES = 1_000_000
 
+Keys = dict[str, Any]
+"""Some top-level keys of a study."""
+
 
 def load_study(file: Path | None = None, in_english: bool = False) -> Study:
     """The study in `file` (or in a folder's study.toml); without one, the paper's study."""
@@ -44,7 +48,7 @@ def load_study(file: Path | None = None, in_english: bool = False) -> Study:
         raise InputError(f"{file}: {error}") from error
 
 
-def build_study(settings: dict[str, Any], folder: Path = Path()) -> Study:
+def build_study(settings: Keys, folder: Path = Path()) -> Study:
     """Complete a file's settings with the defaults, and with the files in `folder` it names."""
     if "code" in settings:
         raise InputError('`code` is not a key. Name your file in `learner`, with kind = "python".')
@@ -53,28 +57,16 @@ def build_study(settings: dict[str, Any], folder: Path = Path()) -> Study:
     if "factors" in settings and "conditions" in settings:
         raise InputError("Use [[factors]] or [[conditions]], not both: factors make conditions.")
     with own_code.workers_closed_after():
-        task, code = _read_task(settings.get("task", DEFAULT_ID), folder)
-        model = Study.for_task(task)
-        complete = _completed(model.kind, settings | {"task": task}, folder)
+        settings = settings | _read_task(settings.get("task", DEFAULT_ID), folder)
+        model = Study.for_task(settings["task"])
+        given = {"name": model.kind.title} | settings | _wording(model.kind, settings, folder)
         with _explained(model, settings):
-            # The conditions say which files they need, once they are known to be sound.
-            unloaded = model.model_validate(complete | {"code": code})
-            code |= {name: read_text(folder / name) for name in _files(unloaded)}
-            if template := _texts_from(unloaded):
-                complete = _completed(model.kind, settings | {"task": task}, folder, template)
-            study = (
-                model.model_validate(complete | {"code": code}) if code or template else unloaded
-            )
-            if changes := _in_its_language(study, folder):
-                complete |= changes
-                study = model.model_validate(complete | {"code": code})
-            # Faults in a text or in the researcher's code surface now, not before a participant.
-            own_code.check(study)
-            found = _file_defaults(study)
-            if pictures := read_pictures(picture_names(study), folder):
-                found["pictures"] = pictures
-            if found:
-                study = model.model_validate(found | complete | {"code": code})
+            study = model.model_validate(given)
+            # Each stage needs a sound study, with all that the stages before it have added.
+            for stage in (_own_learners, _fitting_texts, _translation, _pictures_and_defaults):
+                if more := stage(study, settings, folder):
+                    given |= more
+                    study = model.model_validate(given)
     return study
 
 
@@ -91,30 +83,31 @@ def read_text(file: Path) -> str:
         raise InputError(f"Cannot read {file}: {error.strerror}.") from error
 
 
-def _read_task(task: Any, folder: Path) -> tuple[Any, dict[str, str]]:
-    """The task as it is stored, and the sources of a researcher's own."""
+def _read_task(task: Any, folder: Path) -> Keys:
+    """The task as it is stored, with the sources of a researcher's own."""
     if isinstance(task, str):
-        return task, {}
+        return {"task": task}
     with _explained(_OwnTaskKey, {}):
         own = _OwnTaskKey.model_validate({"task": task}).task
     code = {name: read_text(folder / name) for name in (own.file, own.script)}
-    return task | {"declaration": own_code.declare(code[own.file], own.file, own.name)}, code
+    if not re.search(r"\b(export\s+|as\s+)default\b", code[own.script]):
+        raise InputError(f"{own.script} needs an `export default function` that draws the task.")
+    declaration = own_code.declare(code[own.file], own.file, own.name)
+    return {"task": task | {"declaration": declaration}, "code": code}
 
 
 class _OwnTaskKey(Settings):
     task: OwnFiles
 
 
-def _completed(
-    kind: Kind, settings: dict[str, Any], folder: Path, template: str | None = None
-) -> dict[str, Any]:
+def _wording(kind: Kind, settings: Keys, folder: Path, template: str | None = None) -> Keys:
+    """The texts, and the lists of questions that the file leaves to their defaults."""
     texts = _read_texts(settings.get("texts", {}), default_texts(kind, template), folder)
-    return {"name": kind.title} | default_questions(kind, template) | settings | {"texts": texts}
+    return _unless_set(default_questions(kind, template), settings) | {"texts": texts}
 
 
-def _texts_from(study: Study) -> str | None:
-    """The template with the default texts, where the kind's own would not be true of the study."""
-    return next(filter(None, (each.texts_from for each in study.conditions)), None)
+def _unless_set(defaults: Keys, settings: Keys) -> Keys:
+    return {key: value for key, value in defaults.items() if key not in settings}
 
 
 def _read_texts(named: Any, texts: dict[str, Any], folder: Path) -> Any:
@@ -126,7 +119,27 @@ def _read_texts(named: Any, texts: dict[str, Any], folder: Path) -> Any:
     return texts
 
 
-def _in_its_language(study: Study, folder: Path) -> dict[str, Any]:
+def _own_learners(study: Study, settings: Keys, folder: Path) -> Keys:
+    code = {name: read_text(folder / name) for name in study.files - study.code.keys()}
+    return {"code": study.code | code} if code else {}
+
+
+def _fitting_texts(study: Study, settings: Keys, folder: Path) -> Keys:
+    """A template's defaults, where the kind's own would not be true of the study."""
+    template = next(filter(None, (each.texts_from for each in study.conditions)), None)
+    if not template:
+        return {}
+    wording = _wording(study.kind, settings, folder, template)
+    if wording["texts"]["instructions"] == default_texts(study.kind)["instructions"]:
+        raise InputError(
+            "The instructions are still those that `init` wrote, which are not true of these "
+            "settings. Delete `instructions` from [texts], and each [[quiz]], to get ones that "
+            f"are; or start from `pawlab init DIR --template {template}`."
+        )
+    return wording
+
+
+def _translation(study: Study, settings: Keys, folder: Path) -> Keys:
     if study.phrases:
         require_known(study, list(study.phrases))
     phrases = study.phrases
@@ -142,20 +155,19 @@ def _in_its_language(study: Study, folder: Path) -> dict[str, Any]:
     return {"phrases": phrases, **translated(study, words)} if words.phrases else {}
 
 
-def _file_defaults(study: Study) -> dict[str, object]:
-    defaults: dict[str, object] = {}
+def _pictures_and_defaults(study: Study, settings: Keys, folder: Path) -> Keys:
+    """Both come of running the tasks and filling in the texts, so a fault in either shows now."""
+    own_code.check(study)
+    found: Keys = {}
     for key in study.task_keys:
-        defaults |= study.kind.file_defaults(own_code.served_task(study, *key).facts())
-    return defaults
-
-
-def _files(study: Study) -> set[str]:
-    conditions = (study.condition(*key) for key in study.task_keys)
-    return {file for condition in conditions for file in condition.files}
+        found |= study.kind.file_defaults(own_code.served_task(study, *key).facts())
+    if pictures := read_pictures(picture_names(study), folder):
+        found["pictures"] = pictures
+    return _unless_set(found, settings)
 
 
 @contextmanager
-def _explained(model: type[BaseModel], settings: dict[str, Any]) -> Iterator[None]:
+def _explained(model: type[BaseModel], settings: Keys) -> Iterator[None]:
     try:
         yield
     except ValidationError as error:

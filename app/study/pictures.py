@@ -70,6 +70,8 @@ def _read(name: str, folder: Path) -> bytes:
                 "Scale it down: the page is about 650 pixels wide."
             )
         content = file.read_bytes()
+    except InputError:
+        raise
     except (OSError, ValueError) as error:
         raise InputError(f"Cannot read the picture {name}: {error}.") from error
     if not _media_type(content):

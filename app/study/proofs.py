@@ -1,5 +1,6 @@
 """Everything that some participant would read, to look through before anyone does."""
 
+import re
 from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -8,7 +9,7 @@ from app.study import pauses
 from app.study.markdown import BLANK, pictures_in
 from app.study.own_code.client import served_task
 from app.study.pauses import Pause
-from app.study.rendering import condition_facts, fill, pages
+from app.study.rendering import Facts, condition_facts, fill, pages
 from app.study.schema import Study
 from teaching.errors import InputError
 from teaching.tasks.play import begin, taught
@@ -28,6 +29,7 @@ def proofs(study: Study) -> Proofs:
     questions: list[Any] = []
     for name in study.levels:
         facts, asked = condition_facts(study, name), pages(study, name)
+        _require_levels_unhidden(study, study.levels[name], facts)
         texts += [
             fill(text, facts, name) for text in (study.texts.instructions, study.texts.debrief)
         ]
@@ -37,6 +39,17 @@ def proofs(study: Study) -> Proofs:
         questions += pause.questions(study)
     lines = (line for question in questions for line in question.wording)
     return Proofs(list(dict.fromkeys(texts)), list(dict.fromkeys(lines)))
+
+
+def _require_levels_unhidden(study: Study, levels: dict[str, str], facts: Facts) -> None:
+    """A fact hides a factor of its name, so a test for one of the levels would never hold."""
+    for factor, level in levels.items():
+        test = rf"\b{factor} *(==|!=|in|not in)[^%}}]{{0,100}}?[\"']{re.escape(level)}\\?[\"']"
+        if facts[factor] != level and re.search(test, study.document):
+            raise InputError(
+                f"A text compares `{factor}` with the level {level}, but there `{factor}` is the "
+                f"fact {facts[factor]!r}. Give the factor another name."
+            )
 
 
 def blanks(study: Study) -> list[str]:

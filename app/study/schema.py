@@ -15,6 +15,7 @@ from app.study.questions import Questions, QuizQuestion
 from app.study.recruiting import RecruitingSettings
 from teaching.errors import InputError
 from teaching.settings import Settings, added
+from teaching.tasks.columns import SHELL_COLUMNS
 from teaching.tasks.design import Design, Text, canonical, content_hash, require_unique
 
 Label = Annotated[str, Field(min_length=1, max_length=200, pattern=r"^[^\x00-\x1f]*$")]
@@ -72,6 +73,8 @@ class Study(Design, LanguageSettings, LinkSettings, RecruitingSettings):
         require_unique("intake`, `ratings` and `survey", [question.id for question in asked])
         if any(question.demographic for question in self.ratings):
             raise InputError("A `demographic` question is asked once: put it in intake or survey.")
+        for name in {question.id for question in self.ratings} & self._columns_of_rounds():
+            raise InputError(f"The data already has a column `{name}`. Rename that rating.")
         for name in {*self.keep_parameters} & {*TAKEN_NAMES, *(each.name for each in self.factors)}:
             raise InputError(f"The data already has a column `{name}`. Keep it by another name.")
         require_unique("keep_parameters", [name.lower() for name in self.keep_parameters])
@@ -82,6 +85,10 @@ class Study(Design, LanguageSettings, LinkSettings, RecruitingSettings):
                 f"is {self.participants}. Raise it to a multiple of {needed}, or drop a level."
             )
         return self
+
+    def _columns_of_rounds(self) -> set[str]:
+        named = (*self.factors, *self.kind.round_columns)
+        return {*SHELL_COLUMNS, self.kind.keys.round, *(each.name for each in named)}
 
     def __hash__(self) -> int:
         return hash(self.version)
@@ -97,6 +104,11 @@ class Study(Design, LanguageSettings, LinkSettings, RecruitingSettings):
     @cached_property
     def version(self) -> str:
         return content_hash(self.document)
+
+    @property
+    def files(self) -> set[str]:
+        """The researcher's Python files that its tasks are built from."""
+        return {file for key in self.task_keys for file in self.condition(*key).files}
 
     @property
     def facts(self) -> dict[str, object]:

@@ -1,7 +1,8 @@
 """Each kind's built-in texts and questions, and the studies that `pawlab init` writes out.
 
 `builtin/KIND/` has what a kind does not take from `builtin/common/`. `builtin/templates/NAME/` has
-a study file, and any file of its own.
+a study file, and any text or code of its own. Its `rewording.toml` changes passages of the kind's
+texts, which cannot be edited without changing the hash of each study that relies on them.
 """
 
 import tomllib
@@ -29,36 +30,37 @@ def default_questions(kind: Kind, template: str | None = None) -> dict[str, Any]
 
 def write_template(template: str, folder: Path, language: str = "en") -> list[Path]:
     """Write the study file, then its other files. Nothing is written if any is there already."""
-    own = f"templates/{template}"
-    task = tomllib.loads(_read("study.toml", own)).get("task", DEFAULT_ID)
-    sources = (own, built_in_kind(task).name) if isinstance(task, str) else (own,)
-    texts = dict.fromkeys([*TEXTS, *(file.stem for file in sorted((BUILT_IN / own).glob("*.md")))])
-    texts_table = "# The texts, in Markdown.\n[texts]\n" + "".join(
-        f'{name} = "{name}.md"\n' for name in texts
-    )
-    parts = (_read("study.toml", own), texts_table, _read("questions.toml", *sources))
-    contents = {"study.toml": "\n".join(parts).encode()}
-    contents |= {f"{name}.md": _read(f"{name}.md", *sources).encode() for name in TEXTS}
-    for old, new in tomllib.loads(_read("rewording.toml", own)).items():
-        contents = {
-            name: text.replace(old.encode(), new.encode()) for name, text in contents.items()
-        }
-    if language != "en":
-        contents["study.toml"] = f'language = "{language}"\n\n'.encode() + contents["study.toml"]
-        with speaking(Catalogue(language, catalogues.shipped(language, sources[-1]))):
-            for name in (name for name in contents if name.endswith(".md")):
-                contents[name] = reword(contents[name].decode(), t).encode()
-    for file in sorted((BUILT_IN / own).glob("*.*")):
-        if file.name not in (*contents, "questions.toml", "rewording.toml"):
-            contents[file.name] = file.read_bytes()
+    contents = _contents(f"templates/{template}", language)
     files = {folder / name: content for name, content in contents.items()}
     for file in files:
         if file.exists():
             raise InputError(f"{file} already exists. Choose another folder, or move that file.")
     folder.mkdir(parents=True, exist_ok=True)
     for file, content in files.items():
-        file.write_bytes(content)
+        file.write_bytes(content.encode())
     return list(files)
+
+
+def _contents(own: str, language: str) -> dict[str, str]:
+    kept = {
+        file.name: file.read_text(encoding="utf-8") for file in sorted((BUILT_IN / own).glob("*.*"))
+    }
+    study, rewording = kept.pop("study.toml"), tomllib.loads(kept.pop("rewording.toml", ""))
+    kept.pop("questions.toml", None)
+    task = tomllib.loads(study).get("task", DEFAULT_ID)
+    sources = (own, built_in_kind(task).name) if isinstance(task, str) else (own,)
+    files = {f"{name}.md": _read(f"{name}.md", *sources) for name in TEXTS} | kept
+    texts = [name for name in files if name.endswith(".md")]
+    table = "".join(f'{Path(name).stem} = "{name}"\n' for name in texts)
+    parts = study, f"# The texts, in Markdown.\n[texts]\n{table}", _read("questions.toml", *sources)
+    files = {"study.toml": "\n".join(parts)} | files
+    for old, new in rewording.items():
+        files = {name: text.replace(old, new) for name, text in files.items()}
+    if language != "en":
+        files["study.toml"] = f'language = "{language}"\n\n{files["study.toml"]}'
+        with speaking(Catalogue(language, catalogues.shipped(language, sources[-1]))):
+            files |= {name: reword(files[name], t) for name in texts}
+    return files
 
 
 def _read(name: str, *folders: str) -> str:

@@ -31,11 +31,12 @@ for (const field of document.querySelectorAll("input[name=device]")) {
   field.setAttribute("value", deviceClass());
 }
 
-// A held Enter would press a button over and over, and Enter in a field would send a whole form.
+// A held Enter would press a button over and over, and Enter in a field would send a whole page.
 addEventListener("keydown", (event) => {
   const { key, repeat, target } = event;
   if (key !== "Enter" || target instanceof HTMLTextAreaElement) return;
-  if (repeat || target instanceof HTMLInputElement) event.preventDefault();
+  const sendsPage = target instanceof HTMLInputElement && target.form?.method === "post";
+  if (repeat || sendsPage) event.preventDefault();
 });
 
 for (const form of document.querySelectorAll("form[method=post]")) {

@@ -47,3 +47,13 @@ class Column:
         if self.kind == "choice":
             return value in self.choices
         return isinstance(value, str) and (self.blank or value != "")
+
+    def advice(self, value: object) -> str:
+        """What to do about a value that the column does not hold."""
+        if value is None or (value == "" and self.kind == "text"):
+            return "Declare it with blank=True if it may be empty."
+        if self.kind == "choice":
+            return f"It is declared with choices={self.choices}."
+        if self.kind in ("whole", "number"):
+            return f"It is declared as {self.kind!r}, with low={self.low:g} and high={self.high:g}."
+        return f"It is declared as {self.kind!r}."

@@ -8,7 +8,7 @@ from typing import Any
 
 from teaching.errors import InputError
 from teaching.tasks.columns import SHELL_COLUMNS, Column
-from teaching.tasks.interface import AnyTask, Cells, Summary
+from teaching.tasks.interface import AnyTask, Cells, Summary, as_sent
 from teaching.tasks.kinds import Condition, Kind
 from teaching.tasks.machines import has_optimum
 from teaching.tasks.play import Play, Teacher, begin, spell, taught, trial_cells, unspell
@@ -16,7 +16,8 @@ from teaching.tasks.play import Play, Teacher, begin, spell, taught, trial_cells
 ROUNDS = 4
 MAX_VIEW_BYTES = 200_000
 SHELL_KEYS = ("done", "round", "step", "outcome", "pause", "error", "retry", "test")
-"""What the server itself puts in a state, beside the task's view."""
+OUTCOME_KEYS = ("success", "steps")
+"""What the server itself puts in a state and in an outcome, beside the task's view."""
 
 
 class ContractError(InputError):
@@ -54,7 +55,7 @@ def _check_rounds(
         _choosing(lambda choices: choices[-1]),
         _choosing(rng.choice),
         _choosing(lambda choices: choices[0]),
-        *([lambda play: task.best(play.state)] if has_optimum(task) else []),
+        *([_best] if has_optimum(task) else []),
     ]
     walks = []
     for seed, teacher in enumerate(teachers):
@@ -80,7 +81,7 @@ def plain(value: Any, source: str) -> str:
 def checked_view(play: Play) -> str:
     view = play.task.view(play.state)
     require(isinstance(view, dict), f"view() gave {view!r:.80}, not a dict.")
-    for key in view.keys() & set(SHELL_KEYS):
+    for key in view.keys() & {*SHELL_KEYS, *OUTCOME_KEYS}:
         raise ContractError(f"view() has the key {key!r}, which Pawlab sets itself. Rename it.")
     text = plain(view, "view()")
     require(len(text) <= MAX_VIEW_BYTES, f"view() gave more than {MAX_VIEW_BYTES:,} bytes.")
@@ -103,21 +104,33 @@ def check_cells(cells: Cells, columns: Sequence[Column], source: str) -> None:
     for name in cells.keys() - declared.keys():
         raise ContractError(f"{source} gave a cell {name!r}, and no such column is declared.")
     for name, column in declared.items():
-        if not column.holds(cells.get(name)):
-            limits = f" from {column.low:g} to {column.high:g}" * (column.kind in _NUMBERS)
+        if not column.holds(value := cells.get(name)):
+            raise ContractError(f"{source} gave {value!r:.80} for {name!r}. {column.advice(value)}")
+
+
+def check_answer(play: Play, answer: Any, source: str) -> None:
+    """A round is rebuilt from its stored answers, so each must be read back as itself."""
+    for value in (json.loads(plain(answer, source)), unspell(spell(answer))):
+        try:
+            again = play.read(value)
+        except InputError as error:
             raise ContractError(
-                f"{source} gave {cells.get(name)!r:.80} for {name!r}, which is declared as "
-                f"{column.kind!r}{limits}."
-            )
-
-
-_NUMBERS = ("whole", "number")
+                f"{source} gave {answer!r:.80}, which read() refuses: {error}"
+            ) from error
+        require(
+            as_sent(again) == value,
+            f"read() turns the answer {answer!r:.80} into {again!r:.80}, so it could not be "
+            "replayed. It must leave its own result unchanged.",
+        )
 
 
 def _check_names(columns: Sequence[Column]) -> None:
     names = [column.name for column in columns]
     for name in names:
-        require(name.isascii() and name.isidentifier(), f"{name!r} cannot name a column.")
+        require(
+            name.isascii() and name.isidentifier(),
+            f"{name!r} cannot name a column. Use letters, digits and _.",
+        )
         is_free = name not in SHELL_COLUMNS and names.count(name) == 1
         require(is_free, f"the data already has a column {name!r}. Rename yours.")
 
@@ -125,10 +138,20 @@ def _check_names(columns: Sequence[Column]) -> None:
 def _choosing(choose: Callable[[Sequence[Any]], Any]) -> Teacher:
     def teach(play: Play) -> Any:
         choices = play.task.choices(play.state)
+        require(isinstance(choices, Sequence), f"choices() gave {choices!r:.80}, not a list.")
         require(choices, f"choices() gave no answer at step {play.steps + 1}, before is_over().")
-        return choose(choices)
+        return _checked(play, choose(choices), "choices()")
 
     return teach
+
+
+def _best(play: Play) -> Any:
+    return _checked(play, play.task.best(play.state), "best()")
+
+
+def _checked(play: Play, answer: Any, source: str) -> Any:
+    check_answer(play, answer, source)
+    return play.read(as_sent(answer))
 
 
 def _walk(
@@ -138,10 +161,6 @@ def _walk(
     require(not play.task.is_over(play.state), "a round is over before its first answer.")
     for after in taught(play, teacher):
         if after.answers:
-            answer = after.answers[-1]
-            sent = json.loads(plain(answer, "An answer"))
-            for value in (sent, unspell(spell(answer))):
-                require(play.read(value) == answer, f"read() does not accept {answer!r:.80}.")
             check_cells(trial_cells(play, after), columns, f"At step {after.steps}, cells()")
         play = after
         yield None

@@ -27,7 +27,7 @@ from teaching.tasks.factors import (
     weight_of,
     williams,
 )
-from teaching.tasks.interface import AnyTask, View
+from teaching.tasks.interface import AnyTask, Task, View
 from teaching.tasks.kinds import DEFAULT_ID, Condition, Kind, built_in_kind, kind_id
 from teaching.tasks.own import OwnTask, own_kind
 
@@ -225,9 +225,13 @@ class Design(Settings):
         counts = {
             self.kind.keys.rounds: len(self.schedule(self.cells[0].name)),
             "practice": self.practice_rounds,
-            "max_steps": task.max_steps,
+            # A limit that nobody set is only a safety net, which participants need not count to.
+            "max_steps": None if self._is_default_limit(task) else task.max_steps,
         }
         return counts | study_wide | task.scene()
+
+    def _is_default_limit(self, task: AnyTask) -> bool:
+        return isinstance(self.task, OwnTask) and task.max_steps == Task.max_steps
 
     @cached_property
     def _schedules(self) -> dict[tuple[str, str | None], tuple[Round, ...]]:

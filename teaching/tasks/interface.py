@@ -1,5 +1,6 @@
 """The task interface: all that the rest of Pawlab knows of what participants do."""
 
+import json
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from types import MappingProxyType
@@ -56,8 +57,10 @@ class Task(ABC, Generic[State, Answer]):
 
     def read(self, state: State, value: object) -> Answer:
         """The answer that a browser's value stands for. Raise `InputError` if there is none."""
+        is_nested = isinstance(value, list | dict)
         for choice in self.choices(state):
-            if choice == value and isinstance(choice, bool) == isinstance(value, bool):
+            sent = as_sent(choice) if is_nested else choice
+            if sent == value and isinstance(choice, bool) == isinstance(value, bool):
                 return choice
         raise InputError(f"{value!r:.60} is not an answer that can be given now.")
 
@@ -105,3 +108,12 @@ class Task(ABC, Generic[State, Answer]):
 
 
 AnyTask = Task[Any, Any]
+
+
+def as_sent(value: object) -> Any:
+    """A value after a trip through JSON, as the browser has it.
+
+    >>> as_sent({1: (2, 3)})
+    {'1': [2, 3]}
+    """
+    return json.loads(json.dumps(value))

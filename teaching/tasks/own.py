@@ -3,15 +3,15 @@
 import dataclasses
 from collections.abc import Mapping
 from functools import lru_cache
-from typing import Any, ClassVar
+from typing import Any, ClassVar, get_args
 
 from pydantic import Field, JsonValue, TypeAdapter, ValidationError, create_model
 from pydantic_core import to_jsonable_python
 
 from teaching.errors import InputError
 from teaching.plugins import load_class, running
-from teaching.settings import Settings
-from teaching.tasks.columns import Column
+from teaching.settings import Settings, added
+from teaching.tasks.columns import Column, ColumnKind
 from teaching.tasks.interface import AnyTask, Nouns, Task
 from teaching.tasks.kinds import ACTION, Condition, Kind, StepLimit
 
@@ -26,6 +26,17 @@ class Declaration(Settings):
     """Each field, with its default."""
     trial_columns: tuple[Column, ...]
     round_columns: tuple[Column, ...]
+    typed_answers: bool = added(False)
+    """Whether an answer may hold a person's own words."""
+
+    def guarded(self, *columns: Column) -> tuple[Column, ...]:
+        """A public export leaves out any column that could hold those words."""
+        return tuple(
+            dataclasses.replace(each, private=True)
+            if self.typed_answers and each.kind == "text"
+            else each
+            for each in columns
+        )
 
 
 class OwnFiles(Settings):
@@ -66,7 +77,7 @@ class OwnCondition(Condition):
             except ValidationError as error:
                 detail = error.errors()[0]
                 key = f"`{detail['loc'][0]}`: " if detail["loc"] else ""
-                raise InputError(f"In condition {self.name}, {key}{detail['msg']}.") from error
+                raise InputError(key + detail["msg"].removeprefix("Value error, ")) from error
         # The class is frozen, and need not have a field for its step limit.
         object.__setattr__(task, "max_steps", self.max_steps)
         return task
@@ -76,12 +87,27 @@ def declare(source: str, file: str, name: str) -> Declaration:
     """Run `source` to learn what its class declares. The caller vouches for the source."""
     made = _load(source, file, name)
     with running(f"{name} declares something that cannot be used", file):
+        if not isinstance(made.nouns, Nouns):
+            raise InputError(f'In {file}, write nouns = Nouns("round", "rounds", "successful").')
         return Declaration(
             nouns=made.nouns,
             settings={"max_steps": made.max_steps} | to_jsonable_python(_defaults(made)),
-            trial_columns=made.trial_columns,
-            round_columns=made.round_columns,
+            trial_columns=_columns(made.trial_columns, f"{file}, `trial_columns`"),
+            round_columns=_columns(made.round_columns, f"{file}, `round_columns`"),
+            typed_answers=getattr(made, "typed_answers", made.read is not Task.read),
         )
+
+
+def _columns(declared: Any, where: str) -> tuple[Column, ...]:
+    if not isinstance(declared, tuple | list) or not all(type(x) is Column for x in declared):
+        raise InputError(f"In {where} is a tuple of Columns. With only one, put a comma after it.")
+    for column in declared:
+        if column.kind not in get_args(ColumnKind):
+            raise InputError(
+                f"In {where} has the kind {column.kind!r}. "
+                'Use "whole", "number", "flag", "choice" or "text".'
+            )
+    return tuple(declared)
 
 
 def own_kind(task: OwnTask) -> Kind:
@@ -103,8 +129,8 @@ def _kind(document: str) -> Kind:
         title="Teach a machine",
         nouns=declared.nouns,
         condition=condition,
-        trial_columns=(ACTION, *declared.trial_columns),
-        round_columns=declared.round_columns,
+        trial_columns=declared.guarded(ACTION, *declared.trial_columns),
+        round_columns=declared.guarded(*declared.round_columns),
     )
 
 
@@ -126,6 +152,8 @@ def _load(source: str, file: str, name: str) -> type[AnyTask]:
 def _defaults(made: Any) -> dict[str, Any]:
     defaults = {}
     for field in dataclasses.fields(made):
+        if field.name in Condition.model_fields or hasattr(Condition, field.name):
+            raise InputError(f"`{field.name}` means something else here. Rename that setting.")
         if field.default is not dataclasses.MISSING:
             defaults[field.name] = field.default
         elif field.default_factory is not dataclasses.MISSING:

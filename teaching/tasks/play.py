@@ -1,13 +1,17 @@
 """The one loop that plays a round: for people, for simulated teachers and in every replay."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from statistics import median_low
 from typing import Any, NamedTuple
 
 import orjson
 
 from teaching.errors import InputError
-from teaching.tasks.interface import AnyTask, Cells, View
+from teaching.tasks.interface import AnyTask, Cells, View, as_sent
+
+to_json = partial(orjson.dumps, default=as_sent, option=orjson.OPT_NON_STR_KEYS)
+"""Takes all that the contract allows, such as a named tuple, or a dict with numbers for keys."""
 
 
 class Play(NamedTuple):
@@ -101,7 +105,7 @@ def outcome(play: Play, response_ms: Sequence[int]) -> Outcome:
         success=summary.success,
         steps=play.steps,
         idle_steps=sum(map(play.task.is_idle, play.answers)),
-        distinct_answers=len(set(map(orjson.dumps, play.answers))),
+        distinct_answers=len(set(map(to_json, play.answers))),
         median_response_ms=median_low(response_ms),
         score=summary.score,
         cells=dict(summary.cells),
@@ -120,7 +124,7 @@ def spell(answer: Any) -> str:
     ['up', '3', '"3"', '[1,2]']
     """
     is_word = isinstance(answer, str) and answer[:1].isalpha() and answer not in _JSON_WORDS
-    return answer if is_word else orjson.dumps(answer).decode()
+    return answer if is_word else to_json(answer).decode()
 
 
 def unspell(text: str) -> Any:

@@ -4,12 +4,10 @@ from dataclasses import dataclass
 from random import Random
 from typing import Any
 
-import orjson
-
 from teaching.errors import InputError
 from teaching.plugins import load_class, running
 from teaching.tasks.design import Design, Round
-from teaching.tasks.interface import View
+from teaching.tasks.interface import View, as_sent
 from teaching.tasks.machines import machines_of
 from teaching.tasks.play import Play, Teacher, turn_view
 
@@ -34,10 +32,10 @@ class OwnTeacher:
 
     def teacher(self, scene: View, round_key: str, rng: Random) -> Teacher:
         with running(f"The teacher {self.name} failed", self.file):
-            own = self.made(_as_sent(scene), rng)
+            own = self.made(as_sent(scene), rng)
 
         def teach(play: Play) -> Any:
-            state = _as_sent(turn_view(play, round_key))
+            state = as_sent(turn_view(play, round_key))
             with running(f"The teacher {self.name} failed", self.file):
                 value = own.answer(state)
             try:
@@ -80,7 +78,3 @@ class SimulatedPerson:
         if isinstance(self._teacher, str):
             return self._machines.make_teacher(self._teacher, task, self._rng)
         return self._teacher.teacher(design.scene(task), design.kind.keys.round, self._rng)
-
-
-def _as_sent(view: View) -> Any:
-    return orjson.loads(orjson.dumps(view))

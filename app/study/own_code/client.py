@@ -6,6 +6,8 @@ from contextlib import contextmanager
 from functools import cache, cached_property, lru_cache
 from typing import Any, NamedTuple
 
+import orjson
+
 from app.processes import Pool, StoppedError, TooSlowError
 from app.study.schema import Study
 from teaching.errors import InputError
@@ -50,6 +52,7 @@ class RemoteTask(Task[Moment, Any]):
         return choices
 
     def read(self, state: Moment, value: object) -> Any:
+        _require_storable(value)
         # The step nearly always follows, so one exchange serves both.
         told = self._ask("step", *state[:3], value)
         self._reading = _Reading(state, told["answer"], told)
@@ -96,6 +99,16 @@ class RemoteTask(Task[Moment, Any]):
 
     def _ask(self, question: str, *arguments: object) -> Any:
         return _ask_about(self._study, question, *self._key, *arguments)
+
+
+def _require_storable(value: object) -> None:
+    try:
+        text = orjson.dumps(value)
+    except orjson.JSONEncodeError as error:
+        raise InputError(f"That answer cannot be stored: {error}.") from error
+    # In a CSV file, one NUL would make everyone's trials unreadable.
+    if rb"\u0000" in text.replace(rb"\\", b""):
+        raise InputError("That answer cannot be stored: it has a NUL character.")
 
 
 def served_task(study: Study, name: str, practice: bool = False) -> AnyTask:

@@ -1,6 +1,7 @@
 """The helper's side: run the researcher's code, and let out only what can be stored and sent."""
 
 import json
+import signal
 import time
 from collections import OrderedDict
 from collections.abc import Callable, Iterator
@@ -14,6 +15,7 @@ from teaching.errors import InputError
 from teaching.plugins import describe
 from teaching.tasks.contract import (
     ContractError,
+    check_answer,
     check_cells,
     check_task,
     checked_summary,
@@ -23,10 +25,12 @@ from teaching.tasks.contract import (
 )
 from teaching.tasks.design import Design
 from teaching.tasks.own import declare
-from teaching.tasks.play import Play, begin, trial_cells
+from teaching.tasks.play import Play, begin, to_json, trial_cells
 
 CHECK_SECONDS = 1.5
 """The contract is checked for this long at most, so that slow code cannot hold up a start."""
+STUCK_SECONDS = 9
+"""Just short of the server's patience, so that an endless loop is named by its line."""
 SLOW_STEP_SECONDS = 0.1
 REMEMBERED_ROUNDS = 5000
 LONGEST_CAUSE = 500
@@ -49,15 +53,33 @@ def answer(question: list[Any]) -> dict[str, Any]:
         return {"unknown": True}
     try:
         if study is None:
-            return {"result": declare(*arguments).model_dump(mode="json")}
+            with _watched():
+                return {"result": declare(*arguments).model_dump(mode="json")}
         if name == "check":
-            return {"result": _check(_designs[study])}
+            with _watched():
+                return {"result": _check(_designs[study])}
         with _blamed(_designs[study], *arguments[:2]):
             return {"result": QUESTIONS[name](_designs[study], *arguments)}
     except RefusedError as error:
         return {"refused": str(error)}
     except InputError as error:
         return {"failed": "".join(filter(str.isprintable, str(error)[:LONGEST_CAUSE]))}
+
+
+@contextmanager
+def _watched() -> Iterator[None]:
+    def interrupt(*_: object) -> None:
+        raise TimeoutError(f"still running after {STUCK_SECONDS} s")
+
+    if not hasattr(signal, "SIGALRM"):
+        yield
+        return
+    signal.signal(signal.SIGALRM, interrupt)
+    signal.alarm(STUCK_SECONDS)
+    try:
+        yield
+    finally:
+        signal.alarm(0)
 
 
 @contextmanager
@@ -122,6 +144,7 @@ def _step(design: Design, name: str, practice: bool, seed: int, *rest: Any) -> d
         given = before.read(value)
     except InputError as error:
         raise RefusedError(str(error)) from error
+    check_answer(before, given, "read()")
     play, kind = before.after(given), design.kind
     cells = trial_cells(before, play)
     check_cells(cells, kind.trial_columns_in([design.condition(name, practice)]), "cells()")
@@ -146,7 +169,7 @@ def _play(
     """The round after these answers, carried on from where this process last saw it."""
     task = design.build(name, practice)
     play = _plays.get((id(task), seed, round))
-    if play is None or orjson.dumps(play.answers) != orjson.dumps(answers[: play.steps]):
+    if play is None or to_json(play.answers) != to_json(answers[: play.steps]):
         play = begin(task, seed, round)
     for value in answers[play.steps :]:
         play = play.after(play.read(value))

@@ -9,7 +9,8 @@ from app.study.faults import models_in
 from app.study.loading import build_study, load_study
 from app.study.rendering import consent_form, pages
 from app.study.schema import Study
-from app.study.templates import BUILT_IN
+from app.study.templates import BUILT_IN, write_template
+from teaching.errors import InputError
 
 
 def read(**settings):
@@ -86,3 +87,10 @@ def test_the_dog_template_shows_every_key():
     unwritten |= {"between", "pictures", "option_ids", "row"}
     shown = set(re.findall(r"(\w+)(?: =|\])", text))
     assert set(keys(Study.for_task("feedback"))) - unwritten - shown == set()
+
+
+def test_the_dogs_copied_instructions_are_refused_for_settings_that_they_do_not_describe(tmp_path):
+    file = write_template("dog", tmp_path)[0]
+    file.write_text("days = { count = 2, steps = 3 }\n" + file.read_text())
+    with pytest.raises(InputError, match="--template days"):
+        load_study(file)

@@ -127,3 +127,30 @@ def test_a_question_is_asked_only_in_the_conditions_where_it_is_true(load):
     """)
     assert [q.prompt for q in pages(study, "seen").survey] == ["Useful?", "Were 40 enough?"]
     assert [q.prompt for q in pages(study, "unseen").survey] == ["Were 9 enough?"]
+
+
+FACTOR = "[[factors]]\nname = '{}'\nlevels = {{ on = {{}}, off = {{ scanner = 'hidden' }} }}\n"
+ASKED = "[[ratings]]\nid = '{}'\nkind = 'scale'\nprompt = 'Easy?'\nwhen = \"{}\"\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (FACTOR.format("Sight"), "only lower-case letters"),
+        (FACTOR.format("scanner") + ASKED.format("ease", "scanner == 'on'"), "another name"),
+        (ASKED.format("success", "true"), "already has a column `success`"),
+        ("[practice]\ndog = 1", "Did you mean `dogs`"),
+        (
+            "[[conditions]]\nname = 'a'\nlearner = { kind = 'action-signaling', alpha = 1 }",
+            'does not go with kind = "action-signaling"',
+        ),
+    ],
+)
+def test_a_design_that_would_mislead_is_refused_with_the_fix(load, text, message):
+    with pytest.raises(InputError, match=message):
+        load(text)
+
+
+def test_a_factor_may_share_the_name_of_a_fact_while_no_text_confuses_them(load):
+    study = load(FACTOR.format("scanner") + ASKED.format("ease", "scanner == 'hidden'"))
+    assert list(study.levels) == ["on", "off"]

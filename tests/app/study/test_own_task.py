@@ -34,12 +34,31 @@ def test_check_gives_the_optimum_and_editing_either_file_makes_a_new_version(tmp
         ("def best(self, lesson):", "def best(self, lesson)", "SyntaxError.*line {line}"),
         ("def view(", "def picture(", r"lacks view\(\)"),
         ("cards: int = 12", "cards: str = 'many'", "`cards`: Input should be a valid string"),
+        ("cards: int = 12", "weight: int = 12", "`weight` means something else"),
+        ('enough."),)', 'enough."))', "`round_columns` is a tuple.*comma"),
+        ('"extra", "whole"', '"extra", "int"', "has the kind 'int'. Use"),
+        ('"extra", "whole"', '"extra", "choice"', r"for 'extra'.*choices=\(\)"),
+        ('Nouns("lesson", "lessons", "learned")', '"lesson", "lessons"', "write nouns = Nouns"),
         ("cards: int = 12", "minutes: int = 12", "`minutes` means something else"),
     ],
 )
 def test_a_mistake_is_named_before_launch(tmp_path, old, new, message):
     study_file = own_task(tmp_path, (old, new))
     with pytest.raises(InputError, match=message.format(line=line_of(study_file, new))):
+        load_study(study_file)
+
+
+def test_a_script_that_exports_nothing_is_named(tmp_path):
+    study_file = own_task(tmp_path)
+    study_file.with_name("threshold.js").write_text("function draw() {}")
+    with pytest.raises(InputError, match=r"threshold\.js needs an `export default"):
+        load_study(study_file)
+
+
+def test_an_endless_loop_is_named_by_its_line(tmp_path):
+    hurry = "        __import__('signal').alarm(1)\n        __import__('time').sleep(60)\n"
+    study_file = own_task(tmp_path, (STEP, hurry))
+    with pytest.raises(InputError, match=f"still running.*line {line_of(study_file, 'sleep')}"):
         load_study(study_file)
 
 

@@ -110,7 +110,7 @@ def test_a_picture_is_stored_and_hashed_with_the_study(with_picture):
 @pytest.mark.parametrize(
     ("source", "content", "message"),
     [
-        ("dog.png", PNG, "dog.png is not in the study's folder"),
+        ("dog.png", PNG, r"^The picture dog.png is not in the study's folder.$"),
         ("../dog.png", PNG, "outside the study's folder"),
         ("https://example.org/dog.png", PNG, "on another site"),
         ("my%20robot.png", b"%PDF-1.7", "my robot.png is not PNG"),

@@ -85,7 +85,7 @@ def test_practice_has_its_own_settings_on_top_of_the_first_condition():
     design = Design.parse({"factors": [SCANNER], "practice": {"dogs": 2, "max_steps": 5}})
     first, _, third, *_ = design.schedule("hidden")
     practice, real = (design.build(each.condition, each.practice) for each in (first, third))
-    assert (practice.max_steps, practice.scanner, real.max_steps) == (5, "hidden", 40)
+    assert (practice.max_steps, practice.display.scanner, real.max_steps) == (5, "hidden", 40)
 
 
 def test_texts_know_each_factors_level():
