@@ -49,9 +49,10 @@ def read_routes(path: Path, study: StudySettings) -> Dataset:
     rows["belief"] = [beliefs(*each)[-1] for each in routes]
     is_numbered = "round" in rows
     if not is_numbered:
-        _require_no_repeats(path, rows, study)
         # By rule, so that sorting the file changes nothing.
-        by_rule = rows.sort_values(["condition", "rule"], kind="stable")
+        by_rule = rows.assign(condition=rows["condition"].map(folded))
+        by_rule = by_rule.sort_values(["condition", "rule"], kind="stable")
+        _require_no_repeats(path, by_rule, study)
         rows["round"] = by_rule.groupby("participant").cumcount() + 1
     return replace(dataset_of(path, rows, ROUNDS, study), is_ordered=is_numbered)
 

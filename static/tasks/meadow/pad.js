@@ -23,6 +23,11 @@ export function addPad(parent, onMove, live) {
     button.setAttribute("aria-label", labelOf(move));
     group(canvas(button, "", [-12, -12, 24, 24]), "", ARROW);
     button.addEventListener("click", (click) => onMove(move, click));
+    // An Enter that is still held from "Next round" would otherwise walk on by itself.
+    button.addEventListener(
+      "keydown",
+      (key) => key.repeat && key.key === "Enter" && key.preventDefault(),
+    );
     return { move, button };
   });
 

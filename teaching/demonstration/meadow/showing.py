@@ -114,14 +114,14 @@ def _prospects(rule: str, steps: int) -> Floats:
     return arrived
 
 
-def _hopes(odds: Floats, prospects: Floats) -> Floats:
+def _hopes(odds: Floats, prospects: Floats, blends: NDArray[np.bool_]) -> Floats:
     """A floor under each route's final sum of odds.
 
     The log of that sum is at least any blend of the log odds, plus the blend's entropy (Gibbs).
     """
-    least = odds @ _BLENDS + prospects
+    least = odds @ _BLENDS[:, blends] + prospects
     one_by_one = np.exp(least[:, :WRONG]).sum(axis=1)
-    return np.asarray(np.maximum(one_by_one, np.exp((least + _ENTROPIES).max(axis=1))))
+    return np.asarray(np.maximum(one_by_one, np.exp((least + _ENTROPIES[blends]).max(axis=1))))
 
 
 def _odds(rule: str, route: str) -> Floats:
@@ -141,11 +141,12 @@ def _search(
     """
     onward, evidence, _ = _graph(rule)
     nodes, odds = np.array([PUBLISHED.start]), np.where(rivals, 0, RULED_OUT)[None]
+    blends = ~_BLENDS[~rivals].any(axis=0) | (np.arange(len(_PARTS)) < WRONG)
     history = []
     for left in reversed(range(steps)):
         checkpoint()
         nodes, odds = onward[nodes].ravel(), (odds[:, None] + evidence[nodes]).reshape(-1, WRONG)
-        hopes = _hopes(odds, _prospects(rule, left)[nodes])
+        hopes = _hopes(odds, _prospects(rule, left)[:, blends][nodes], blends)
         kept = np.flatnonzero(hopes < to_beat)
         if not len(kept):
             return None
@@ -160,12 +161,13 @@ def _search(
     return route
 
 
-def _unmatched(nodes: NDArray[Any], odds: Floats) -> list[int]:
-    """In order, the routes that no earlier one to their node matches against every rival."""
-    found = []
+def _unmatched(nodes: NDArray[Any], odds: Floats) -> NDArray[np.bool_]:
+    """The routes that no earlier one to their node matches against every rival."""
+    found = np.full(len(nodes), True)
     for node in np.unique(nodes):
-        rest = np.flatnonzero(nodes == node)
-        while len(rest):
-            found.append(rest[0])
-            rest = rest[(odds[rest] < odds[rest[0]] - 1e-10).any(axis=1)]
-    return sorted(found)
+        here = np.flatnonzero(nodes == node)
+        matches = np.tri(len(here), k=-1, dtype=bool)
+        for column in odds[here].T:
+            matches &= column[:, None] >= column - 1e-10
+        found[here] = ~matches.any(axis=1)
+    return found

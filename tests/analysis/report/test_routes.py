@@ -58,6 +58,7 @@ def test_a_file_as_someone_would_save_it_gives_the_same_rounds(results, tmp_path
         f"{rule.upper()};{moves.translate(arrows)};{who};{aim};3\r\n"
         for who, aim, rule, moves in rows
     )
+    text = text.replace(";show;", ";Show;", 1)
     assert analysed(tmp_path, text).rounds.equals(results.rounds)
 
 
