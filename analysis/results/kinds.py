@@ -22,7 +22,7 @@ from analysis.results.replaying import Scorer
 from teaching.tasks.kinds import Kind
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Measures:
     """Every part is optional. `benchmark` and `score` may run in another process."""
 

@@ -131,4 +131,11 @@ COLUMNS = (
     "over_published",
     "over_computed",
 )
-MEASURES = Measures(WORDS, describe, baselines.benchmark, scores.score, summarise, COLUMNS)
+MEASURES = Measures(
+    words=WORDS,
+    describe=describe,
+    benchmark=baselines.benchmark,
+    score=scores.score,
+    summarise=summarise,
+    columns=COLUMNS,
+)

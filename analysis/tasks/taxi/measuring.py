@@ -112,7 +112,7 @@ def _untaught(results: Results, rounds: pd.DataFrame) -> pd.DataFrame:
 
 
 MEASURES = Measures(
-    WORDS,
+    words=WORDS,
     benchmark=benchmark,
     score=score,
     summarise=summarise,
