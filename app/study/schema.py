@@ -87,8 +87,8 @@ class Study(Design, LanguageSettings, LinkSettings, RecruitingSettings):
         return self
 
     def _columns_of_rounds(self) -> set[str]:
-        named = (*self.factors, *self.kind.round_columns)
-        return {*SHELL_COLUMNS, self.kind.keys.round, *(each.name for each in named)}
+        own = (column.name for column in self.kind.round_columns)
+        return {*SHELL_COLUMNS, self.kind.keys.round, *own, *(each.name for each in self.factors)}
 
     def __hash__(self) -> int:
         return hash(self.version)
