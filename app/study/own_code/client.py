@@ -16,6 +16,8 @@ from teaching.tasks.interface import AnyTask, Cells, Summary, Task, View
 PROCESSES = 4
 PATIENCE_SECONDS = 10
 """For one step. Then that person's task ends, as it does at an exception."""
+LOADING_SECONDS = 60
+"""A busy machine must still start a study. The helper itself names an endless loop sooner."""
 
 
 class OwnCodeError(Exception):
@@ -164,10 +166,11 @@ def _ask_about(study: Study, question: str, *arguments: object) -> Any:
 
 
 def _exchange(question: list[object], tries: int = PROCESSES + 1) -> dict[str, Any]:
+    seconds = LOADING_SECONDS if question[0] in ("declare", "check") else PATIENCE_SECONDS
     try:
-        reply: dict[str, Any] = _pool(os.getpid()).ask(question, PATIENCE_SECONDS)
+        reply: dict[str, Any] = _pool(os.getpid()).ask(question, seconds)
     except TooSlowError as error:
-        raise OwnCodeError(f"The code gave no answer within {PATIENCE_SECONDS} s.") from error
+        raise OwnCodeError(f"The code gave no answer within {seconds} s.") from error
     except StoppedError as error:
         # Something else may have ended the idle helpers. Only a new one's end is the code's doing.
         if tries > 1:

@@ -29,8 +29,8 @@ from teaching.tasks.play import Play, begin, to_json, trial_cells
 
 CHECK_SECONDS = 1.5
 """The contract is checked for this long at most, so that slow code cannot hold up a start."""
-STUCK_SECONDS = 9
-"""Just short of the server's patience, so that an endless loop is named by its line."""
+STUCK_SECONDS = 10
+"""Of processor time, before launch. Then an endless loop is named by its line."""
 SLOW_STEP_SECONDS = 0.1
 REMEMBERED_ROUNDS = 5000
 LONGEST_CAUSE = 500
@@ -71,15 +71,15 @@ def _watched() -> Iterator[None]:
     def interrupt(*_: object) -> None:
         raise TimeoutError(f"still running after {STUCK_SECONDS} s")
 
-    if not hasattr(signal, "SIGALRM"):
+    if not hasattr(signal, "SIGPROF"):
         yield
         return
-    signal.signal(signal.SIGALRM, interrupt)
-    signal.alarm(STUCK_SECONDS)
+    signal.signal(signal.SIGPROF, interrupt)
+    signal.setitimer(signal.ITIMER_PROF, STUCK_SECONDS)
     try:
         yield
     finally:
-        signal.alarm(0)
+        signal.setitimer(signal.ITIMER_PROF, 0)
 
 
 @contextmanager

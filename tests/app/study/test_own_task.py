@@ -56,9 +56,9 @@ def test_a_script_that_exports_nothing_is_named(tmp_path):
 
 
 def test_an_endless_loop_is_named_by_its_line(tmp_path):
-    hurry = "        __import__('signal').alarm(1)\n        __import__('time').sleep(60)\n"
-    study_file = own_task(tmp_path, (STEP, hurry))
-    with pytest.raises(InputError, match=f"still running.*line {line_of(study_file, 'sleep')}"):
+    hurry = "        import signal; signal.setitimer(signal.ITIMER_PROF, 0.05)\n"
+    study_file = own_task(tmp_path, (STEP, hurry + "        while True: abs(card)\n"))
+    with pytest.raises(InputError, match=f"still running.*line {line_of(study_file, 'while')}"):
         load_study(study_file)
 
 
