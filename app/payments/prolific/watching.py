@@ -49,10 +49,10 @@ def check_due_waves(lab: Lab, checks: Checks) -> None:
     with lab.database.read() as connection:
         waves = listings.published_waves(connection)
     for wave, version in waves.items():
-        if not (news := _latest_news(lab, wave, checks.made.get(wave))):
+        if not (news := _news(lab, wave, checks.made.get(wave))):
             continue
-        gap = min(max((now() - news) / 2, SHORTEST_GAP), LONGEST_GAP)
-        if now() - checks.tried.setdefault(wave, news) < gap:
+        gap = min(max((now() - max(news)) / 2, SHORTEST_GAP), LONGEST_GAP)
+        if now() - checks.tried.setdefault(wave, min(news)) < gap:
             continue
         checks.tried[wave] = now()
         try:
@@ -63,11 +63,11 @@ def check_due_waves(lab: Lab, checks: Checks) -> None:
             log.warning("Wave %s could not be reconciled: %s", wave, error)
 
 
-def _latest_news(lab: Lab, wave: str, checked: datetime | None) -> datetime | None:
-    """When the last thing happened that Prolific may yet have something to say about."""
+def _news(lab: Lab, wave: str, checked: datetime | None) -> list[datetime]:
+    """When each thing happened that Prolific may yet have something to say about."""
     with lab.database.read() as connection:
         moments = [payment.changed_at for payment in ledger.in_wave(connection, wave, *AWAITED)]
         finish = payees.last_finish(connection, wave)
     if finish and (checked is None or checked - finish < TIMES_OUT_WITHIN):
         moments.append(finish)
-    return max(moments, default=None)
+    return moments

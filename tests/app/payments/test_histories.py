@@ -240,7 +240,7 @@ class History:
         self.let_time_pass(2)
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", [0, 1, 2, 3, 22])
 def test_nobody_gets_too_much_and_every_debt_and_payment_is_on_record(
     make_office, wait, monkeypatch, tmp_path, seed
 ):
