@@ -80,7 +80,7 @@ def test_the_calculator_starts_again_after_it_has_ended(run_study):
     researcher = run_study(2, teacher="punish", dogs=1)
     person = finisher(researcher.lab)
     before = replay_of(researcher, person, "dogs/1/review")
-    [process] = client._pool("review", os.getpid())._idle
+    [process] = [helper._process for helper in client._pool("review", os.getpid())._idle]
     process.kill()
     process.wait()
     assert replay_of(researcher, person, "dogs/1/review") == before
