@@ -98,7 +98,10 @@ def account_table(people: pd.DataFrame) -> pd.DataFrame:
 
 def share_table(people: pd.DataFrame, conditions: list[str]) -> pd.DataFrame:
     """Each assumption's share of the whole sample, and of each condition that is between people."""
-    fitted = people[people["assumed"].notna()]
+    # The sampler's draws follow the rows, whose order a public export does not keep.
+    fitted = people[people["assumed"].notna()].sort_values(
+        [*ASSUMPTION_CHANCES.values(), "condition"]
+    )
     apart = fitted[fitted["condition"].isin(conditions)]
     names = [name for name in conditions if name in set(apart["condition"])]
     rows = [fitted.assign(condition=EVERYONE), *[apart] * (len(names) > 1)]

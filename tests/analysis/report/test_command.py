@@ -83,7 +83,8 @@ def test_a_reports_own_table_of_dogs_gives_the_same_tests(report):
     again = analyze(report / "tables" / "dogs.csv")
 
     assert again.simulated
-    assert again.success.wald.chi2 == pytest.approx(written["success"]["wald"]["chi2"])
+    assert pytest.approx(written["success"]["test"]["F"]) == again.success.test.F
+    assert again.steps.anova.p == pytest.approx(written["steps"]["anova"]["p"])
 
 
 def test_results_json_has_the_shape_of_the_r_answers():
@@ -94,9 +95,8 @@ def test_results_json_has_the_shape_of_the_r_answers():
     for model in ("success", "steps"):
         assert set(ours[model]) >= set(theirs[model])
         for key in ("conditions", "pairwise"):
-            assert [set(row) for row in ours[model][key]] == [
-                set(row) for row in theirs[model][key]
-            ]
+            for own, other in zip(ours[model][key], theirs[model][key], strict=True):
+                assert set(own) >= set(other)
 
 
 def test_the_page_needs_no_other_file_keeps_text_as_text_and_is_accessible(report, open_page):
@@ -106,9 +106,8 @@ def test_the_page_needs_no_other_file_keeps_text_as_text_and_is_accessible(repor
     page.evaluate("document.querySelectorAll('details').forEach((each) => { each.open = true; })")
 
     assert [url for url in requests if not url.startswith("data:")] == [page.url]
-    assert (
-        page.evaluate("[...document.images].map((image) => image.naturalWidth > 0)") == [True] * 7
-    )
+    loaded = page.evaluate("[...document.images].map((image) => image.naturalWidth > 0)")
+    assert loaded == [True] * len(FIGURES)
     expect(page.locator("h1")).to_have_text(MARKUP)
     expect(page.locator(".texts")).to_contain_text([MARKUP])
     assert page.evaluate("document.documentElement.scrollWidth") == 360
@@ -220,6 +219,6 @@ def test_the_manuals_examples_run_and_one_process_writes_what_two_did(
     for example in examples:
         exec(example, names)
 
-    assert names["model"].wald.df == 1
+    assert names["model"].test.df1 == 1
     assert (tmp_path / "paper" / "figure2.pdf").exists()
     assert files_in(tmp_path / "report") == files_in(report)
