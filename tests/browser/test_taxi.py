@@ -34,6 +34,13 @@ def button_for(page, action, step):
     return page.locator(f"#controls [data-action='{action}']")
 
 
+def buttons_asked_for(page):
+    """By the side of its picture on which each yellow card has its frame."""
+    frames = page.locator("#scene [data-state=here] .taxi-situation [stroke='#1660d0']")
+    places = frames.evaluate_all("all => all.map((it) => it.parentNode.getAttribute('transform'))")
+    return {"pickup(P,L1)" if "200" in place else "pickup(P,L0)" for place in places}
+
+
 def test_a_mouse_and_a_finger_show_failures_and_a_reload_keeps_the_cards(server, open_page):
     page = open_page(**PHONE, reduced_motion="reduce")
     reach_task(page, server, "literal")
@@ -50,6 +57,8 @@ def test_a_mouse_and_a_finger_show_failures_and_a_reload_keeps_the_cards(server,
             )
             expect(page.locator("#controls")).to_be_in_viewport(ratio=1)
             assert accessibility_violations(page) == []
+        if action.startswith("pickup"):
+            assert action in buttons_asked_for(page)
         button.click() if step % 2 else button.tap()
     expect(page.locator("#verdict")).to_have_text("You taught it in 27 steps.")
     expect(page.locator("#scene [data-state=known]")).to_have_count(6)

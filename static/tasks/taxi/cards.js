@@ -5,7 +5,7 @@
 import { add, at, canvas } from "../../participant/dom.js";
 import { t } from "../../participant/language.js";
 import * as art from "./art.js";
-import { headings, leftToLearn, situations } from "./words.js";
+import { headings, leftToLearn, parts, situations } from "./words.js";
 
 /** More cards than this are scrolled through. */
 const FEW = 6;
@@ -25,12 +25,18 @@ const STREETS = {
   "dropoff:L0": [0, "taxi", 0],
   "dropoff:L1": [2, "taxi", 2],
   "dropoff:elsewhere": [1, "taxi", 2],
-  "dropoff:waiting": [2, 2, 2],
+  "dropoff:waiting": [0, 0, 0],
 };
 
-/** @param {string} id */
-function street(id) {
-  const [taxi, passenger, pressed] = STREETS[id];
+/**
+ * A card that names no stop follows the passenger, so that its frame marks the button to press.
+ * @type {(id: string, isAtPark: boolean) => string}
+ */
+function street(id, isAtPark) {
+  const turn = (/** @type {number} */ place) => (isAtPark && !parts(id).stop ? 2 - place : place);
+  const [driven, waiting, framed] = STREETS[id];
+  const [taxi, pressed] = [turn(driven), turn(framed)];
+  const passenger = waiting === "taxi" ? waiting : turn(waiting);
   const squares = [art.STOPS.L0, { ground: art.ROAD, sign: "" }, art.STOPS.L1].map(
     ({ ground, sign }, place) => {
       const isFree = place !== taxi && place !== passenger;
@@ -57,6 +63,9 @@ function junction(id) {
   return at([45, 0], place) + at([165, 0], art.arrow(way), "scale(2.2)");
 }
 
+/** @type {(id: string, isAtPark: boolean) => string} */
+const situation = (id, isAtPark) => (id in STREETS ? street(id, isAtPark) : junction(id));
+
 /**
  * The situation that a question is about.
  * @param {Element} parent
@@ -64,7 +73,8 @@ function junction(id) {
  */
 export function drawSituation(parent, id) {
   const picture = canvas(parent, "taxi-situation", [-53, -53, 306, 106]);
-  picture.innerHTML = id in STREETS ? street(id) : junction(id);
+  picture.innerHTML = situation(id, false);
+  return picture;
 }
 
 /**
@@ -89,15 +99,16 @@ export class Card {
     this.question = question;
     this.assumes = assumes;
     this.element = add(parent, "span", "taxi-card");
-    drawSituation(this.element, id);
+    this.picture = drawSituation(this.element, id);
     this.words = situations()[id] ?? situations()[id.split(":")[1]];
     add(this.element, "span", "taxi-question", this.words);
     this.answer = add(this.element, "span", "taxi-answer");
   }
 
   /** @param {Mind} mind */
-  show({ open, here, settled }) {
+  show({ open, here, settled }, isAtPark = false) {
     const { id, works } = this.question;
+    this.picture.innerHTML = situation(id, isAtPark);
     const state = here.includes(id) ? "here" : open.includes(id) ? "open" : "known";
     this.element.dataset.state = state;
     this.element.classList.toggle("taxi-fresh", settled.includes(id));
@@ -144,12 +155,12 @@ export class Cards {
    * Returns what a screen reader should hear of it.
    * @param {Mind} mind
    */
-  show(mind) {
+  show(mind, isAtPark = false) {
     const said = [`${leftToLearn(mind.open.length)}.`];
     this.count.textContent = leftToLearn(mind.open.length);
     for (const [action, { element, cards }] of this.#groups) {
       for (const card of cards) {
-        card.show(mind);
+        card.show(mind, isAtPark);
         if (mind.here.includes(card.question.id)) {
           said.push(headings()[action], card.words, t("Show me!"));
         }

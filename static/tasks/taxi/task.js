@@ -9,7 +9,7 @@ import { Cards } from "./cards.js";
 import { drawControls, listenForKeys } from "./controls.js";
 import { drawPortrait } from "./figures.js";
 import { Town } from "./town.js";
-import { describeOutcome, describeStep, describeTown } from "./words.js";
+import { describeOutcome, describeStep, describeTown, stopAt } from "./words.js";
 
 export { figures } from "./figures.js";
 
@@ -34,7 +34,8 @@ export default function taxiTask({ scene: { size, robot }, stage, controls, badg
     town.show(moment, { animate });
     badge.replaceChildren();
     drawPortrait(badge, moment.round);
-    return moment.mind && cards ? cards.show(moment.mind) : "";
+    const herStop = moment.passenger === "taxi" ? stopAt(moment.taxi, size) : moment.passenger;
+    return moment.mind && cards ? cards.show(moment.mind, herStop === "L1") : "";
   }
 
   return {

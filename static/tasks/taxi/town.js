@@ -40,6 +40,7 @@ export class Town {
     [cafe.textContent, park.textContent] = [stopName("L0"), stopName("L1")];
     this.trail = group(this.picture, "");
     this.frame = group(this.picture, "", art.FRAME);
+    this.frame.setAttribute("display", "none");
     this.taxi = group(this.picture, "taxi-cab");
     this.body = group(this.taxi, "");
     this.facing = group(this.body, "", at([0, 12], art.TAXI));

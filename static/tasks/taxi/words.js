@@ -39,11 +39,11 @@ export const headings = () => ({
  * @returns {Record<string, string>}
  */
 export const situations = () => ({
-  "pickup:L0": t("Taxi and passenger are both at the café?"),
-  "pickup:L1": t("Taxi and passenger are both at the park?"),
+  "pickup:L0": t("She waits at the café, and the taxi is there?"),
+  "pickup:L1": t("She waits at the park, and the taxi is there?"),
   "taxi-away": t("She waits at that stop, but the taxi is away?"),
   "passenger-away": t("The taxi is at that stop, but she is at the other?"),
-  "both-away": t("Both are at one stop, but you press the other?"),
+  "both-away": t("Both at one stop, but you press the other’s button?"),
   aboard: t("The taxi is at that stop, with her already aboard?"),
   "dropoff:L0": t("She is in the taxi, at the café?"),
   "dropoff:L1": t("She is in the taxi, at the park?"),
@@ -60,7 +60,7 @@ export const situations = () => ({
 });
 
 /** @type {(taxi: number[], size: number) => Stop | undefined} */
-function stopAt([x, y], size) {
+export function stopAt([x, y], size) {
   if (x === y && x === 0) return "L0";
   return x === y && x === size - 1 ? "L1" : undefined;
 }
