@@ -59,7 +59,7 @@ def test_a_phone_crosses_by_touch_mouse_and_keyboard_and_a_reload_loses_nothing(
     expect(page.locator("#verdict")).to_contain_text("Points")
     onward.click()
     walk("RRRRR", lambda word: page.get_by_label(f"Move {word}").click())
-    expect(page.locator("#verdict")).to_have_text("5 steps")
+    expect(page.locator("#verdict")).to_have_text("Points are hidden in this round.")
     onward.click()
     page.wait_for_selector("[data-figure=partner] svg")
     submit.click()

@@ -4,7 +4,7 @@
 /** @import { Move, Settings, Walk } from "./types" */
 
 import { add } from "../../participant/dom.js";
-import { plural, t } from "../../participant/language.js";
+import { t } from "../../participant/language.js";
 import { drawField } from "./field.js";
 import { addPad } from "./pad.js";
 import { drawSign } from "./sign.js";
@@ -57,12 +57,14 @@ export default function meadowTask({ scene, stage, controls, live, answer }) {
       return { caption: captionOf(turn, scene.watched), spoken: spokenOf(turn) };
     },
     end(outcome) {
-      const { success, steps, points } = outcome;
+      const { success, points } = outcome;
       draw(outcome, { hop: true, over: true });
-      const taken = plural("{count} step", "{count} steps", steps);
       return {
         caption: success ? t("You reached the flag!") : t("You ran out of steps."),
-        verdict: points === undefined ? taken : t("Points: {points}", { points: signed(points) }),
+        verdict:
+          points === undefined
+            ? t("Points are hidden in this round.")
+            : t("Points: {points}", { points: signed(points) }),
       };
     },
   };

@@ -36,7 +36,7 @@ export function captionOf(walk, watched) {
   if (walk.part === "told") return t("Reach the flag with as many points as you can.");
   if (walk.part === "recall") return t("A new meadow. The same colours are safe as last round.");
   const ground = groundAt(walk.rows, placeOf(walk)) ?? "white";
-  if (ground === "white") return t("Find out which colours are safe on your way to the flag.");
+  if (ground === "white") return t("Which colours are safe this time? Find out on your way.");
   const colour = nameOf(ground);
   return walk.gained
     ? t("{colour} is dangerous: you lost 2 points.", { colour })
