@@ -93,7 +93,10 @@ class Inference:
 
         def margin() -> Floats:
             critical = np.quantile(shuffled.largest, 1 - alpha, axis=1, method="higher")
-            own = found.se * critical[:, None]
+            # A handful of people have so few arrangements that none is as rare as `alpha`.
+            coarse = share_as_extreme(shuffled.largest, shuffled.largest.max(1)[:, None]) > alpha
+            usual = family.critical(alpha, found.df) * coarse
+            own = found.se * np.fmax(critical[:, None], usual)
             return own if exact else np.fmax(own, robust.se * family.critical(alpha, robust.df))
 
         return Comparisons(found, p, margin)

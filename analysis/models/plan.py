@@ -39,6 +39,20 @@ class Contrast(Settings):
         whole = min(up, down, key=lambda total: abs(total - round(total)))
         return {name: x * whole / (up if x > 0 else down) for name, x in self.weights.items()}
 
+    def written_out(self) -> str:
+        """What is taken from what, so that a reader can tell what the sign means.
+
+        >>> Contrast(name="Any", weights={"none": -1, "hint": 0.5, "rule": 0.5}).written_out()
+        '0.5 × hint + 0.5 × rule − none'
+        """
+        added_first = sorted(self.balanced().items(), key=lambda each: each[1] < 0)
+        parts = (
+            f"{'−' if x < 0 else '+'} {f'{abs(x):.3g} × ' * (round(abs(x), 9) != 1)}{name}"
+            for name, x in added_first
+            if x
+        )
+        return " ".join(parts).removeprefix("+ ")
+
     def _sums(self) -> tuple[float, float]:
         weights = self.weights.values()
         return sum(x for x in weights if x > 0), -sum(x for x in weights if x < 0)

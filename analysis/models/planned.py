@@ -31,6 +31,8 @@ class Comparison:
     name: str
     outcome: str
     term: str
+    compares: str
+    """The weighted levels, as "live − hidden"."""
     binary: bool = False
     estimate: float | None = None
     low: float | None = None
@@ -80,14 +82,16 @@ def table_for(formula: Formula, tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
     return min(tables, key=lambda table: sum(name not in table for name in formula.columns))
 
 
-def planned_tests(plan: AnalysisPlan) -> str:
+def planned_tests(plan: AnalysisPlan, done: bool = True) -> str:
+    """For the Method or, if they are not yet `done`, for a preregistration."""
+    were, tested = ("were", "tested") if done else ("will be", "will test")
     sentences = []
     if (count := len(plan.contrasts)) > 1:
         correction = CORRECTIONS[plan.correction]
-        sentences.append(f"The p values of the {count} planned contrasts were {correction}.")
+        sentences.append(f"The p values of the {count} planned contrasts {were} {correction}.")
     if plan.equivalence:
         sentences.append(
-            "We tested equivalence by two one-sided tests against the stated bounds, in the "
+            f"We {tested} equivalence by two one-sided tests against the stated bounds, in the "
             "outcome’s own units, which is to ask whether the 90% interval lies between them."
         )
     return " ".join(sentences)
@@ -123,7 +127,9 @@ def _require_shares(test: Equivalence) -> None:
 
 def _compare(contrast: Contrast, fits: Fits) -> Comparison:
     bounds = contrast.bounds if isinstance(contrast, Equivalence) else None
-    blank = Comparison(contrast.name, contrast.outcome, contrast.term, bounds=bounds)
+    blank = Comparison(
+        contrast.name, contrast.outcome, contrast.term, contrast.written_out(), bounds=bounds
+    )
     try:
         formula = model_of(contrast, list(fits))
         model, fitted = fits[formula]

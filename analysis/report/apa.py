@@ -105,14 +105,16 @@ def sized(value: Any, low: Any, high: Any, rate: bool) -> tuple[str, str]:
     return _amount(value, rate, finer), amounts(low, high, rate, finer)
 
 
-def difference(value: Any, low: Any, high: Any, rate: bool, confidence: int = 95) -> str:
-    """For a sentence.
+def difference(
+    value: Any, low: Any, high: Any, rate: bool, confidence: int = 95, unit: str = ""
+) -> str:
+    """For a sentence. `unit` is that of anything but a rate.
 
     >>> difference(0.2, -0.01, 0.41, rate=True)
     '20.0 percentage points, 95% CI [−1.0, 41.0]'
     """
     size, limits = sized(value, low, high, rate)
-    return size + " percentage points" * rate + interval(limits, confidence)
+    return size + (" percentage points" if rate else unit) + interval(limits, confidence)
 
 
 def limits(row: Any, column: str, rate: bool = False) -> str:

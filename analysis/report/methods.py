@@ -51,7 +51,8 @@ def _rounds(results: Results) -> Iterator[str]:
         yield f"Each participant had {rounds}."
     if any(practice := sorted({each.practice_rounds for each in designs})):
         count = listed(practice, "or")
-        yield f"Before those came {count} for practice, which we did not analyse."
+        noun = words.one if practice == [1] else words.many
+        yield f"Participants began with {count} more {noun} for practice, which we did not analyse."
 
 
 def _closing(results: Results) -> Iterator[str]:

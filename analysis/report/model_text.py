@@ -84,9 +84,8 @@ def _comparison(results: Results, found: Comparison) -> str:
     if found.p is None:
         return f"“{found.name}” could not be tested. {found.note}"
     size = _measured(found, found.binary, 90 if found.bounds else 95)
-    text = (
-        f"For “{found.name}”, the difference in {outcome_name(results, found.outcome)} was {size}"
-    )
+    outcome = outcome_name(results, found.outcome)
+    text = f"For “{found.name}”, the difference in {outcome} ({found.compares}) was {size}"
     if found.bounds:
         verdict = "so it lay" if _significant(found) else "which does not show that it lay"
         text += f", {verdict} within the bounds {bounds(found.bounds, found.binary)}"
@@ -132,16 +131,18 @@ def _finding(results: Results, model: Model, term: str, outcome: str) -> str:
 
 def plain_comparisons(results: Results) -> Iterator[str]:
     found = results.analyses.main
-    if count := len(found.contrasts):
-        clear = [f"“{each.name}”" for each in filter(_significant, found.contrasts)]
-        if count == 1:
-            verdict = "showed a" if clear else "showed no clear"
-            yield f"The planned contrast, “{found.contrasts[0].name}”, {verdict} difference."
-        else:
-            which = f": {listed(clear)}" * (0 < len(clear) <= MOST_QUOTED) if clear else ""
-            how_many = len(clear) or "none"
-            yield f"Of {count} planned contrasts, {how_many} showed a difference{which}."
-    for each in found.equivalence[:MOST_QUOTED]:
+    tested = [each for each in found.contrasts if each.p is not None]
+    clear = list(filter(_significant, tested))
+    if len(tested) > 1:
+        yield f"Of {len(tested)} planned contrasts, {len(clear) or 'none'} showed a difference."
+    elif tested and not clear:
+        yield f"The planned contrast “{tested[0].name}” showed no clear difference."
+    # A contrast is often named for a hypothesis, and may well have come out the other way.
+    for each in clear * (len(clear) <= MOST_QUOTED):
+        size = apa.difference(each.estimate, None, None, each.binary)
+        outcome = outcome_name(results, each.outcome)
+        yield f"For “{each.name}”, {each.compares} was {size} in {outcome}, a clear difference."
+    for each in [x for x in found.equivalence if x.p is not None][:MOST_QUOTED]:
         verdict = (
             "was too small to matter" if _significant(each) else "may yet be large enough to matter"
         )

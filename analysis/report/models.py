@@ -7,11 +7,12 @@ from typing import Any
 
 from analysis.figures import effects
 from analysis.models.model import Model
-from analysis.models.planned import Comparison
+from analysis.models.planned import CORRECTIONS, Comparison
 from analysis.report import apa
 from analysis.report.apa import amounts, italic, number, percent, whole
 from analysis.report.blocks import Block, Figure, Notice, Section, Table, paragraph
 from analysis.report.tables import difference, p_value, show, table
+from analysis.results.planning import plan_of
 from analysis.results.record import Results
 
 
@@ -41,7 +42,9 @@ def effect_label(results: Results, term: str, label: str) -> str:
     if "condition" not in term.split(":"):
         return label
     labels = results.labels
-    return " − ".join(labels.get(part, part) for part in label.split(" − "))
+    parts = [labels.get(part, part) for part in label.split(" − ")]
+    # "γ = 0 − γ = 0.9" would read as an equation.
+    return " − ".join(f"({part})" if " = " in part else part for part in parts)
 
 
 def shown_models(results: Results) -> list[Model]:
@@ -144,16 +147,24 @@ def _effects(name: str, outcome: str, model: Model, results: Results) -> Table:
     )
 
 
+def _adjustment(results: Results, contrasts: int) -> str:
+    if contrasts < 2:
+        return "With 95% confidence intervals."
+    correction = CORRECTIONS[plan_of(results.studies[0]).correction]
+    return f"With unadjusted 95% confidence intervals. The p values are {correction}."
+
+
 def _comparisons(name: str, comparisons: Sequence[Comparison], results: Results) -> Table:
     columns = {
         "Comparison": show("name", str),
+        "Levels": show("compares", str),
         "Outcome": lambda row: outcome_name(results, row["outcome"]),
         "Bounds": lambda row: bounds(row["bounds"], row["binary"]),
         "Difference": lambda row: difference(row["binary"])(row),
         italic("p"): p_value,
     }
     title, note = {
-        "contrasts": ("Planned contrasts", "The 95% confidence intervals are not adjusted."),
+        "contrasts": ("Planned contrasts", _adjustment(results, len(comparisons))),
         "equivalence": (
             "Equivalence tests",
             "With 90% confidence intervals. A small p shows a difference within the bounds.",
@@ -164,4 +175,4 @@ def _comparisons(name: str, comparisons: Sequence[Comparison], results: Results)
         "A difference of rates is in percentage points." * any(x.binary for x in comparisons),
         *(f"“{each.name}”: {each.note}" for each in comparisons if each.note),
     ]
-    return table(name, title, map(vars, comparisons), columns, paragraph(notes), words=2)
+    return table(name, title, map(vars, comparisons), columns, paragraph(notes), words=3)

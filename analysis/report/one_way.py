@@ -47,7 +47,8 @@ def blocks(results: Results) -> Iterator[Block]:
     yield _tests(results)
     first, second = label(results, "a"), label(results, "b")
     pair: Columns = {"Pair": lambda row: f"{first(row)} vs {second(row)}"}
-    note = "The first minus the second. The 95% intervals and p values are adjusted for all pairs."
+    note = "The first minus the second, with 95% confidence intervals."
+    note += " These and the p values are adjusted for all pairs." * (len(results.outcomes) > 2)
     columns = {
         **pair,
         "Percentage points": difference(True, "difference"),
@@ -147,7 +148,7 @@ def _clause(results: Results, pair: Pair, rate: bool) -> Markup:
     a, b, gap, low, high, p = pair
     if gap < 0:
         a, b, gap, low, high = b, a, -gap, high and -high, low and -low
-    size = apa.difference(gap, low, high, rate)
+    size = apa.difference(gap, low, high, rate, unit=" steps")
     text = Markup("for {} than for {} by {}, {}")
     return text.format(results.labels[a], results.labels[b], size, p_is(p))
 
@@ -167,7 +168,7 @@ def _pairs(results: Results, pairs: list[Pair], opening: str, rate: bool) -> Ite
         largest = f"No pair of conditions{which} differed significantly. The largest difference"
         yield (
             f"{largest if len(pairs) > 1 else 'The difference'}, {results.labels[a]} minus "
-            f"{results.labels[b]}, was {apa.difference(gap, low, high, rate)}."
+            f"{results.labels[b]}, was {apa.difference(gap, low, high, rate, unit=' steps')}."
         )
 
 

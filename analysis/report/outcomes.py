@@ -101,7 +101,7 @@ def outcome_table(results: Results) -> Table:
         ),
         "Score": estimate("score"),
     }
-    note = "Observed rates and means, with 95% confidence intervals. One needs two participants."
+    note = "Observed rates and means, with 95% confidence intervals."
     return table("outcomes", "Success and steps by condition", rows, columns, note)
 
 

@@ -18,7 +18,7 @@ from analysis.results import history, sample
 from analysis.results.conditions import Design, read_design
 from analysis.results.departures import departures
 from analysis.results.kinds import measures_of, words_of
-from analysis.results.planning import analyse, plan_of
+from analysis.results.planning import analyse, later_plan_notes, plan_of
 from analysis.results.record import Results
 from analysis.results.replaying import Scores, combine, replay_jobs, replay_notes
 from analysis.results.rounds import (
@@ -128,6 +128,7 @@ def _described(
         conditions=conditions,
         notes=[
             *selection,
+            *later_plan_notes(studies),
             *design.notes,
             *dataset.damage,
             *replay_notes(dataset, scores.replay, people),

@@ -73,6 +73,19 @@ def is_declared(plan: AnalysisPlan) -> bool:
     return bool(plan.models or plan.contrasts or plan.equivalence)
 
 
+def later_plan_notes(studies: Sequence[StudySettings]) -> list[str]:
+    """A pilot that is pooled with the main wave would otherwise hide the main wave's plan."""
+    plans = [plan_of(study) for study in studies]
+    if not plans or plans[-1] == plans[0] or not is_declared(plans[-1]):
+        return []
+    version = studies[-1].version
+    return [
+        f"The analysis plan of version {version} is not carried out, because some of these "
+        "participants took part before it was written. To carry it out on that version’s "
+        f"participants, add --study-version {version}."
+    ]
+
+
 def analyse(
     studies: Sequence[StudySettings],
     defaults: Sequence[str],

@@ -176,7 +176,8 @@ def _analysis(study: Study) -> Iterator[Part]:
         yield TESTS
     rows = [_comparison(each) for each in (*plan.contrasts, *plan.equivalence)]
     head = ["Comparison", "Outcome", "Term", "Weights", "Test"]
-    yield Table("comparisons", "Planned comparisons", head, rows, planned_tests(plan), words=5)
+    note = planned_tests(plan, done=False)
+    yield Table("comparisons", "Planned comparisons", head, rows, note, words=5)
     yield "Every other analysis will be reported as exploratory."
 
 

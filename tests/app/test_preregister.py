@@ -15,6 +15,8 @@ def study(tmp_path_factory):
     pawlab("init", folder, "--template", "factorial")
     file = folder / "study.toml"
     text = file.read_text(encoding="utf-8").replace("# participants = 200", "participants = 40")
+    text += '[[analysis.equivalence]]\nname = "Alike"\nterm = "scanner"\nbounds = 0.1\n'
+    text += "weights = { live = 1, hidden = -1 }\n"
     file.write_text(text, encoding="utf-8")
     return file
 
@@ -27,6 +29,7 @@ def test_the_document_has_the_design_sample_exclusions_tests_materials_and_hash(
         "a 2 × 2 design",
         "The target is 40 participants",
         "For scanner × learner",
+        "We will test equivalence",
         "failed an attention check",
         "success ~ scanner * learner + dog",
         "How easy was this dog to train?",

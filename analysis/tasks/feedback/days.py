@@ -54,9 +54,10 @@ def _last_days(results: Results) -> pd.DataFrame:
 
 
 def _last_day(results: Results) -> Table:
+    last = _last_days(results)
     columns = {
         "Condition": label(results),
-        "Day": show("day", whole),
+        **({"Day": show("day", whole)} if last["day"].nunique() > 1 else {}),
         "Would go home alone": estimate("solo", rate=True),
         "Got home": estimate("went_home", rate=True),
         "Steps": estimate("steps"),
@@ -67,7 +68,7 @@ def _last_day(results: Results) -> Table:
         "With 95% confidence intervals. <i>Went in</i>: of a dog’s moves from the path beside the "
         "door, the share that went through it."
     )
-    return table("last_day", "The last day", _last_days(results), columns, note)
+    return table("last_day", "The last day", last, columns, note)
 
 
 def _cycles(results: Results) -> Table:

@@ -22,9 +22,9 @@ from teaching.feedback.settings import (
 )
 
 SCANNERS = {
-    "live": "shown, with a live preview of each feedback’s effect",
-    "after": "shown, and updated after each feedback",
-    "hidden": "hidden",
+    "live": "shown with a preview of each feedback’s effect",
+    "after": "shown and updated after each feedback",
+    "hidden": "not shown",
 }
 HO = "Ho et al. (2019)"
 

@@ -120,6 +120,8 @@ def _baselines(results: Results) -> Table:
         f"The published baseline is the mean of a teacher trained by deep reinforcement learning "
         f"in {CITATION}. Solving the same problem exactly gives fewer steps."
         * bool(known["published_steps"].notna().any()),
+        "The simple teachers fix the current tile, praise the target, or punish wrong moves and "
+        "reward only the door." * bool((known["teacher"] == "best simple teacher").any()),
         *not_exact(results),
     ]
     rows = known.head(1) if alike else known

@@ -110,6 +110,6 @@ def teaching_sentences(results: Results) -> Iterator[str]:
     if not marked.empty:
         led, cycled = (percent(marked[name].mean()) for name in ("led_away", "positive_cycle"))
         yield (
-            f"Participants first led the dog away from home in {led} of sessions, and rewarded a "
+            f"Participants first led the dog away from home with {led} of the dogs, and rewarded a "
             f"positive cycle in {cycled}."
         )

@@ -99,7 +99,7 @@ def test_planned_results_stand_apart_from_exploratory_ones_with_each_departure(r
     assert "“Scanner”, any difference was too small to matter" in opening
     assert "regret" not in opening + planned
     assert "Model of regret" in exploratory
-    assert "For “Length”, the difference in success was" in planned
+    assert "For “Length”, the difference in success (short − long) was" in planned
     analysed = results.flow["analysed"].sum()
     assert results.departures == [f"The plan was for 40 participants, and we analysed {analysed}."]
     assert results.departures[0] in planned
@@ -124,7 +124,7 @@ def test_the_method_describes_the_design(results):
 
     assert "a 2 × 2 design, crossing scanner (live or hidden; between participants) and" in text
     assert "a corridor of 2 tiles (short) or a corridor of 4 tiles (long)" in text
-    assert "Before those came 1 for practice, which we did not analyse." in text
+    assert "Participants began with 1 more dog for practice, which we did not analyse." in text
 
 
 def test_the_figure_of_a_model_has_its_main_effects_and_its_interaction(results):
@@ -151,6 +151,36 @@ def test_a_plan_edited_after_launch_does_not_replace_the_first(dataset):
     assert standings["success ~ scanner * size + dog"] == "planned"
     assert standings["steps ~ size"] == "exploratory"
     assert "plan was edited after people had taken part (vsecond)" in found.departures[0]
+
+
+def _with_plans(dataset, *plans):
+    """The same people, shared out among versions that differ only in their plans."""
+    (study,) = dataset.studies.values()
+    documents = {f"v{n}": study.document | {"analysis": plan} for n, plan in enumerate(plans)}
+    studies = {name: StudySettings.parse(name, json.dumps(x)) for name, x in documents.items()}
+    versions = [f"v{n % len(plans)}" for n in range(len(dataset.participants))]
+    people = dataset.participants.assign(study_version=versions)
+    return replace(dataset, participants=people, studies=studies)
+
+
+def test_a_pilot_with_no_plan_does_not_hide_the_plan_of_the_main_wave(dataset):
+    pooled = _with_plans(dataset, {}, STUDY["analysis"])
+
+    assert "add --study-version v1" in " ".join(analyze(pooled).notes)
+    main = analyze(pooled, versions=["v1"])
+    assert [each.name for each in main.analyses.main.contrasts] == ["Length"]
+    assert "--study-version" not in " ".join(main.notes)
+
+
+def test_the_opening_gives_the_direction_of_a_contrast_that_came_out_against_its_name(dataset):
+    wrong = {"name": "Long is easier", "term": "size", "weights": {"short": -1, "long": 1}}
+    practice = {"name": "Practice", "term": "dog", "weights": {"5": 1, "2": -1}}
+    plan = {"models": ["success ~ size + dog"], "contrasts": [wrong, practice]}
+
+    text = page_text(analyze(_with_plans(dataset, plan)))
+
+    assert "For “Long is easier”, long − short was −" in text[: text.index("Participants analysed")]
+    assert "The p values are adjusted by Holm’s method." in text
 
 
 def test_check_knows_the_columns_that_a_formula_will_find(dataset, results):

@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 import pytest
+from scipy.stats import ttest_ind
 
 from analysis.api import analyze, read_dataset
 from analysis.dataset.model import StudySettings
@@ -118,3 +119,20 @@ def test_an_interval_leaves_out_zero_just_when_its_pair_differs():
     assert any(0.05 < pair.p < 0.1 for pair in found.success.pairwise)
     for pair in found.success.pairwise:
         assert (pair.low < 0 < pair.high) == (pair.p >= 0.05)
+
+
+def test_with_no_plan_the_report_opens_on_success_and_tests_no_exploratory_score(results):
+    text = page_text(results)
+
+    assert [model.outcome for _, model in results.analyses.models] == ["success", "steps"]
+    assert "Success by condition" in text[: text.index("Figure 1")]
+
+
+def test_three_people_a_condition_get_an_interval_no_narrower_than_students():
+    one, none = [9, None, None], [None] * 3
+    dogs = dogs_table(a=[none, one, one], b=[none, one, [9, 9, 9]])
+
+    (pair,) = analyze(dogs).success.pairwise
+
+    student = ttest_ind([0, 1 / 3, 1 / 3], [0, 1 / 3, 1]).confidence_interval()
+    assert pair.high == pytest.approx(student.high, abs=1e-3)
