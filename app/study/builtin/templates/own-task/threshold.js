@@ -45,10 +45,10 @@ export default function ({ scene, stage, controls, badge, answer, add, t, plural
 export const style = `
 .cards { display: grid; grid-template-columns: repeat(6, 1fr); gap: .4rem; max-width: 38rem; margin: auto; }
 .cards button { width: 100%; display: grid; grid-template-rows: clamp(2.6rem, 11vw, 5.2rem) auto; place-items: end center;
-  gap: .3rem; padding: .4rem 0; border: 2px solid; border-radius: .7rem; font: 600 clamp(.65rem, 2vw, .85rem) system-ui; cursor: pointer; }
+  gap: .3rem; padding: .4rem 0; border: 2px solid; border-radius: .7rem; font: 600 clamp(.65rem, 2vw, .85rem) var(--font); cursor: pointer; }
 .cards .light { color: #1d6b3c; background: #e6f5ea; }
 .cards .heavy { color: #9a3412; background: #fdeee3; }
 .cards [aria-disabled="true"] { background: none; border-style: dashed; cursor: default; }
 .cards i { aspect-ratio: 1; border-radius: 50%; background: radial-gradient(circle at 35% 30%, #fff, currentColor 75%); }
-.cards p { width: 2rem; height: 2rem; margin: .3rem auto; border-radius: 50%; font: 700 1.2rem/2rem system-ui; text-align: center; }
+.cards p { width: 2rem; height: 2rem; margin: .3rem auto; border-radius: 50%; font: 700 1.2rem/2rem var(--font); text-align: center; }
 .cards .unsure { background: #ffe08a; }`;
