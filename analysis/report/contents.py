@@ -13,7 +13,7 @@ from analysis.report.design import settings_table
 from analysis.report.history import history_blocks
 from analysis.report.methods import method
 from analysis.report.sample import sample_section
-from analysis.results.kinds import task_module
+from analysis.results.kinds import measures_of, task_module
 from analysis.results.record import Results
 from analysis.style import FULL_WIDTH
 from analysis.wording import counted
@@ -100,6 +100,9 @@ def _shown(section: Section) -> Section:
 def _conditions_lead(results: Results) -> bool:
     """Whether success by condition is the main test, for want of a plan or of factors."""
     modelled = [model.outcome for model in results.analyses.main.models]
+    # A model that was asked for takes the place of the default ones, but not of a study's headline.
+    if not modelled and results.replayed and len(results.outcomes) > 1:
+        modelled = list(measures_of(results.kind).outcomes or ["success"])
     by_default = not results.analyses.planned and "success" in modelled
     return results.is_one_way and by_default and results.rounds["success"].nunique() > 1
 
@@ -115,10 +118,10 @@ def _found(results: Results, chapter: Chapter) -> list[str]:
             * bool(results.departures),
         ]
     fitted = [model for _, model in results.analyses.models if model.rows]
-    verdicts = (
-        one_way.plain(results) if _conditions_lead(results) else model_text.plain(results, fitted)
-    )
     explored = not results.analyses.main.models and bool(fitted)
+    verdicts = list(one_way.plain(results)) if _conditions_lead(results) else []
+    if explored or not _conditions_lead(results):
+        verdicts += model_text.plain(results, fitted)
     return [*verdicts, "These tests are exploratory." * explored, *chapter.opening]
 
 

@@ -165,9 +165,11 @@ def _pairs(results: Results, pairs: list[Pair], opening: str, rate: bool) -> Ite
             yield f"No other pair{which} differed significantly."
     elif pairs:
         a, b, gap, low, high, _ = max(pairs, key=lambda pair: abs(pair[2]))
-        largest = f"No pair of conditions{which} differed significantly. The largest difference"
+        largest = (
+            f"No pair of conditions{which} differed significantly. The largest fitted difference"
+        )
         yield (
-            f"{largest if len(pairs) > 1 else 'The difference'}, {results.labels[a]} minus "
+            f"{largest if len(pairs) > 1 else 'The fitted difference'}, {results.labels[a]} minus "
             f"{results.labels[b]}, was {apa.difference(gap, low, high, rate, unit=' steps')}."
         )
 

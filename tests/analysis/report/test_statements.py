@@ -136,3 +136,11 @@ def test_three_people_a_condition_get_an_interval_no_narrower_than_students():
 
     student = ttest_ind([0, 1 / 3, 1 / 3], [0, 1 / 3, 1]).confidence_interval()
     assert pair.high == pytest.approx(student.high, abs=1e-3)
+
+
+def test_a_further_model_does_not_displace_the_test_of_success(dataset):
+    text = page_text(analyze(dataset, models=["regret ~ condition"]))
+    opening = text[: text.index("Figure 1")]
+
+    assert "Success by condition" in opening
+    assert "regret" in opening.lower()
