@@ -54,7 +54,7 @@ def blocks(results: Results) -> Iterator[Block]:
         "Percentage points": difference(True, "difference"),
         "Log odds": show("estimate"),
         italic("SE"): show("se"),
-        italic("z"): show("z"),
+        "Log odds / SE": show("z"),
         italic("p"): p_value,
     }
     yield table("success_pairs", "Pairs: success", map(vars, success.pairwise), columns, note)

@@ -31,9 +31,8 @@ def spread(results: Results, rows: pd.DataFrame, column: str, rate: bool = False
     text = percent if rate else number
     if len(set(map(text, known[column]))) < 2:
         return ""
-    low, high = (
-        f"{text(row[column])} ({label(results)(row)})" for row in (known.iloc[0], known.iloc[-1])
-    )
+    ends = known.iloc[[0, -1]].to_dict("records")
+    low, high = (f"{text(row[column])} ({label(results)(row)})" for row in ends)
     return f"from {low} to {high}"
 
 

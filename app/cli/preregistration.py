@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from importlib.metadata import version
+from typing import Any
 
 from markupsafe import Markup
 
@@ -19,7 +20,7 @@ from analysis.results.planning import is_declared
 from analysis.results.variables import default_formulas
 from analysis.wording import counted
 from app.study.questions import Question, SurveyQuestion
-from app.study.rendering import condition_facts, fill
+from app.study.rendering import condition_facts, fill, pages
 from app.study.schema import Study
 from teaching.tasks.design import content_hash
 
@@ -116,7 +117,11 @@ def _measures(study: Study) -> Iterator[Part]:
         f"For each {kind.nouns.round}, success is whether it was {kind.nouns.successful}, and "
         f"steps is the number of answers given until it ended, in success or not.{own}"
     )
-    places = {"Before": study.intake, "During": study.ratings, "After": study.survey}
+    places = {
+        "Before": _as_read(study, "intake"),
+        "During": study.ratings,
+        "After": _as_read(study, "survey"),
+    }
     rows = [
         [each.id, place, " ".join([each.prompt, *(each.row or ())[1:]]), _answers(each)]
         for place, questions in places.items()
@@ -125,6 +130,12 @@ def _measures(study: Study) -> Iterator[Part]:
     head = ["Question", "When", "Wording", "Answers"]
     note = "Braces are filled in for each condition." * any("{" in "".join(row) for row in rows)
     yield Table("questions", "Questions around the task", head, rows, note, words=4)
+
+
+def _as_read(study: Study, page: str) -> list[Any]:
+    """Each wording of a page's questions that some condition meets."""
+    asked = (each for name in study.levels for each in getattr(pages(study, name), page))
+    return list({each.model_dump_json(): each for each in asked}.values())
 
 
 def _answers(question: Question) -> str:
@@ -194,7 +205,7 @@ def _materials(study: Study) -> Iterator[Part]:
     yield Verbatim(fill(study.texts.consent, study.facts, "the consent form"))
     yield from _by_condition(study, "Instructions", study.texts.instructions)
     if study.quiz:
-        rows = [[each.prompt, _answers(each)] for each in study.quiz]
+        rows = [[each.prompt, _answers(each)] for each in _as_read(study, "quiz")]
         yield Table("quiz", "Quiz", ["Question", "Answers"], rows, words=2)
     if study.texts.between:
         yield Heading("Between blocks, before its braces are filled in", 2)

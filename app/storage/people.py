@@ -32,8 +32,11 @@ NOT_EXCLUDED = or_(
     and_(participants.c.decision.is_(None), ~participants.c.idle, ~participants.c.inattentive),
 )
 """The researcher's decision stands; without one, the study's rules do."""
-DID_THE_TASK = and_(participants.c.task_finished_at.is_not(None), PRESENT)
-INCLUDED = and_(DID_THE_TASK, NOT_EXCLUDED)
+DID_THE_TASK = and_(
+    participants.c.task_finished_at.is_not(None), participants.c.departure.is_(None)
+)
+"""This earns the reward, which an erasure does not take back."""
+INCLUDED = and_(DID_THE_TASK, PRESENT, NOT_EXCLUDED)
 
 
 @dataclass(frozen=True)

@@ -94,7 +94,7 @@ class _Person:
     def take_part(self, teacher: str | OwnTeacher, dropout: float) -> Record:
         shown = pages(self.study, self.schedule[0].condition)
         survey = self._answers(shown.intake)
-        quiz = [
+        quiz: list[Row] = [
             {"attempt": 1, "question": each.id, "answer": each.answer, "correct": True}
             | {"shown": order.record, **self._clock()}
             for each, order in zip(shown.quiz, lay_out(shown.quiz, self.seed), strict=True)
@@ -112,12 +112,7 @@ class _Person:
         survey += self._answers(shown.survey) if self.finished else []
         ratings = [row for after, row in self.ratings if after <= len(self.trials)]
         row = self._row() | {"quiz_attempts": int(bool(quiz)), "teacher": player.name}
-        rows: dict[str, list[Row]] = {
-            "rounds": self.rounds,
-            "trials": self.trials,
-            "survey": survey,
-            "quiz": quiz,
-        }
+        rows = {"rounds": self.rounds, "trials": self.trials, "survey": survey, "quiz": quiz}
         return Record(row, rows | {"ratings": ratings})
 
     def _answers(self, questions: Sequence[SurveyQuestion]) -> list[Row]:

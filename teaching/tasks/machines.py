@@ -98,7 +98,7 @@ def limit_warning(teacher: str, success: float, rounds: str, max_steps: int) -> 
         return None
     return (
         f"Even the {teacher} fails on {1 - success:.0%} of {rounds} within {max_steps} steps. "
-        "Allow more steps, or make the task easier."
+        "Raise `max_steps`, or make the task easier."
     )
 
 

@@ -36,6 +36,7 @@ def test_the_document_has_the_design_sample_exclusions_tests_materials_and_hash(
         "Instructions in live_myopic and live_patient",
     ):
         assert expected in text
+    assert "{{" not in text.partition("Between blocks")[0]
 
 
 def test_it_can_be_a_word_file_and_never_replaces_one(tmp_path):

@@ -200,6 +200,17 @@ def test_no_exclusion_takes_the_reward_from_someone_who_stopped_at_the_survey(
     assert (prolific.rewards, prolific.received) == ({excluded.id: 225}, {idle.id: [225]})
 
 
+def test_nor_does_an_erasure(make_office, prolific):
+    survey = [{"id": "comments", "prompt": "Any comments?", "kind": "text"}]
+    office = make_office("prolific", survey=survey).publish()
+    erased = office.starter()
+    person = office.person(office.train(erased.visitor))
+    prolific.submit(erased.submission, "NOCODE")
+    office.lab.database.write(lambda db: erasure.erase(db, "tester", person))
+    office.do(submissions.propose_approval)
+    assert prolific.rewards == {erased.id: 225}
+
+
 @pytest.mark.parametrize("answered", [True, False])
 def test_in_a_blind_wave_a_bonus_of_nothing_keeps_step_with_its_batch(
     make_office, prolific, answered
