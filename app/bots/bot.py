@@ -5,6 +5,7 @@ import random
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import httpx
@@ -16,6 +17,7 @@ from app.bots.wire import open_wire
 from app.study.asking import Form, field_of, simulated_form
 from app.study.schema import Study
 from teaching.errors import InputError
+from teaching.tasks.design import Design
 from teaching.tasks.play import Play, begin, turn_view
 from teaching.tasks.simulated import OwnTeacher, SimulatedPerson
 
@@ -32,6 +34,8 @@ class Place(NamedTuple):
     seed: int
     cell: str
     order: str | None
+    design: str | None = None
+    """The server's own, as JSON. Without it, the bot goes by the study that it was given."""
 
 
 @dataclass
@@ -127,7 +131,10 @@ class _Trainer:
         return self._bot.look_up(token)
 
     async def _answer(self, state: dict[str, Any], place: Place) -> dict[str, Any]:
-        study, key = self._bot.study, self._keys.round
+        study, key = _design(place.design) if place.design else self._bot.study, self._keys.round
+        if study.kind is not self._bot.study.kind:
+            raise InputError(WRONG_STUDY)
+        self._bot.person = self._bot.person.in_design(study)
         try:
             round = study.schedule(place.cell, place.order)[state[key] - 1]
         except LookupError:
@@ -144,6 +151,11 @@ class _Trainer:
         self._play = play.after(value)
         took = int(1000 * (time.monotonic() - started))
         return {key: round.number, "step": state["step"], "value": value, "response_ms": took}
+
+
+@lru_cache(maxsize=8)
+def _design(document: str) -> Design:
+    return Design.within(orjson.loads(document))
 
 
 def _is_part_of(ours: dict[str, Any], theirs: dict[str, Any]) -> bool:

@@ -86,9 +86,9 @@ class TaskSocket:
             return {}
         name = "".join(filter(str.isprintable, teacher[:LONGEST_TEACHER]))
         self._lab.database.write(partial(people.name_teacher, person_id=person.id, teacher=name))
-        return {
-            "test": {"seed": person.seed, "cell": person.condition, "order": person.block_order}
-        }
+        place = {"seed": person.seed, "cell": person.condition, "order": person.block_order}
+        # A bot runs a researcher's code only from the study file that it was given.
+        return {"test": place | {"design": None if route.study.code else route.study.design}}
 
     def _answer(self, socket: str, run: Run, message: object) -> View:
         number, step, value, took = _read_message(run.route.study.kind.keys.round, message)

@@ -137,4 +137,4 @@ def _guard(server: Server) -> None:
 
     engine.on("connect", open_line)
     engine.on("message", receive)
-    server.on("*", lambda *_: {"error": "The only event is `feedback`.", "retry": False})
+    server.on("*", lambda *_: {"error": "There is no such event.", "retry": False})

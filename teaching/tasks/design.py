@@ -163,6 +163,12 @@ class Design(Settings):
         return self
 
     @cached_property
+    def design(self) -> str:
+        """The JSON that `within` needs, with nothing else that a study holds."""
+        keys = set(Design.for_task(self.task).model_fields)
+        return canonical(self.model_dump(mode="json", include=keys))
+
+    @cached_property
     def crossed(self) -> tuple[Factor, ...]:
         """The factors; or, for a plain list of conditions, one that is named `condition`."""
         levels = {each.name: {"weight": each.weight} for each in self.conditions}

@@ -67,6 +67,10 @@ class SimulatedPerson:
         """The teacher that plays: for a population, the member that this person is."""
         return str(self._teacher)
 
+    def in_design(self, design: Design) -> "SimulatedPerson":
+        """The same person, in another study of the same kind."""
+        return self if design is self._design else SimulatedPerson(design, self._teacher, self._rng)
+
     def teacher(self, round: Round) -> Teacher:
         if round.block not in self._by_block:
             self._by_block[round.block] = self._make(round)

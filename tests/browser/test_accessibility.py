@@ -33,7 +33,7 @@ def test_no_page_of_the_study_breaks_wcag(short_study, open_page):
     walk.take_quiz(wrong=["goal"])
     page.get_by_text("Read the instructions again").click()
     page.get_by_text("I would rather stop here").click()
-    expect(page.get_by_role("alert")).to_contain_text("One answer needs another look")
+    expect(page.get_by_role("alert")).to_contain_text("1 answer needs another look")
     audit(page)
     walk.take_quiz()
     expect(page.locator("#nothing")).to_be_enabled()

@@ -121,7 +121,7 @@ def test_a_malformed_message_ends_the_connection_on_either_transport(frame, visi
 def test_an_unknown_event_is_answered_with_an_error(visitor):
     with visitor.socket() as task:
         task.websocket.send('421["fedback",{}]')
-        assert task.receive() == {"error": "The only event is `feedback`.", "retry": False}
+        assert task.receive() == {"error": "There is no such event.", "retry": False}
 
 
 def test_polling_refuses_a_message_past_the_limit(visitor):

@@ -47,7 +47,7 @@ def test_two_instances_agree_on_everything_with_their_queue_down(tmp_path, postg
             assert "Entry open" in receive(line, "optimal 8.63")
 
             control = f"{one.url}/admin/control"
-            post(client, control, f"{control}/entry", entry="paused")
+            post(client, control, f"{control}/entry", entry="paused", wave="main")
             receive(line, "Entry paused")
 
             post(client, control, f"{one.url}/admin/data", kind="export")

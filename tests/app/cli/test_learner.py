@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 
@@ -23,10 +24,10 @@ def learner(*arguments):
 
 
 def test_the_guides_example_works_as_written_outside_the_checkout(folder):
-    [command] = [line for line in GUIDE.splitlines() if line.startswith("$ pawlab learner")]
-    assert learner(*command.split()[3:]).stdout.startswith("Sarsa keeps the contract.")
+    [command] = re.findall(r"`pawlab learner (sarsa.py .*?)`", GUIDE)
+    assert learner(*command.split()).stdout.startswith("Sarsa keeps the contract.")
     subprocess.run([sys.executable, "-c", SARSA_CHECK + "assert not warnings"], check=True)
-    assert load_study(folder / "study.toml").tasks["sarsa"].learner.gamma == 0.5
+    assert load_study(folder / "study.toml").build("sarsa").learner.gamma == 0.5
 
 
 def test_a_file_saved_on_windows_is_checked_in_the_studys_gardens(folder):

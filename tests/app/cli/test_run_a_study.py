@@ -76,16 +76,18 @@ def test_a_full_check_waits_for_what_the_quick_one_leaves(tmp_path, monkeypatch)
     assert "Mean bonus, for a simulated" in output
 
 
-@pytest.mark.parametrize("template", TEMPLATES)
+# These three have such a test of their own.
+@pytest.mark.parametrize("template", sorted({*TEMPLATES} - {"factorial", "show-or-do", "taxi"}))
 def test_each_template_goes_through_bots_export_verify_and_analyze(tmp_path, serve, template):
     pawlab("init", tmp_path / "server-0", "--template", template)
     server = serve((tmp_path / "server-0" / "study.toml").read_text())
     sent = pawlab("bots", server.test_link, "-n", 20, "--study", server.study_file, "--json")
     assert json.loads(sent.stdout)["finished"] == 20
+    own = ["--study", server.study_file] if server.study.code else []
     for command in (
         ["export", tmp_path / "export", "--include-tests", "--data", server.data_dir],
-        ["verify", tmp_path / "export"],
-        ["analyze", tmp_path / "export", "--out", tmp_path / "report"],
+        ["verify", tmp_path / "export", *own],
+        ["analyze", tmp_path / "export", "--out", tmp_path / "report", "--jobs", 1, *own],
     ):
         result = pawlab(*command)
         assert result.exit_code == 0, result.output
@@ -98,7 +100,7 @@ def test_100_optimal_bots_at_once_land_20_in_each_condition_and_average_the_opti
     assert pawlab("bots", server.test_link, "-n", 100, "--teacher", "optimal").exit_code == 0
     conditions = server.rows("""
         SELECT count(DISTINCT id), min(success), avg(steps), avg(steps * steps), count(*)
-        FROM dogs JOIN participants ON id = participant_id GROUP BY condition""")
+        FROM dogs JOIN participants ON id = participant_id GROUP BY participants.condition""")
     assert len(conditions) == 5
     for people, all_trained, mean, mean_square, dogs in conditions:
         assert (people, all_trained) == (20, True)
