@@ -1,6 +1,8 @@
 import json
 import stat
+import zlib
 from contextlib import closing
+from io import BytesIO
 from zipfile import ZipFile
 
 import pytest
@@ -131,12 +133,24 @@ def test_a_backup_never_overwrites_a_file_and_needs_its_folder(backup, tmp_path)
     assert "There is no database" in fail(Config(tmp_path / "absent"), "backup", tmp_path / "b")
 
 
+def with_one_bit_changed(whole):
+    """Not a bit that leaves the contents as they were, as some in a compressed stream do."""
+    for place in range(2000, len(whole)):
+        changed = whole[:place] + bytes([whole[place] ^ 1]) + whole[place + 1 :]
+        try:
+            if ZipFile(BytesIO(changed)).testzip():
+                return changed
+        except zlib.error:
+            return changed
+    raise AssertionError("No bit of the backup matters.")
+
+
 @pytest.mark.parametrize(
     "spoil",
     [
         lambda whole: b"",
         lambda whole: whole[:-100],
-        lambda whole: whole[:2000] + bytes([whole[2000] ^ 1]) + whole[2001:],
+        with_one_bit_changed,
         lambda whole: b"SQLite format 3\0" + whole[:500],
     ],
     ids=["empty", "cut short", "one bit changed", "another kind of file"],

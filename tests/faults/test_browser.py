@@ -56,7 +56,7 @@ def test_the_page_recovers_by_itself_from_cuts_a_lost_database_and_a_lost_server
         postgres.stop("immediate")
         try:
             page.click("#nothing")
-            expect(page.get_by_text("Still saving your feedback")).to_be_visible()
+            expect(page.get_by_text("Your last answer is not saved yet")).to_be_visible()
         finally:
             postgres.start()
         page.locator("[data-phase=answering][data-step='5']").wait_for()

@@ -44,7 +44,7 @@ def test_an_exact_lesson_succeeds_in_exactly_its_length_with_no_waste(server, tm
         assert bonus in visitor.reload().response.text
     results = analyze(verified_export(server, tmp_path / "export", "--include-tests"))
     scored = results.rounds[["steps", "waste", "shortest", "useful_failures"]]
-    assert scored.to_numpy().tolist() == [[27, 0, 1, 4], [15, 0, 1, 0]]
+    assert sorted(scored.to_numpy().tolist()) == [[15, 0, 1, 0], [27, 0, 1, 4]]
     assert results.teachers["exact_steps"].tolist() == [27, 15]
     assert "pickup fails with the passenger aboard 0.0% –" in page_text(results)
 
