@@ -112,9 +112,9 @@ def give_way(niceness: int) -> None:
         os.nice(niceness)
 
 
-def answer_questions(answer: Callable[[Any], object]) -> None:
+def answer_questions(answer: Callable[[Any], object], niceness: int = 0) -> None:
     """A helper's main loop. It ends with its server, which holds the other end of the pipe."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    give_way(niceness)
     if hasattr(signal, "SIGPIPE"):
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     # A researcher's own code may print.

@@ -37,7 +37,7 @@ def time_stop(sockets):
                     is_test=True,
                     condition="q0",
                 )
-                people.advance(connection, person, Stage.INSTRUCTIONS, Stage.TASK)
+                people.advance(connection, person.id, Stage.INSTRUCTIONS, Stage.TASK)
 
         server.database.write(seat_everyone)
         players = [PawlabPlayer(server.port, token) for token in tokens]

@@ -34,7 +34,7 @@ def add_finishers(office, people):
                 connection, lab.study, wave, token=who, device="desktop", is_test=False
             )
             identities.claim(
-                connection, person, "prolific", lab.id_hash(who), Arrival(who, session)
+                connection, person.id, "prolific", lab.id_hash(who), Arrival(who, session)
             )
         connection.execute(participants.update().values(stage="complete"))
 

@@ -70,7 +70,7 @@ def admit(
         return known
     if lab.study.desktop_only and device != "desktop":
         return Refusal.DEVICE
-    person_id = assignment.enrol(
+    person = assignment.enrol(
         connection,
         lab.study,
         wave,
@@ -79,12 +79,10 @@ def admit(
         is_test=visitor.is_test,
         condition=visitor.condition,
     )
-    answers.keep_parameters(connection, person_id, visitor.kept)
+    answers.keep_parameters(connection, person.id, visitor.kept)
     if external_id := visitor.arrival.external_id:
         id_hash = lab.id_hash(external_id)
-        identities.claim(connection, person_id, lab.study.recruiter, id_hash, visitor.arrival)
-    person = people.find(connection, "id", person_id)
-    assert person
+        identities.claim(connection, person.id, lab.study.recruiter, id_hash, visitor.arrival)
     return person
 
 

@@ -4,6 +4,7 @@ import re
 import secrets
 from dataclasses import replace
 from datetime import timedelta
+from functools import partial
 from urllib.parse import urlencode
 
 from flask import Blueprint, abort, make_response, redirect, request, url_for
@@ -82,8 +83,9 @@ def consent() -> ResponseReturnValue:
     if request.form.get("consent_version") != lab.study.consent_version or len(nonce) < 16:
         return _consent_page(lab, visitor, changed=True)
     arrival = recruiter_of(lab, is_test=visitor.is_test).verify(visitor.arrival)
-    visitor, device = replace(visitor, arrival=arrival), _device()
-    verdict = lab.database.write(lambda connection: admit(connection, lab, visitor, token, device))
+    visitor = replace(visitor, arrival=arrival)
+    admission = partial(admit, lab=lab, visitor=visitor, token=token, device=_device())
+    verdict = lab.database.write_together(admission)
     if isinstance(verdict, Refusal):
         return _turn_away(lab, visitor, verdict)
     # Back can bring the next person to the form that began a run which is now over.

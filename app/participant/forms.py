@@ -87,7 +87,7 @@ def submit_form(person: Participant, study: Study, form: Form) -> Errors:
         has_quiz = pages(study, current_round(person, study).condition).quiz
         onward = Stage.QUIZ if has_quiz else Stage.TASK
         advance = partial(people.advance, person_id=person.id, stage=Stage.INSTRUCTIONS, to=onward)
-        database.write_one(advance)
+        database.write_together(advance)
     elif page == Stage.QUIZ:
         _submit_quiz(person, study)
     elif page != Stage.TASK:
@@ -95,7 +95,7 @@ def submit_form(person: Participant, study: Study, form: Form) -> Errors:
         if errors:
             return errors
         record = answers.pass_pause if person.pauses else answers.record_survey
-        database.write(partial(record, study=study, person=person, replies=replies))
+        database.write_together(partial(record, study=study, person=person, replies=replies))
     return {}
 
 
@@ -141,4 +141,5 @@ def _submit_quiz(person: Participant, study: Study) -> None:
         answer = question.chosen(request.form.get(field_of(question), "")) or ""
         marks[question.id] = Marked(answer, answer == question.answer, shown.record)
     is_fresh = request.form.get("attempts") == str(person.quiz_attempts)
-    database.write(partial(answers.record_quiz, person=person, marks=marks, is_fresh=is_fresh))
+    record = partial(answers.record_quiz, person=person, marks=marks, is_fresh=is_fresh)
+    database.write_together(record)

@@ -78,14 +78,15 @@ def signals(token: str) -> ResponseReturnValue:
     }
     webdriver = request.form.get("webdriver") == "1"
     add = partial(people.add_signals, person_id=person.id, counts=counts, webdriver=webdriver)
-    current_lab().database.write_one(add)
+    current_lab().database.write_together(add)
     return "", 204
 
 
 @blueprint.post("/reading")
 def reading(token: str) -> ResponseReturnValue:
     person, _ = _load(token)
-    current_lab().database.write_one(partial(people.mark_reading, person_id=person.id))
+    mark = partial(people.mark_reading, person_id=person.id)
+    current_lab().database.write_together(mark)
     return "", 204
 
 

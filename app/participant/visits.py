@@ -24,9 +24,8 @@ def count_once(lab: Lab, visitor: Visitor, visit: Visit) -> None:
     else:
         is_first = _is_new_browser(lab.sign(count)[:MARK_LENGTH]) & _is_new_request(lab, count)
     if is_first:
-        lab.database.write_one(
-            lambda connection: studies.count_visit(connection, lab.study.wave, visit)
-        )
+        add = partial(studies.count_visit, wave=lab.study.wave, visit=visit)
+        lab.database.write_together(add)
 
 
 def _is_new(key: str) -> bool:

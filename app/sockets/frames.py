@@ -20,8 +20,9 @@ _FRAME = r"""
 """
 is_polling_frame = re.compile(_FRAME, re.VERBOSE).match
 is_websocket_frame = re.compile(_FRAME + r"| (?:2probe|5)\Z", re.VERBOSE).match
-as_question = re.compile(r"2(?P<id>[0-9]+)(?P<event>\[.*)", re.DOTALL).match
-"""Of what Engine.IO hands on: an event for the main namespace, that wants acknowledging."""
+as_question = re.compile(r"42(?P<id>[0-9]+)(?P<event>\[.*)", re.DOTALL).match
+"""An event for the main namespace, that wants acknowledging."""
+_decode = json.JSONDecoder().decode
 
 
 class MalformedError(ValueError):
@@ -47,6 +48,6 @@ class Json:
             raise MalformedError
         try:
             # Unlike orjson this reads NaN, so that a handler can say what is wrong with it.
-            return json.loads(text)
+            return _decode(text)
         except ValueError as error:
             raise MalformedError from error

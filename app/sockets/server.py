@@ -2,6 +2,7 @@
 
 import json
 import logging
+from functools import partial
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -15,7 +16,7 @@ from socketio.exceptions import ConnectionRefusedError
 from app.config import Config
 from app.sockets.frames import MAX_MESSAGE_BYTES, Json, MalformedError, TextPacket, as_question
 from app.sockets.gate import SocketGate
-from app.sockets.websocket import WEBSOCKET, WebSocket
+from app.sockets.websocket import SHORT_CUT, WebSocket
 
 SOCKETS_A_PERSON = 16
 """On each instance. A lost connection keeps its place until it misses a ping."""
@@ -93,20 +94,18 @@ def _room(person_id: int) -> str:
     return f"participant {person_id}"
 
 
-def _answer_directly(server: Server, line_id: str, message: str) -> bool:
-    """Acknowledge an event on the websocket that it came by. False leaves it to the libraries.
+def _answer_directly(server: Server, line_id: str, message: str) -> str | None:
+    """The acknowledgement of an event. `None` leaves the message to the libraries.
 
-    Their way, through packet objects, a queue and a second greenlet, is a fifth of a step's cost.
+    Their way, through packet objects, a queue and a second greenlet, is a quarter of a step's cost.
     """
-    websocket, question = server.environ[line_id].get(WEBSOCKET), as_question(message)
-    socket = server.manager.sid_from_eio_sid(line_id, "/")
-    if not (websocket and question and server.manager.is_connected(socket, "/")):
-        return False
+    question, socket = as_question(message), server.manager.sid_from_eio_sid(line_id, "/")
+    if not (question and server.manager.is_connected(socket, "/")):
+        return None
     event, *arguments = Json.loads(question["event"])
     if not (handler := server.handlers["/"].get(event)):
-        return False
-    websocket.send(f"43{int(question['id'])}{Json.dumps([handler(socket, *arguments)])}")
-    return True
+        return None
+    return f"43{int(question['id'])}{Json.dumps([handler(socket, *arguments)])}"
 
 
 def _guard(server: Server) -> None:
@@ -125,14 +124,15 @@ def _guard(server: Server) -> None:
 
     def open_line(line_id: str, environ: dict[str, Any]) -> None:
         opened(line_id, environ)
+        environ[SHORT_CUT] = partial(_answer_directly, server, line_id)
         gevent.spawn_later(SECONDS_TO_IDENTIFY, hang_up_on_stranger, line_id)
 
     def receive(line_id: str, message: str) -> None:
         try:
             # What was already on its way when a line closed is not for anyone.
-            if line_id in server.environ and not _answer_directly(server, line_id, message):
+            if line_id in server.environ:
                 received(line_id, message)
-        except (MalformedError, OSError):
+        except MalformedError:
             hang_up(line_id)
 
     engine.on("connect", open_line)

@@ -5,6 +5,7 @@ each socket. This one refuses a message by its header, and reads only when the l
 """
 
 import errno
+import logging
 import socket
 from collections import deque
 from collections.abc import Callable
@@ -19,13 +20,16 @@ from websockets.http11 import Request, Response
 from websockets.protocol import OPEN
 from websockets.server import ServerProtocol
 
-from app.sockets.frames import MAX_MESSAGE_BYTES, is_websocket_frame
+from app.sockets.frames import MAX_MESSAGE_BYTES, MalformedError, is_websocket_frame
 
 SOCKET = "gunicorn.socket"
 """Where in the WSGI environment the server puts the connection."""
 HANDSHAKE = "pawlab.handshake"
-WEBSOCKET = "pawlab.websocket"
+SHORT_CUT = "pawlab.short_cut"
+"""Where a function may be that answers a message at once, or leaves it to Engine.IO with `None`."""
 READ_BYTES = 4096
+
+log = logging.getLogger(__name__)
 
 
 def answer_handshake(environ: dict[str, Any]) -> Response:
@@ -47,28 +51,26 @@ class WebSocket:
 
     def __call__(self, environ: dict[str, Any], start_response: object) -> NoReturn:
         self._socket: socket.socket = environ[SOCKET]
-        environ[WEBSOCKET] = self
+        self._short_cut: Callable[[str], str | None] = environ.get(SHORT_CUT, lambda _: None)
         self._socket.sendall(environ.pop(HANDSHAKE).serialize())
         self._readable = self._hub.loop.io(self._socket.fileno(), 1)
         with closing(self._readable):
             self._handler(self)
-        del environ[WEBSOCKET]
         # WSGI has no way to say that a connection was taken over, but this ends one quietly.
         raise BrokenPipeError(errno.EPIPE, "The websocket has closed.")
 
     def wait(self) -> str | None:
-        """The next message, or `None` once the connection is over."""
-        if self._frames:
-            # A client that sends many at once takes turns with everyone else.
-            gevent.sleep(0)
-        message = b""
-        while frame := self._next_frame():
-            if frame.opcode is Opcode.TEXT or frame.opcode is Opcode.CONT:
-                message += frame.data
-                if frame.fin:
-                    return self._checked(message)
-            elif frame.opcode is Opcode.BINARY:
-                self._refuse(CloseCode.UNSUPPORTED_DATA, "Send text.")
+        """The next message that is for Engine.IO, or `None` once the connection is over."""
+        while (message := self._next_message()) is not None:
+            try:
+                if (answer := self._short_cut(message)) is None:
+                    return message
+                self.send(answer)
+            except (MalformedError, OSError):
+                break
+            except Exception:
+                # Engine.IO would close the connection without a word.
+                log.exception("Cannot answer a message.")
                 break
         return None
 
@@ -87,6 +89,21 @@ class WebSocket:
         with suppress(OSError):
             self._socket.shutdown(socket.SHUT_RDWR)
 
+    def _next_message(self) -> str | None:
+        if self._frames:
+            # A client that sends many at once takes turns with everyone else.
+            gevent.sleep(0)
+        message = b""
+        while frame := self._next_frame():
+            if frame.opcode is Opcode.TEXT or frame.opcode is Opcode.CONT:
+                message += frame.data
+                if frame.fin:
+                    return self._checked(message)
+            elif frame.opcode is Opcode.BINARY:
+                self._refuse(CloseCode.UNSUPPORTED_DATA, "Send text.")
+                break
+        return None
+
     def _next_frame(self) -> Frame | None:
         while not self._frames and self._protocol.state is OPEN:
             # A client that does not take its answers is not read from, so they cannot pile up.
@@ -103,9 +120,11 @@ class WebSocket:
         return self._frames.popleft() if self._frames else None
 
     def _checked(self, message: bytes) -> str | None:
-        with suppress(UnicodeDecodeError):
+        try:
             if is_websocket_frame(text := message.decode()):
                 return text
+        except UnicodeDecodeError:
+            pass
         self._refuse(CloseCode.INVALID_DATA, "This is not a message that the server takes.")
         return None
 
@@ -118,4 +137,6 @@ class WebSocket:
     def _flush(self) -> None:
         if pending := b"".join(self._protocol.data_to_send()):
             with self._sending:
-                self._socket.sendall(pending)
+                # gevent's `sendall` first asks the system for the size of its buffer.
+                if (sent := self._socket.send(pending)) < len(pending):
+                    self._socket.sendall(pending[sent:])

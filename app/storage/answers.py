@@ -55,14 +55,13 @@ def record_quiz(
         return
     attempt = person.quiz_attempts + 1
     expected = {"person": person.id, "at": Stage.QUIZ.value, "before": person.quiz_attempts}
-    counted = {"quiz_attempts": attempt, "last_seen_at": now()}
+    stage = Stage.TASK if all(mark.correct for mark in marks.values()) else Stage.QUIZ
+    counted = {"quiz_attempts": attempt, "stage": stage.value, "last_seen_at": now()}
     if not connection.execute(_COUNT_ATTEMPT, expected | counted).rowcount:
         return
     rows = [Reply(name, each.answer, each.shown, each.correct) for name, each in marks.items()]
     shared = {"participant_id": person.id, "attempt": attempt, "answered_at": now()}
     insert_batch(connection, quiz_answers, rows, **shared)
-    if all(mark.correct for mark in marks.values()):
-        people.advance(connection, person.id, Stage.QUIZ, Stage.TASK)
 
 
 def pass_pause(

@@ -8,7 +8,14 @@ from datetime import timedelta
 
 from sqlalchemy import Connection, and_, bindparam, func, or_, select
 
-from app.storage.people import BEFORE_THE_TASK, NOT_EXCLUDED, PRESENT, Stage
+from app.storage.people import (
+    BEFORE_THE_TASK,
+    NOT_EXCLUDED,
+    PARTICIPANTS,
+    PRESENT,
+    Participant,
+    Stage,
+)
 from app.storage.studies import Wave
 from app.storage.tables.base import now
 from app.storage.tables.people import participants
@@ -49,7 +56,7 @@ _USABLE = _ASSIGNED.where(
         participants.c.last_seen_at > bindparam("recently"),
     ),
 )
-_ENROL = participants.insert().returning(participants.c.id)
+_ENROL = participants.insert().returning(*PARTICIPANTS.selected_columns)
 
 
 def places_taken(connection: Connection, study: Study, *, is_test: bool = False) -> dict[str, int]:
@@ -105,8 +112,8 @@ def enrol(
     device: str,
     is_test: bool,
     condition: str | None = None,
-) -> int:
-    """Add a participant and return their ID. The caller holds the wave's lock."""
+) -> Participant:
+    """Add a participant. The caller holds the wave's lock."""
     order = _enrolled(connection, wave, is_test=is_test) + 1
     cell, block_order = _assign(connection, study, wave, order, is_test, condition)
     moment = now()
@@ -128,8 +135,7 @@ def enrol(
         "consented_at": moment,
         "last_seen_at": moment,
     }
-    person_id: int = connection.execute(_ENROL, person).scalar_one()
-    return person_id
+    return Participant(*connection.execute(_ENROL, person).one())
 
 
 def _assign(

@@ -1,22 +1,27 @@
 """The database: snapshots to read, and durable transactions to write."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TypeVar
+from typing import Any, TypeVar
 
+from gevent.monkey import is_module_patched
 from sqlalchemy import URL, Connection, make_url
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from app.config import Config
+from app.storage.group_commit import GroupCommit
 from app.storage.migrate import is_behind, upgrade
 from app.storage.postgresql import BEGIN_SNAPSHOT, PostgresqlWriter, postgresql_engine
 from app.storage.sqlite import SqliteWriter, copy_read_only, sqlite_engine
 from teaching.errors import InputError
 
 Result = TypeVar("Result")
+
+PAGES_A_COMMIT = 25
+"""More would keep steps, and other instances, waiting."""
 
 
 class Database:
@@ -25,6 +30,7 @@ class Database:
         self.is_sqlite = url.get_backend_name() == "sqlite"
         self._engine = sqlite_engine(url) if self.is_sqlite else postgresql_engine(url)
         self._writer = SqliteWriter(url) if self.is_sqlite else PostgresqlWriter(self._engine)
+        self._crowd = GroupCommit(self._write_all, PAGES_A_COMMIT)
 
     def look(self) -> Connection:
         """To read with no snapshot, which is cheaper: each query sees what is committed by then."""
@@ -32,10 +38,13 @@ class Database:
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
-        """One snapshot. It never blocks a writer, and is never committed."""
+        """One snapshot. It never blocks a writer, and never writes."""
         with self.look() as connection:
             connection.exec_driver_sql("BEGIN" if self.is_sqlite else BEGIN_SNAPSHOT)
             yield connection
+            if not self.is_sqlite:
+                # At a rollback, the driver would forget its prepared statements.
+                connection.commit()
 
     def write(self, work: Callable[[Connection], Result]) -> Result:
         """Run `work` in one transaction, and return once that is on disk.
@@ -45,15 +54,23 @@ class Database:
         with self._writer.begin() as connection:
             return work(connection)
 
-    def write_one(self, statement: Callable[[Connection], Result]) -> Result:
-        """As `write`, for work that is a single statement, and so a transaction by itself."""
-        with self._writer.begin() if self.is_sqlite else self.look() as connection:
-            return statement(connection)
+    def write_together(self, work: Callable[[Connection], Result]) -> Result:
+        """As `write`, for the little that each of a crowd writes on its way through the pages.
+
+        They share transactions, so `work` may be run again, and cannot use the request.
+        """
+        result: Result = (
+            self._crowd.submit(work) if is_module_patched("socket") else self.write(work)
+        )
+        return result
 
     def close(self) -> None:
         """Let go of every connection and thread. The next use opens them again."""
         self._engine.dispose()
         self._writer.dispose()
+
+    def _write_all(self, works: Sequence[Callable[[Connection], Any]]) -> list[Any]:
+        return self.write(lambda connection: [work(connection) for work in works])
 
 
 def open_database(config: Config, *, create: bool = False) -> Database:

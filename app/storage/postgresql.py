@@ -8,7 +8,7 @@ from sqlalchemy import URL, Connection, Engine, create_engine, event
 from sqlalchemy.exc import DisconnectionError
 
 CONNECT_SECONDS = 5
-BEGIN_SNAPSHOT = "BEGIN ISOLATION LEVEL REPEATABLE READ"
+BEGIN_SNAPSHOT = "BEGIN ISOLATION LEVEL REPEATABLE READ, READ ONLY"
 
 
 def postgresql_engine(url: URL) -> Engine:

@@ -4,14 +4,13 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
-import gevent
 import orjson
-from gevent.event import AsyncResult
 from sqlalchemy import Connection, bindparam, select
-from sqlalchemy.exc import IntegrityError, OperationalError
+from sqlalchemy.exc import IntegrityError
 
 from app.storage import people
 from app.storage.database import Database
+from app.storage.group_commit import GroupCommit
 from app.storage.logs import Log
 from app.storage.people import PRESENT, Stage
 from app.storage.statements import insert_batch
@@ -20,7 +19,7 @@ from app.storage.tables.people import participants
 from app.storage.tables.responses import dogs
 from teaching.tasks.play import Outcome
 
-MAX_BATCH = 500
+STEPS_A_COMMIT = 500
 
 
 class Finished(NamedTuple):
@@ -115,43 +114,17 @@ def _row(person_id: int, finished: Finished) -> _RoundRow:
 
 
 class StepWriter:
-    """Group commit: the steps that arrive during one commit all share the next."""
-
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._waiting: list[tuple[Step, AsyncResult[bool]]] = []
-        self._draining = False
+        self._group = GroupCommit(self._commit, STEPS_A_COMMIT)
 
     def save(self, step: Step) -> bool:
         """Wait until the step is on disk. False if the log has no place for it any more."""
-        saved: AsyncResult[bool] = AsyncResult()
-        self._waiting.append((step, saved))
-        if not self._draining:
-            self._draining = True
-            gevent.spawn(self._drain)
-        return bool(saved.get())
-
-    def _drain(self) -> None:
         try:
-            while self._waiting:
-                batch, self._waiting = self._waiting[:MAX_BATCH], self._waiting[MAX_BATCH:]
-                self._commit(batch)
-        finally:
-            self._draining = False
+            return self._group.submit(step)
+        except (IntegrityError, NotInTaskError):
+            return False
 
-    def _commit(self, batch: list[tuple[Step, "AsyncResult[bool]"]]) -> None:
-        try:
-            self._database.write(partial(append, steps=[step for step, _ in batch]))
-        except Exception as error:
-            # Unless the database itself is in trouble, halve the batch to find the row at fault.
-            if len(batch) > 1 and not isinstance(error, OperationalError):
-                self._commit(batch[: len(batch) // 2])
-                self._commit(batch[len(batch) // 2 :])
-            elif isinstance(error, IntegrityError | NotInTaskError):
-                batch[0][1].set(False)
-            else:
-                for _, saved in batch:
-                    saved.set_exception(error)
-        else:
-            for _, saved in batch:
-                saved.set(True)
+    def _commit(self, steps: Sequence[Step]) -> list[bool]:
+        self._database.write(partial(append, steps=steps))
+        return [True] * len(steps)

@@ -33,10 +33,11 @@ log = logging.getLogger(__name__)
 def address_key() -> str:
     """What stands for this request's address."""
     address = request.remote_addr or ""
-    with suppress(ValueError):
-        parsed = IPv6Address(address)
-        # One subscriber has a whole IPv6 network to choose addresses from.
-        address = str(parsed.ipv4_mapped or IPv6Network((int(parsed), 64), strict=False))
+    if ":" in address:
+        with suppress(ValueError):
+            parsed = IPv6Address(address)
+            # One subscriber has a whole IPv6 network to choose addresses from.
+            address = str(parsed.ipv4_mapped or IPv6Network((int(parsed), 64), strict=False))
     return current_lab().sign("address", address)
 
 

@@ -24,8 +24,10 @@ log = logging.getLogger(__name__)
 def init_web(app: Flask) -> None:
     app.config["MAX_CONTENT_LENGTH"] = app.config["MAX_FORM_MEMORY_SIZE"] = MAX_FORM_BYTES
     app.config["COMPRESS_ALGORITHM"] = ["br", "gzip"]
-    # A page is a few kilobytes at any level, and this one takes a third of the default's time.
+    # A page is a few kilobytes at any level, and these take a third of the default's time.
     app.config["COMPRESS_BR_LEVEL"] = 2
+    app.config["COMPRESS_BR_WINDOW"] = 16
+    app.config["COMPRESS_EVALUATE_CONDITIONAL_REQUEST"] = False
     Compress(app)
     init_static(app)
     app.before_request(_note_start)
@@ -49,7 +51,7 @@ def _note_start() -> None:
 
 def _require_whole_form() -> None:
     """Werkzeug parses whatever came before a cut or the limit, which may be half an answer."""
-    if request.mimetype == "application/x-www-form-urlencoded":
+    if request.method == "POST" and request.mimetype == "application/x-www-form-urlencoded":
         received = len(request.get_data())
         if request.content_length is None and received == request.max_content_length:
             raise RequestEntityTooLarge

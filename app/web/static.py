@@ -1,12 +1,14 @@
 """Static files: read once, compressed once, and cached under an address that names their content.
 
 The content's hash is a folder in the address, so one script's relative import of another gets the
-same release's. A newcomer needs few requests: scripts come bundled, and a task's styles as one.
+same release's. A newcomer needs few requests: scripts come bundled, a folder's styles as one,
+and the icon within the page.
 """
 
 import gzip
 import json
 import re
+from base64 import b64encode
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from functools import cache, lru_cache
@@ -35,6 +37,8 @@ def init_static(app: Flask) -> None:
             values["filename"] = f"{files.edition}/{values['filename']}"
 
     app.url_defaults(add_edition)
+    icon = Path(app.static_folder or "", "icon.svg").read_bytes()
+    app.jinja_env.globals["icon"] = f"data:image/svg+xml;base64,{b64encode(icon).decode()}"
     app.view_functions["static"] = lambda filename: abort(404)
     app.wsgi_app = files  # type: ignore[method-assign]
 
@@ -71,7 +75,7 @@ def _load(folder: Path) -> tuple[str, dict[str, tuple[bytes, str]]]:
     """The edition, and each file's content and type."""
     paths = sorted(filter(Path.is_file, folder.rglob("*")))
     contents = {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
-    contents |= _fresh_bundles(contents) | _task_styles(contents)
+    contents |= _fresh_bundles(contents) | _joined_styles(contents)
     # Python's own table, since the Windows registry often calls a script plain text.
     types = MimeTypes()
     files, digest = {}, sha256()
@@ -91,11 +95,11 @@ def _fresh_bundles(contents: Mapping[str, bytes]) -> dict[str, bytes]:
     }
 
 
-def _task_styles(contents: Mapping[str, bytes]) -> dict[str, bytes]:
-    """`tasks/KIND/all.css` is every sheet in that folder, in the order of their names."""
+def _joined_styles(contents: Mapping[str, bytes]) -> dict[str, bytes]:
+    """`all.css` is every sheet in its folder, in the order of their names."""
     joined = defaultdict[str, bytes](bytes)
     for name, content in contents.items():
-        if sheet := re.fullmatch(r"(tasks/\w+)/[^/]+\.css", name):
+        if sheet := re.fullmatch(r"(.+)/[^/]+\.css", name):
             joined[f"{sheet[1]}/all.css"] += content
     return joined
 

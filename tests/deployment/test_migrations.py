@@ -37,16 +37,17 @@ def describe(connection):
     }
 
 
-def test_the_migrations_build_exactly_the_models(database):
+def test_the_migrations_build_exactly_the_models_as_a_new_database_has_them(database):
     def compare(connection):
+        created = describe(connection)
+        metadata.drop_all(connection)
+        connection.execute(text("DROP TABLE alembic_version"))
+        command.upgrade(alembic_config(connection), "head")
         options = {"compare_type": True, "compare_server_default": True}
         assert (
             compare_metadata(MigrationContext.configure(connection, opts=options), metadata) == []
         )
-        migrated = describe(connection)
-        metadata.drop_all(connection)
-        metadata.create_all(connection)
-        assert migrated == describe(connection)
+        assert describe(connection) == created
 
     database.write(compare)
 

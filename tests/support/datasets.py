@@ -46,7 +46,7 @@ def play(database, study, teacher="noisy", *, stop_after=None, survey=None, is_t
             device="desktop",
             is_test=is_test,
             condition=row.get("condition"),
-        )
+        ).id
         this = participants.c.id == who
         connection.execute(participants.update().where(this).values(seed=who, stage="quiz"))
         person = people.find(connection, "id", who)

@@ -11,7 +11,7 @@ from typing import Any
 
 from app.admin.tasks import part_of
 from app.admin.tasks.remarks import Remarks, StepColumn
-from app.processes import answer_questions, give_way
+from app.processes import answer_questions
 from teaching.errors import InputError
 from teaching.plugins import running
 from teaching.tasks.design import Design, Round
@@ -111,5 +111,4 @@ def answer(question: list[Any]) -> dict[str, Any]:
 
 
 if __name__ == "__main__":
-    give_way(5)
-    answer_questions(answer)
+    answer_questions(answer, niceness=5)

@@ -115,7 +115,7 @@ def _enrol(connection: Connection, lab: Lab, rng: Random, condition: str) -> Par
         device=rng.choices(("desktop", "phone", "tablet"), (16, 3, 1))[0],
         is_test=False,
         condition=condition,
-    )
+    ).id
     theirs = participants.update().where(participants.c.id == person_id)
     connection.execute(theirs, {"seed": rng.randrange(SEEDS)})
     external_id = f"simulated-{person_id:05}"
