@@ -46,10 +46,12 @@ class Tool:
 CADDY = Tool(("caddy",), conda="caddy")
 CHROMIUM = Tool(("chromium", "chromium-browser", "google-chrome"), debian="chromium")
 COMPOSE = Tool(("docker-compose",), conda="docker-compose")
+# Chromium without the window around the page, which costs more than most tests.
+HEADLESS = Tool(("chromium-headless-shell",), debian="chromium-headless-shell")
 NODE = Tool(("npm",), conda="nodejs")
 POSTGRESQL = Tool(("initdb",), conda="postgresql")
 VALKEY = Tool(("valkey-server", "redis-server"), conda="valkey-server")
-NEEDED = (CADDY, CHROMIUM, COMPOSE, NODE, POSTGRESQL, VALKEY)
+NEEDED = (CADDY, CHROMIUM, COMPOSE, HEADLESS, NODE, POSTGRESQL, VALKEY)
 
 CHROMEDRIVER = Tool(("chromedriver",), debian="chromium-driver")
 FIREFOX = Tool(("firefox-esr", "firefox"), debian="firefox-esr")
@@ -67,7 +69,7 @@ def main() -> None:
         install_from_debian(missing)
     if missing := [tool.conda for tool in lacking if tool.conda]:
         install_from_conda_forge(missing)
-    if not CHROMIUM.path:
+    if not (CHROMIUM.path and HEADLESS.path):
         subprocess.run([sys.executable, "-m", "playwright", "install", "chromium"], check=True)
 
 

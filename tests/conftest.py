@@ -1,4 +1,4 @@
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from itertools import count
 
 import pytest
@@ -10,6 +10,7 @@ from app.lab import start_lab
 from app.payments.prolific.draft import require_pay_as_published
 from app.storage.database import open_database
 from app.study.loading import build_study
+from tests.support.nursery import Nursery
 from tests.support.postgres import Postgres
 from tests.support.servers import Server
 
@@ -31,6 +32,12 @@ def no_real_database(monkeypatch):
     monkeypatch.delenv("PAWLAB_DATA", raising=False)
     for name in ("PROLIFIC_API_TOKEN", "SONA_CREDIT_URL", "CONNECT_COMPLETION_URL"):
         monkeypatch.delenv(name, raising=False)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def nursery():
+    with closing(Nursery()) as Server.nursery:
+        yield
 
 
 @pytest.fixture(scope="session")

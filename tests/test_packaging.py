@@ -31,7 +31,7 @@ def test_a_built_wheel_serves_the_study_from_outside_the_checkout(installed, tmp
     where = [sys.executable, "-c", "from app.resources import ROOT; print(ROOT)"]
     assert Path(subprocess.check_output(where, text=True).strip()) == installed / "app"
 
-    with Server(tmp_path / "study", "quiz = []") as server:
+    with Server(tmp_path / "study", "quiz = []", program=PAWLAB) as server:
         visitor = Visitor(server.url).reach_task()
         scripts = re.search(r"/static/\w+/", visitor.response.text).group()
         assert httpx.get(f"{server.url}{scripts}vendor/socket.io.esm.min.js").is_success
@@ -46,7 +46,7 @@ def test_a_built_wheel_serves_the_study_from_outside_the_checkout(installed, tmp
 def test_a_labs_own_task_goes_from_init_through_a_browser_to_a_report(page, tmp_path):
     subprocess.run([*PAWLAB, "init", "robots", "--template", "own-task"], check=True)
     study = tmp_path / "robots" / "study.toml"
-    with Server(study.parent, study.read_text()) as server:
+    with Server(study.parent, study.read_text(), program=PAWLAB) as server:
         page.goto(server.link)
         teach_every_robot(page)
         assert server.command("export", "export").returncode == 0

@@ -5,7 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import TextIO
 
@@ -111,6 +111,7 @@ def _named(path: Path, header: Header, cells: pd.DataFrame, known: dict[int, str
     return cells[list(known)].rename(columns=known)
 
 
+@lru_cache(maxsize=4096)
 def column_name(heading: str) -> str:
     """A heading as the export spells it: `Next Tile`, `nextTile` and `next-tile` are one name."""
     words = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])", "_", unicodedata.normalize("NFKC", heading))

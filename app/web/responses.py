@@ -42,7 +42,8 @@ def init_web(app: Flask) -> None:
 
 def trust_proxies(app: Flask, proxies: int) -> None:
     """Believe what the nearest `proxies` say of the client's address and scheme, and no others."""
-    app.wsgi_app = ProxyFix(app.wsgi_app, x_for=proxies, x_proto=proxies)  # type: ignore[method-assign]
+    if proxies:
+        app.wsgi_app = ProxyFix(app.wsgi_app, x_for=proxies, x_proto=proxies)  # type: ignore[method-assign]
 
 
 def _note_start() -> None:

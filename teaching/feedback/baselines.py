@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import lru_cache, wraps
 from itertools import accumulate
-from typing import TypeVar
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from teaching.feedback.days import DaysTask
 from teaching.feedback.garden import Garden
@@ -104,10 +104,13 @@ class Baseline:
         return limit_warning(self.teacher, self.success, "dogs", len(self.trained_by_step))
 
 
+More = ParamSpec("More")
 Result = TypeVar("Result")
 
 
-def per_task(compute: Callable[[DogTask], Result]) -> Callable[[DogTask], Result]:
+def per_task(
+    compute: Callable[Concatenate[DogTask, More], Result],
+) -> Callable[Concatenate[DogTask, More], Result]:
     """Remember recent results, even for a researcher's learner that cannot be hashed."""
 
     class Identity:
@@ -120,12 +123,13 @@ def per_task(compute: Callable[[DogTask], Result]) -> Callable[[DogTask], Result
         def __eq__(self, other: object) -> bool:
             return isinstance(other, Identity) and self.task == other.task
 
-    remembered = lru_cache(maxsize=128)(lambda identity: compute(identity.task))
+    @lru_cache(maxsize=128)
+    def remembered(identity: Identity, *more: Any, **named: Any) -> Result:
+        return compute(identity.task, *more, **named)
 
     @wraps(compute)
-    def look_up(task: DogTask) -> Result:
-        result: Result = remembered(Identity(task))
-        return result
+    def look_up(task: DogTask, /, *more: Any, **named: Any) -> Result:
+        return remembered(Identity(task), *more, **named)
 
     return look_up
 

@@ -4,6 +4,7 @@ from random import Random
 from statistics import fmean
 from typing import NamedTuple
 
+from teaching.feedback.baselines import per_task
 from teaching.feedback.simulation import estimate_share, train_dogs
 from teaching.feedback.teachers import make_teacher
 from teaching.feedback.training import DogTask
@@ -26,6 +27,7 @@ class Rate(NamedTuple):
     """The mean over all dogs, a failed one at the limit."""
 
 
+@per_task
 def no_model_rates(task: DogTask, budget: int = 12_000, seed: int = 0) -> dict[str, Rate]:
     """Each teacher's success, from about `budget` simulated steps.
 

@@ -80,7 +80,7 @@ def test_a_hit_finishes_in_a_cross_site_frame_with_no_cookies_or_storage(
     blocked = {"profile": {"default_content_setting_values": {"cookies": 2}}}
     (tmp_path / "profile" / "Default").mkdir(parents=True)
     (tmp_path / "profile" / "Default" / "Preferences").write_text(json.dumps(blocked))
-    options = launch_options(playwright) | LAPTOP | {"reduced_motion": "reduce"}
+    options = launch_options(with_profile=True) | LAPTOP | {"reduced_motion": "reduce"}
 
     with playwright.chromium.launch_persistent_context(tmp_path / "profile", **options) as context:
         context.set_default_timeout(PATIENCE_MS)

@@ -4,15 +4,14 @@ Playwright runs an event loop for as long as the browser is open, so the browser
 Within such a module, run asyncio code in a thread or a subprocess.
 """
 
-import shutil
-import subprocess
-import sys
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
+
+from scripts.test_tools import CHROMIUM, HEADLESS
 
 ROOT = Path(__file__).parents[2]
 AXE = ROOT / "node_modules" / "axe-core" / "axe.min.js"
@@ -29,36 +28,15 @@ LOOPBACK_ONLY = [
     "--no-proxy-server",
 ]
 
-UNWANTED = [
-    # The address bar's pop-ups would triple the cost of each new page.
-    "WebUIOmniboxAimPopup",
-    "WebUIOmniboxPopup",
-    # Naming any feature replaces Playwright's own list. These entries of it keep a run steady.
-    "AvoidUnnecessaryBeforeUnloadCheckSync",
-    "DestroyProfileOnBrowserClose",
-    "HttpsUpgrades",
-    "MediaRouter",
-    "OptimizationHints",
-    "PaintHolding",
-]
-
 expect.set_options(timeout=PATIENCE_MS)
 
 
-def launch_options(playwright):
-    """Chromium from PATH, or else Playwright's own, which is installed on first use."""
-    names = ("chromium", "chromium-browser", "google-chrome")
-    found = next(filter(None, map(shutil.which, names)), None)
-    if not found and not Path(playwright.chromium.executable_path).exists():
-        subprocess.run([sys.executable, "-m", "playwright", "install", "chromium"], check=True)
-    return {
-        "executable_path": found or playwright.chromium.executable_path,
-        "args": [*LOOPBACK_ONLY, "--disable-gpu", f"--disable-features={','.join(UNWANTED)}"],
-    }
-
-
-def launch(playwright):
-    return playwright.chromium.launch(**launch_options(playwright))
+def launch_options(*, with_profile=False):
+    """The system's Chromium, or else Playwright's own. Only the whole browser reads a profile."""
+    program = {"executable_path": (CHROMIUM if with_profile else HEADLESS).path}
+    if with_profile and not CHROMIUM.path:
+        program = {"channel": "chromium"}
+    return program | {"args": [*LOOPBACK_ONLY, "--disable-gpu"]}
 
 
 @pytest.fixture(scope="module")
@@ -69,7 +47,7 @@ def playwright():
 
 @pytest.fixture(scope="module")
 def browser(playwright):
-    chromium = launch(playwright)
+    chromium = playwright.chromium.launch(**launch_options())
     yield chromium
     chromium.close()
 

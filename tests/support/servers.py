@@ -56,7 +56,10 @@ def clean_environment(**settings):
 class Server:
     """Serves `study`, the text of a study file, from `folder`."""
 
-    def __init__(self, folder, study="", database_url=None, environment=None, program=PAWLAB):
+    nursery = None
+    """Set for a test session. Without one, as in benchmarks, each server starts from nothing."""
+
+    def __init__(self, folder, study="", database_url=None, environment=None, program=None):
         self.program = program
         folder.mkdir(parents=True, exist_ok=True)
         self.folder = folder
@@ -76,9 +79,15 @@ class Server:
 
     def launch(self):
         arguments = ["--study", self.study_file, "--data", self.data_dir, "--port", str(self.port)]
+        self.log_file.touch()
+        if self.nursery and not self.program:
+            self.process = self.nursery.start(
+                ["serve", *arguments], self.environment, self.log_file
+            )
+            return self
         with self.log_file.open("a") as log:
             self.process = subprocess.Popen(
-                [*self.program, "serve", *arguments],
+                [*(self.program or PAWLAB), "serve", *arguments],
                 env=self.environment,
                 stdout=log,
                 stderr=log,
@@ -98,6 +107,8 @@ class Server:
         """`kill -9` of the server and its worker."""
         with suppress(ProcessLookupError):
             os.killpg(self.process.pid, signal.SIGKILL)
+        # One that has only just been forked has no group of its own yet.
+        self.process.kill()
         self.process.wait()
         wait_until(lambda: not is_listening(self.port))
 
@@ -158,4 +169,7 @@ class Server:
     def _is_ready(self):
         assert self.process.poll() is None, self.log
         with suppress(httpx.TransportError):
-            return httpx.get(f"{self.url}/healthz", verify=False, trust_env=False).is_success
+            return (
+                is_listening(self.port)
+                and httpx.get(f"{self.url}/healthz", verify=False, trust_env=False).is_success
+            )
