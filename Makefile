@@ -16,7 +16,7 @@ demo: .venv/installed
 	$(BIN)/pawlab demo $(ARGS)
 
 test: tools
-	$(BIN)/pytest --numprocesses 4 --dist loadfile $(ARGS)
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses 4 --dist loadfile $(ARGS)
 
 browsers: tools
 	$(BIN)/python scripts/test_tools.py --browsers

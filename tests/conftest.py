@@ -1,3 +1,4 @@
+import gc
 from contextlib import ExitStack, closing
 from itertools import count
 
@@ -24,6 +25,12 @@ settings.register_profile(
     suppress_health_check=list(HealthCheck),
 )
 settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    # As in the server: the collector need not walk every library between tests.
+    gc.freeze()
+    gc.set_threshold(20_000, 10, 100)
 
 
 @pytest.fixture(autouse=True)

@@ -56,9 +56,16 @@ def scale_sentences(results: Results) -> Iterator[str]:
 
 def question_sentences(results: Results) -> Iterator[str]:
     """For the Method."""
-    scales = [answers for answers, _ in _scales(results)][:MOST_IN_TEXT]
-    for in_task, opening in ((True, "During the task, participants"), (False, "Participants also")):
-        if clauses := [_described(each) for each in scales if each.in_task == in_task]:
+    during = [each for each in results.survey if each.in_task]
+    scales = [each for each, _ in _scales(results) if not each.in_task]
+    for opening, found in (
+        ("During the task, participants", during),
+        ("Participants also", scales),
+    ):
+        clauses = list(map(_described, found[:MOST_IN_TEXT]))
+        if more := len(found) - len(clauses):
+            clauses.append(f"and {counted(more, 'more question')}")
+        if clauses:
             yield f"{opening} answered {'; '.join(clauses)}."
     asked = (
         x for study in results.studies for x in (*study.survey.values(), *study.ratings.values())
@@ -68,5 +75,7 @@ def question_sentences(results: Results) -> Iterator[str]:
 
 
 def _described(answers: Answers) -> str:
-    ends = answers.about.removeprefix("From ").partition(". ")[0].removesuffix(".")
-    return f"“{answers.prompt}” ({answers.question}), from {ends}"
+    named = f"“{answers.prompt}” ({answers.question})"
+    if not answers.about.startswith("From "):
+        return named
+    return f"{named}, f{answers.about[1:].partition('. ')[0].removesuffix('.')}"

@@ -44,9 +44,11 @@ _FRACTION = click.FloatRange(0, 1, min_open=True, max_open=True)
     help="Rounds for a participant in a condition. Default: the study's, or 3.",
 )
 @study_option
-@click.option("--alpha", type=click.FloatRange(1e-6, 0.5), default=0.05)
+@click.option(
+    "--alpha", type=click.FloatRange(1e-6, 0.5), default=0.05, help="The level of each test."
+)
 @click.option("--simulations", type=click.IntRange(20, 100_000), default=1000, help="At each size.")
-@click.option("--seed", type=click.IntRange(0), default=0)
+@click.option("--seed", type=click.IntRange(0), default=0, help="Fixes every simulation.")
 @click.option(
     "--curve",
     type=click.Path(dir_okay=False, path_type=Path),

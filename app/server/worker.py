@@ -26,7 +26,7 @@ class Worker(GeventWorker):  # type: ignore[misc]
     def run(self) -> None:
         self._requests = Requests()
         # A request reads some thirty settings, and each would be found by a failed search first.
-        vars(self.cfg).update({name: each.get() for name, each in self.cfg.settings.items()})
+        self.cfg.__dict__.update({name: each.get() for name, each in self.cfg.settings.items()})
         (listener,) = self.sockets
         listener.setblocking(True)
         server = StreamServer(

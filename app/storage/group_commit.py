@@ -1,7 +1,7 @@
 """Group commit: the writes that arrive during one commit all share the next."""
 
 from collections.abc import Callable, Sequence
-from typing import Generic, TypeVar
+from typing import Generic, TypeVar, cast
 
 import gevent
 from gevent.event import AsyncResult
@@ -26,7 +26,7 @@ class GroupCommit(Generic[Item, Result]):
         if not self._draining:
             self._draining = True
             gevent.spawn(self._drain)
-        return outcome.get()
+        return cast(Result, outcome.get())
 
     def _drain(self) -> None:
         try:

@@ -38,7 +38,7 @@ def init_static(app: Flask) -> None:
 
     app.url_defaults(add_edition)
     icon = Path(app.static_folder or "", "icon.svg").read_bytes()
-    app.jinja_env.globals["icon"] = f"data:image/svg+xml;base64,{b64encode(icon).decode()}"
+    app.jinja_env.globals["logo"] = f"data:image/svg+xml;base64,{b64encode(icon).decode()}"
     app.view_functions["static"] = lambda filename: abort(404)
     app.wsgi_app = files  # type: ignore[method-assign]
 

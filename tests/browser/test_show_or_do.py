@@ -12,6 +12,7 @@ from app.study.templates import write_template
 from teaching.demonstration.meadow.showing import best_showing
 from teaching.demonstration.meadow.world import COLOURS, MOVES
 from tests.support.browser import PHONE, accessibility_violations
+from tests.support.dashboard import sign_in
 from tests.support.faults import Crowd, run_command
 from tests.support.servers import Server
 from tests.support.visitor import Visitor
@@ -88,7 +89,7 @@ def test_a_phone_crosses_by_touch_mouse_and_keyboard_and_a_reload_loses_nothing(
     expect(page.locator("#bonus")).to_contain_text(f"${0.02 * (rounds[2].score + 10):.2f}")
 
 
-def test_the_best_showing_goes_through_the_socket_and_a_bad_move_changes_nothing(server):
+def test_the_best_showing_goes_through_the_socket_and_into_a_replay(server, page):
     visitor = Visitor(server.url).join(f"{server.test_link}&condition=show").submit()
     with visitor.submit(**RIGHT_ANSWERS).socket() as socket:
         assert "leave the meadow" in socket.give("left")["error"]
@@ -106,6 +107,14 @@ def test_the_best_showing_goes_through_the_socket_and_a_bad_move_changes_nothing
         "SELECT cells FROM dogs ORDER BY participant_id DESC, dog DESC LIMIT 1"
     )
     assert json.loads(cells)["belief"] == best.belief
+
+    [(person,)] = server.rows(
+        "SELECT pseudonym FROM participants WHERE token = :t", t=visitor.token
+    )
+    sign_in(page, server).goto(f"{server.url}/admin/participants/{person}/rounds#round-3")
+    expect(page.locator("figcaption")).to_contain_text(" ".join(best.route))
+    expect(page.locator("#sum")).to_contain_text("Shortfall 0.000")
+    expect(page.locator("#steps tr").last).to_contain_text(f"{best.belief:.3f}")
 
 
 def test_bots_outlast_a_kill_and_their_routes_reach_the_report(server, tmp_path):

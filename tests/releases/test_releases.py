@@ -14,7 +14,7 @@ from app.config import Config
 from app.storage.database import Database, open_database
 from app.storage.database import database_url as url_of
 from app.study.loading import load_study
-from tests.releases.make import RELEASES, pawlab, read_tables
+from tests.releases.make import RELEASES, pawlab, plain_answer, read_tables
 from tests.support.dashboard import csrf_token
 from tests.support.servers import Server
 from tests.support.visitor import Visitor
@@ -36,6 +36,10 @@ def expected(release):
 def tables_as_written(release):
     with closing(Database(url_of(Config(release / "data")))) as database:
         return read_tables(database)
+
+
+def trials_in(tables):
+    return tables["trials"] + tables.get("task_trials", [])
 
 
 def holds(new, old):
@@ -84,14 +88,15 @@ def test_a_template_keeps_its_hash_unless_what_people_meet_changed(
 def test_the_database_migrates_with_every_value_kept(release):
     written = tables_as_written(release)
     del written["alembic_version"]
-    assert all(written[table] for table in ("trials", "survey_answers", "accounts", "payments"))
+    assert trials_in(written)
+    assert all(written[table] for table in ("survey_answers", "accounts", "payments"))
     with closing(open_database(Config(release / "data"))) as database:
         assert holds(read_tables(database), written)
 
 
 def test_the_export_verifies_and_can_be_analysed(release):
-    place, trials = Config(release / "data"), len(tables_as_written(release)["trials"])
-    named = [f"--learner={file}" for file in release.glob("export/materials/learners/*/*")]
+    place, trials = Config(release / "data"), len(trials_in(tables_as_written(release)))
+    named = [f"--learner={file}" for file in release.glob("export/materials/**/*.py")]
     verified = pawlab(place, "verify", release / "export", "--json", *named)
     assert json.loads(verified)["trials"] == trials
     assert read_dataset(release / "export").simulated
@@ -99,11 +104,18 @@ def test_the_export_verifies_and_can_be_analysed(release):
     assert "success" in json.loads((release / "report" / "results.json").read_text())
 
 
+@pytest.mark.parametrize("export", sorted(RELEASES.glob("*-exports/*")), ids=lambda path: path.name)
+def test_every_other_kind_of_task_replays_as_it_did(export, tmp_path):
+    verified = json.loads(pawlab(Config(tmp_path), "verify", export, "--json"))
+    assert verified["trials"] == len(read_dataset(export).trials) > 0
+
+
 def test_the_backup_restores_and_exports_the_same_rows(release, config, tmp_path):
     pawlab(config, "restore", release / "backup.zip")
     pawlab(config, "export", tmp_path / "export")
     new, old = read_dataset(tmp_path / "export"), read_dataset(release / "export")
-    for table in ("dogs", "trials", "survey", "quiz"):
+    tables = ("rounds", "trials", "survey", "quiz", "ratings")
+    for table in (each for each in tables if getattr(old, each) is not None):
         written = getattr(old, table).dropna(axis="columns", how="all")
         assert_frame_equal(getattr(new, table)[written.columns], written, check_exact=True)
 
@@ -119,14 +131,15 @@ def test_someone_who_was_mid_task_carries_on_and_the_researcher_signs_in(
         visitor = Visitor(server.url).open(f"/p/{midway['token']}")
         with visitor.socket() as socket:
             assert holds(socket.state, midway["state"])
-            socket.finish()
-        assert visitor.reload().kind == "survey"
+            while not (socket.state["done"] or socket.state.get("pause")):
+                assert "error" not in socket.give(plain_answer(socket.state))
+        assert visitor.reload().kind == ("ratings" if "round" in midway["state"] else "survey")
         assert Visitor(server.url).open(f"/join?participant={midway['id']}").kind == "end"
         pawlab(server, "export", release / "later")
         verified = pawlab(
             server, "verify", release / "later", "--json", "--study", release / "study"
         )
-        assert json.loads(verified)["trials"] == len(server.rows("SELECT step FROM trials"))
+        assert json.loads(verified)["trials"] == len(trials_in(read_tables(server.database)))
 
         researcher = Visitor(server.url).open("/admin")
         researcher.submit(csrf_token=csrf_token(researcher.response.text), **expected["account"])

@@ -150,7 +150,7 @@ class Walkthrough:
         return self
 
     def read_instructions(self):
-        self.submit(re.compile("Continue to the quiz|Start training"))
+        self.submit(re.compile("Continue to the quiz|Start the task"))
 
     def take_quiz(self, wrong=()):
         for question in self.texts.quiz:

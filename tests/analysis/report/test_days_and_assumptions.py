@@ -10,6 +10,10 @@ GARDEN = {"drawing": "> > H \n ^ *^ *^ \n S^ *< *^", "bumps": False}
 LABELS = {"Shock": -2, "Nothing": 0, "Treat": 2}
 HO = {"dogs": 1, "garden": GARDEN, "scanner": "hidden", "control": "buttons", "labels": LABELS}
 SCRIPT = ["right left", "up up right left right right"]
+RATINGS = [
+    {"id": "good", "kind": "slider", "prompt": "How good?", "labels": ["Bad", "Good"]},
+    {"id": "alone", "prompt": "Could it go alone?", "options": ["Yes", "No"]},
+]
 
 
 @pytest.fixture(scope="module")
@@ -19,7 +23,8 @@ def days(tmp_path_factory):
         {"name": "script", "learner": {"kind": "scripted", "script": SCRIPT}},
     ]
     folder = tmp_path_factory.mktemp("days") / "export"
-    export = simulated(folder, 8, teacher="praise", conditions=conditions, epsilon=0, **HO)
+    study = HO | {"conditions": conditions, "epsilon": 0, "ratings": RATINGS}
+    export = simulated(folder, 8, teacher="praise", **study)
     return analyze(read_dataset(export))
 
 
@@ -50,6 +55,7 @@ def test_the_method_states_the_days_the_buttons_and_the_script(days):
         "Training lasted 4 days",
         "buttons for “Shock” (−2), “Nothing” (0) and “Treat” (2)",
         "a script that ignored feedback (right left / up up",
+        "“How good?” (good), from 0 (“Bad”) to 100 (“Good”); “Could it go alone?” (alone).",
         "Positive cycles",
     ):
         assert phrase in text

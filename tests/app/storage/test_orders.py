@@ -17,8 +17,7 @@ def enrol(lab, count, first=0):
     def work(connection):
         wave = studies.load_wave(connection, lab.study.wave, lock=True)
         join = partial(assignment.enrol, connection, lab.study, wave, device="desktop")
-        ids = [join(token=f"t{n}", is_test=False) for n in range(first, first + count)]
-        return [people.find(connection, "id", each) for each in ids]
+        return [join(token=f"t{n}", is_test=False) for n in range(first, first + count)]
 
     return lab.database.write(work)
 
