@@ -15,6 +15,10 @@ from typing import Any
 
 from teaching.progress import Progress
 
+PROCESSES = min(os.cpu_count() or 1, 4)
+# The parent is reading the data meanwhile, so there is time to import the slowest backend too.
+FOR_A_REPORT = ("analysis.api", "matplotlib.backends.backend_pdf")
+
 
 @dataclass(frozen=True)
 class Workers:
@@ -53,7 +57,7 @@ ALONE = Workers()
 
 
 @contextmanager
-def start_workers(processes: int) -> Iterator[Workers]:
+def start_workers(processes: int, modules: Sequence[str] = FOR_A_REPORT) -> Iterator[Workers]:
     """Work in this many processes, counting this one. A script needs its `__main__` guard."""
     if processes < 2:
         yield ALONE
@@ -61,7 +65,7 @@ def start_workers(processes: int) -> Iterator[Workers]:
     # Forking is unsafe beside a progress bar's thread, and on macOS.
     context = multiprocessing.get_context("spawn")
     with ProcessPoolExecutor(processes - 1, context, _follow_parent) as pool:
-        yield Workers(pool, [pool.submit(_import_analysis) for _ in range(processes - 1)])
+        yield Workers(pool, [pool.submit(_import, modules) for _ in range(processes - 1)])
 
 
 def _until_empty(take: Callable[[], Any]) -> Iterator[Any]:
@@ -83,11 +87,10 @@ def importing() -> Iterator[None]:
         gc.enable()
 
 
-def _import_analysis() -> None:
-    # The parent is reading the data meanwhile, so there is time for the slowest backend too.
+def _import(modules: Sequence[str]) -> None:
     with importing():
-        import_module("analysis.api")
-        import_module("matplotlib.backends.backend_pdf")
+        for name in modules:
+            import_module(name)
 
 
 def _follow_parent() -> None:

@@ -52,16 +52,44 @@ class Verification:
     """The people whose log does not replay, which is an experiment error."""
     unchecked: dict[str, str]
     """Why each of these conditions could not be replayed."""
-    notes: list[str]
+    substitutions: list[str]
+    """How a file that was named differs from the stored one."""
+    untimed: int
+    """How many took part while the server's clock was set back."""
     trials: int
     """How many trials were recomputed and found to follow."""
+
+    @property
+    def notes(self) -> list[str]:
+        clock = (
+            f"The server's clock was set back while {counted(self.untimed, 'person', 'people')} "
+            "took part, so their durations are empty."
+        )
+        notes = [f"{each} The replay used your file." for each in self.substitutions]
+        return notes + [clock] * bool(self.untimed)
+
+
+def merged(parts: Sequence[Verification]) -> Verification:
+    return Verification(
+        problems=sorted((problem for each in parts for problem in each.problems), key=_place),
+        failed=frozenset(name for each in parts for name in each.failed),
+        unchecked={name: why for each in parts for name, why in each.unchecked.items()},
+        substitutions=list(dict.fromkeys(note for each in parts for note in each.substitutions)),
+        untimed=sum(each.untimed for each in parts),
+        trials=sum(each.trials for each in parts),
+    )
+
+
+def _place(problem: Problem) -> tuple[int, int]:
+    # Second comes the table of rounds, under whatever name its kind gives it.
+    ranks = {"trials": 0, "ratings": 2, "survey": 3, "participants": 4}
+    return ranks.get(problem.table, 1), problem.row
 
 
 def verify_dataset(
     dataset: Dataset,
     learners: Sequence[Path] = (),
     visit: Callable[[Replayed], object] | None = None,
-    progress: Callable[[int, int], None] | None = None,
 ) -> Verification:
     """Replay everyone, running no code but that in the files `learners`.
 
@@ -78,7 +106,7 @@ def verify_dataset(
     checker = _Checker(dataset, dataset.trials, tasks)
     problems, failed, followed = [], set(), 0
     people: Iterator[Any] = dataset.participants.itertuples()
-    for done, person in enumerate(people, 1):
+    for person in people:
         try:
             logs = checker.follow(person)
         except MismatchError as mismatch:
@@ -93,15 +121,13 @@ def verify_dataset(
                 visit(Replayed(person.participant, person.condition, real))
             if fault := _wrong_exclusion(person, real) or _wrong_time(person):
                 problems.append(Problem("participants", person.row, person.participant, fault))
-        if progress:
-            progress(done, len(dataset.participants))
     problems += (Problem(*fault) for fault in answer_faults(dataset))
-    order = ("trials", dataset.kind.keys.rounds, "ratings", "survey", "participants")
-    problems.sort(key=lambda problem: (order.index(problem.table), problem.row))
-    doubts = dict.fromkeys(tasks.substitutes.values())
-    notes = [f"{doubt} The replay used your file." for doubt in doubts]
-    notes += _clock_notes(dataset.participants)
-    return Verification(problems, frozenset(failed), tasks.unchecked, notes, followed)
+    problems.sort(key=_place)
+    substitutions = list(dict.fromkeys(tasks.substitutes.values()))
+    untimed = _count_untimed(dataset.participants)
+    return Verification(
+        problems, frozenset(failed), tasks.unchecked, substitutions, untimed, followed
+    )
 
 
 def _schedule(study: StudySettings, person: Any) -> tuple[Round, ...]:
@@ -199,14 +225,9 @@ def _require_stored_code(study: StudySettings, person: Any, tasks: Tasks, proble
             ) from None
 
 
-def _clock_notes(people: pd.DataFrame) -> list[str]:
+def _count_untimed(people: pd.DataFrame) -> int:
     finishers = people[people["finished_task"] & ~people["exclusion_reason"].isin(WITHDRAWN)]
-    if not (untimed := int(finishers["task_finished_ms"].isna().sum())):
-        return []
-    return [
-        f"The server's clock was set back while {counted(untimed, 'person', 'people')} took part, "
-        "so their durations are empty."
-    ]
+    return int(finishers["task_finished_ms"].isna().sum())
 
 
 def _wrong_time(person: Any) -> str | None:

@@ -1,7 +1,7 @@
 """Replay every log, in parts that can run side by side, and collect the task's scores."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
@@ -9,10 +9,9 @@ import numpy as np
 import pandas as pd
 
 from analysis.dataset.model import Dataset
+from analysis.dataset.parts import in_parts
 from analysis.dataset.replay import Replayed
-from analysis.dataset.verify import Verification, verify_dataset
-
-PEOPLE_PER_JOB = 100
+from analysis.dataset.verify import Verification, merged, verify_dataset
 
 
 @dataclass(frozen=True)
@@ -43,25 +42,12 @@ def replay_jobs(
 ) -> list[Callable[[], Scores]]:
     if dataset.trials is None or not dataset.studies or dataset.lacks_answers:
         return []
-    people = dataset.participants
-    batches = pd.Series(np.arange(len(people)) // PEOPLE_PER_JOB, people["participant"])
-    tables = people, dataset.rounds, dataset.trials
-    parts = [dict(iter(t.groupby(t["participant"].map(batches).to_numpy()))) for t in tables]
-    jobs: list[Callable[[], Scores]] = []
-    for batch in batches.unique():
-        own, rounds, trials = (
-            part.get(batch, table.iloc[:0]) for part, table in zip(parts, tables, strict=True)
-        )
-        some = replace(
-            dataset, participants=own, rounds=rounds, survey=None, ratings=None, quiz=None
-        )
-        jobs.append(partial(_replay, replace(some, trials=None), trials, learners, score))
-    return jobs
+    return [partial(_replay, part, learners, score) for part in in_parts(dataset)]
 
 
-def _replay(
-    dataset: Dataset, trials: pd.DataFrame, learners: Sequence[Path], score: Scorer | None
-) -> Scores:
+def _replay(dataset: Dataset, learners: Sequence[Path], score: Scorer | None) -> Scores:
+    trials = dataset.trials
+    assert trials is not None
     everyone = dataset.participants
     included = set(everyone.loc[everyone["exclusion_reason"] == "", "participant"])
     people: list[dict[str, object]] = []
@@ -80,25 +66,17 @@ def _replay(
                 columns[name] = np.full(len(trials), np.nan)
             columns[name][rows] = values
 
-    replay = verify_dataset(replace(dataset, trials=trials), learners, visit)
+    replay = verify_dataset(dataset, learners, visit)
     steps = pd.DataFrame(columns, trials.index)
     return Scores(replay, pd.DataFrame(people), pd.DataFrame(rounds), steps)
 
 
 def combine(parts: Sequence[Scores]) -> Scores:
-    replays = [part.replay for part in parts]
-    replay = Verification(
-        problems=[problem for each in replays for problem in each.problems],
-        failed=frozenset(name for each in replays for name in each.failed),
-        unchecked={name: why for each in replays for name, why in each.unchecked.items()},
-        notes=list(dict.fromkeys(note for each in replays for note in each.notes)),
-        trials=sum(each.trials for each in replays),
-    )
     people, rounds, trials = (
         pd.concat([getattr(part, name) for part in parts] or [pd.DataFrame()])
         for name in ("people", "rounds", "trials")
     )
-    return Scores(replay, people, rounds, trials)
+    return Scores(merged([part.replay for part in parts]), people, rounds, trials)
 
 
 def replay_notes(dataset: Dataset, replay: Verification, people: pd.DataFrame) -> list[str]:

@@ -1,6 +1,5 @@
 """`pawlab analyze`."""
 
-import os
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -8,7 +7,7 @@ from typing import TYPE_CHECKING
 import click
 
 from analysis.report.folder import require_free
-from analysis.workers import importing, start_workers
+from analysis.workers import PROCESSES, importing, start_workers
 from app.cli.common import json_option, print_json, progress_bar
 from app.cli.export import ending_cleanly
 from app.cli.verify import code_files, learner_option
@@ -47,7 +46,7 @@ if TYPE_CHECKING:
 @click.option(
     "--jobs",
     type=click.IntRange(1, 32),
-    default=min(os.cpu_count() or 1, 4),
+    default=PROCESSES,
     help="How many processes to work in. The default is one for each core, up to 4.",
 )
 @learner_option

@@ -1,14 +1,19 @@
 """`pawlab verify`."""
 
 from dataclasses import asdict
+from functools import partial
 from pathlib import Path
 
 import click
 
+from analysis.workers import PROCESSES, start_workers
 from app.cli.common import json_option, print_json, progress_bar
+from app.cli.export import ending_cleanly
 from teaching.errors import InputError
 
 SHOWN = 10
+BYTES_TO_SHARE = 5_000_000
+"""A smaller export is done before another process has started."""
 
 learner_option = click.option(
     "--learner",
@@ -44,12 +49,22 @@ def verify(
     export: Path, study_file: Path | None, learners: tuple[Path, ...], as_json: bool
 ) -> None:
     """Recompute every trial, outcome and exclusion of EXPORT, and check its row counts."""
-    from analysis.dataset.reading import read_dataset
-    from analysis.dataset.verify import verify_dataset
+    is_big = sum(file.stat().st_size for file in export.glob("data/*.csv")) > BYTES_TO_SHARE
+    with (
+        ending_cleanly(),
+        start_workers(PROCESSES if is_big else 1, ["analysis.dataset.verify"]) as workers,
+        progress_bar("Verifying") as progress,
+    ):
+        from analysis.dataset.parts import in_parts
+        from analysis.dataset.reading import read_dataset
+        from analysis.dataset.verify import merged, verify_dataset
 
-    with progress_bar("Verifying") as progress:
-        dataset = read_dataset(export, allow_damage=True)
-        found = verify_dataset(dataset, [*learners, *code_files(study_file)], progress=progress)
+        dataset, code = (
+            read_dataset(export, allow_damage=True),
+            [*learners, *code_files(study_file)],
+        )
+        jobs = [partial(verify_dataset, part, code) for part in in_parts(dataset)]
+        found = merged(workers.run(jobs, progress))
     faults = [
         *dataset.damage,
         *map(str, found.problems[:SHOWN]),

@@ -4,6 +4,7 @@ The step that brings a pause stores it with the person, and no step is taken unt
 """
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any, Literal, NamedTuple
 
 import orjson
@@ -32,7 +33,7 @@ class Pause(NamedTuple):
 
     def questions(self, study: Study) -> tuple[SurveyQuestion, ...]:
         if self.page == "ratings":
-            return ask(study.ratings, self.all_facts(study))
+            return _ratings(study, self.condition, orjson.dumps(self.facts))
         return pages(study, self.condition).intake if self.page == "intake" else ()
 
     def text(self, study: Study) -> str:
@@ -48,6 +49,11 @@ class Pause(NamedTuple):
 
     def all_facts(self, study: Study) -> dict[str, object]:
         return condition_facts(study, self.condition) | (self.facts or {})
+
+
+@lru_cache(maxsize=4096)
+def _ratings(study: Study, condition: str, facts: bytes) -> tuple[SurveyQuestion, ...]:
+    return ask(study.ratings, condition_facts(study, condition) | (orjson.loads(facts) or {}))
 
 
 def before_the_task(study: Study, first: Round) -> list[Pause]:

@@ -83,6 +83,19 @@ def test_a_changed_cell_is_named_and_fails_only_its_owner(export, table, column,
     assert found.failed == {row["participant"]}
 
 
+def test_a_big_export_is_shared_among_processes_with_the_same_verdict(export, monkeypatch):
+    edit(export, "dogs", 2, median_response_ms="1")
+    last = rows_of(export, "trials")[-1]
+    edit(export, "trials", len(rows_of(export, "trials")) + 1, squirrel=flipped(last["squirrel"]))
+    alone = pawlab("verify", export, "--json").stdout
+    monkeypatch.setattr("app.cli.verify.BYTES_TO_SHARE", 0)
+    monkeypatch.setattr("app.cli.verify.PROCESSES", 2)
+    monkeypatch.setattr("analysis.dataset.parts.PEOPLE_A_PART", 2)
+
+    assert pawlab("verify", export, "--json").stdout == alone
+    assert [each["table"] for each in json.loads(alone)["problems"]] == ["trials", "dogs"]
+
+
 @pytest.mark.parametrize("places", [2, 8])
 def test_rounded_values_get_nobody_excluded_as_an_experiment_error(export, tmp_path, places):
     values = enumerate((float(row["q_left"]) for row in rows_of(export, "trials")), 2)

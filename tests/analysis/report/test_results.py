@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from analysis.api import analyze
-from analysis.results import replaying
+from analysis.dataset import parts
 from teaching.errors import InputError
 from tests.support.datasets import edit, rows_of, simulated
 from tests.support.reports import AS, Q0, page_text
@@ -93,11 +93,25 @@ def test_a_dogs_regret_is_the_sum_over_its_steps(results):
 
 
 def test_replaying_in_parts_changes_nothing(export, results, monkeypatch):
-    monkeypatch.setattr(replaying, "PEOPLE_PER_JOB", 13)
+    monkeypatch.setattr(parts, "PEOPLE_A_PART", 13)
     parted = analyze(export)
 
     assert parted.to_json() == results.to_json()
     pd.testing.assert_frame_equal(parted.trials, results.trials)
+
+
+def test_notes_on_the_replay_are_true_of_the_whole_sample(tmp_path, monkeypatch):
+    monkeypatch.setattr(parts, "PEOPLE_A_PART", 3)
+    check = {"id": "check", "kind": "scale", "prompt": "Choose 4.", "answer": 4}
+    export = simulated(tmp_path / "export", 8, "optimal", conditions=[Q0], survey=[check])
+    edit(export, "survey", 2, answer="3", correct="0")
+    missed = {"attention_misses": "1", "inattentive": "1", "exclusion_reason": "attention"}
+    edit(export, "participants", 2, excluded="1", **missed)
+    for row in (3, 9):
+        edit(export, "participants", row, task_finished_ms="", completed_ms="")
+
+    [note] = analyze(export).notes
+    assert "set back while 2 people took part" in note
 
 
 def test_optimal_teachers_have_no_regret_and_are_fitted_as_planning(tmp_path):
