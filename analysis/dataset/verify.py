@@ -250,6 +250,8 @@ def _wrong_exclusion(person: Any, logs: list[RoundLog] | None) -> str | None:
         idle=person.idle,
         inattentive=getattr(person, "inattentive", False),
     )
+    if person.exclusion_reason == "researcher" and not reason:
+        return "excluded was set to 1 after the export"
     if person.exclusion_reason != reason:
         return differs("exclusion_reason", person.exclusion_reason, reason)
     return None

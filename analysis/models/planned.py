@@ -11,7 +11,7 @@ from analysis.models.coding import Factor
 from analysis.models.contrasts import model_of, weighted_points
 from analysis.models.effects import Differences, Fitted
 from analysis.models.formula import Formula, parse_formula
-from analysis.models.inference import ALPHA, Family, finite
+from analysis.models.inference import ALPHA, Family, finite, listed
 from analysis.models.model import Model, fit_and_describe, unfitted
 from analysis.models.plan import AnalysisPlan, Contrast, Equivalence
 from analysis.models.table import require_columns
@@ -57,15 +57,23 @@ class Findings:
 Fits = Mapping[Formula, tuple[Model, Fitted | None]]
 
 
-def carry_out(plan: AnalysisPlan, tables: Sequence[pd.DataFrame]) -> Findings:
-    """Whatever the plan or the data rule out is given its reason, and stops nothing else."""
+def carry_out(
+    plan: AnalysisPlan, tables: Sequence[pd.DataFrame], barred: Mapping[str, str] | None = None
+) -> Findings:
+    """Whatever the plan or the data rule out is given its reason, and stops nothing else.
+
+    `barred` says why each of some columns may not be used.
+    """
     fits: dict[Formula, tuple[Model, Fitted | None]] = {}
     models = []
     for text in plan.models:
         formula = None
         try:
             formula = parse_formula(text)
-            fits[formula] = fit_and_describe(table_for(formula, tables), formula)
+            table = table_for(formula, tables, barred or {})
+            if missing := [name for name in formula.columns if name not in table]:
+                raise InputError(f"“{text}” was not fitted: the data have no {listed(missing)}.")
+            fits[formula] = fit_and_describe(table, formula)
         except InputError as error:
             if formula is None:
                 models.append(Model(text, text.partition("~")[0].strip(), notes=[str(error)]))
@@ -74,11 +82,20 @@ def carry_out(plan: AnalysisPlan, tables: Sequence[pd.DataFrame]) -> Findings:
         models.append(fits[formula][0])
     contrasts = _corrected([_compare(each, fits) for each in plan.contrasts], plan.correction)
     equivalence = [_compare(each, fits) for each in plan.equivalence]
-    return Findings(models, contrasts, equivalence, planned_tests(plan))
+    untested = {
+        name: ()
+        for name, found in (("contrasts", contrasts), ("equivalence", equivalence))
+        if all(each.p is None for each in found)
+    }
+    return Findings(models, contrasts, equivalence, planned_tests(plan.model_copy(update=untested)))
 
 
-def table_for(formula: Formula, tables: Sequence[pd.DataFrame]) -> pd.DataFrame:
+def table_for(
+    formula: Formula, tables: Sequence[pd.DataFrame], barred: Mapping[str, str]
+) -> pd.DataFrame:
     """The first table that has every column, or else the one that lacks the fewest."""
+    if name := next((each for each in formula.columns if each in barred), None):
+        raise InputError(f"“{formula.text}” was not fitted: {barred[name]}")
     return min(tables, key=lambda table: sum(name not in table for name in formula.columns))
 
 

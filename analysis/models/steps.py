@@ -78,7 +78,7 @@ def fit_steps(
     notes = []
     if missing := [name for name in level_names(dogs["condition"]) if name not in names]:
         notes.append(
-            f"No {noun} was {successful} in {quoted(missing)}, so it has no steps to compare."
+            f"No {noun} was {successful} in {quoted(missing)}, which leaves no steps to compare."
         )
     if len(names) == 1:
         notes.append("Only one condition has any success, so there are no conditions to compare.")

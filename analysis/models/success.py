@@ -238,7 +238,7 @@ def _notes(
             f"Every participant {why}, so the variance between participants cannot be estimated, "
             "and each counts once."
         )
-    elif model.singular:
+    elif model.singular and fitted.logistic:
         notes.append(
             "The variance of success between participants was estimated as zero (a singular fit), "
             "so the estimates equal those of an ordinary logistic regression."

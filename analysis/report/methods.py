@@ -37,7 +37,10 @@ def method(results: Results, chapter: Chapter) -> dict[str, Markup]:
 
 def _rounds(results: Results) -> Iterator[str]:
     words = results.words
-    yield factor_sentence(results.factors, len(results.conditions))
+    if results.is_within and not results.factors:
+        yield f"Over its versions, the study had {len(results.conditions)} conditions."
+    else:
+        yield factor_sentence(results.factors, len(results.conditions))
     done = sorted(set(results.participants[results.keys.rounds].dropna()))
     rounds = f"{done[0]} to " * (len(done) > 1) + counted(done[-1], words.one, words.many)
     designs = [each.design for each in results.studies]

@@ -134,9 +134,10 @@ def _effects(name: str, outcome: str, model: Model, results: Results) -> Table:
         "Difference": difference(model.binary),
         italic("p"): p_value,
     }
+    intervals = ", with 95% confidence intervals" * any(x.low is not None for x in model.effects)
     several = len(model.effects) > len(model.tests)
     note = [
-        f"Differences{' in percentage points' * model.binary}, with 95% confidence intervals.",
+        f"Differences{' in percentage points' * model.binary}{intervals}.",
         "Those of one term are adjusted together, in p and in interval." * several,
         "An interaction is a difference between differences."
         * any(":" in each.term for each in model.effects),
@@ -171,7 +172,7 @@ def _comparisons(name: str, comparisons: Sequence[Comparison], results: Results)
         ),
     }[name]
     notes = [
-        note,
+        note * any(each.p is not None for each in comparisons),
         "A difference of rates is in percentage points." * any(x.binary for x in comparisons),
         *(f"“{each.name}”: {each.note}" for each in comparisons if each.note),
     ]

@@ -109,8 +109,8 @@ def benchmark_table(results: Results) -> Table:
     rows = teachers.merge(results.outcomes[["condition", "success"]].astype({"condition": str}))
     columns = {
         "Condition": label(results),
-        "Machine teacher": lambda row: (
-            f"{row['teacher'].removesuffix(' teacher')}, {row['source']}"
+        "Machine teacher": lambda row: ", ".join(
+            dict.fromkeys([row["teacher"].removesuffix(" teacher"), row["source"]])
         ),
         "Success, participants": show("success", percent),
         "Success, machine": show("teacher_success", percent),

@@ -30,7 +30,7 @@ from analysis.results.rounds import (
 )
 from analysis.results.summaries import benchmark_table, outcome_table
 from analysis.results.survey import summarise_answers
-from analysis.results.variables import default_formulas, formula_tables
+from analysis.results.variables import default_formulas, formula_tables, unpoolable
 from analysis.workers import ALONE, Workers
 from teaching.errors import InputError
 from teaching.progress import Progress
@@ -170,4 +170,5 @@ def _with_models(results: Results, dataset: Dataset, asked: Sequence[str]) -> Re
         defaults = [formula for formula in defaults if not formula.startswith("steps ")]
     declared = [formula for each in results.studies for formula in plan_of(each).models]
     tables = list(formula_tables(results, dataset, " ".join([*declared, *defaults, *asked])))
-    return replace(results, analyses=analyse(results.studies, defaults, asked, tables))
+    analyses = analyse(results.studies, defaults, asked, tables, unpoolable(results))
+    return replace(results, analyses=analyses)

@@ -41,7 +41,9 @@ def _of_the_sample(results: Results) -> Iterator[str]:
     if results.test_runs and not results.simulated:
         yield "Test runs are counted as participants."
     if excluded := int(flow["researcher"].sum()):
-        yield f"The researchers excluded {counted(excluded, 'participant')} by their own decision."
+        who = counted(excluded, "participant")
+        decided = f"The researchers excluded {who} by their own decision."
+        yield decided if results.replayed else f"The table marks {who} as excluded."
     if kept := sum(results.put_back.values()):
         yield f"The researchers kept {counted(kept, 'participant')} whom a rule would exclude."
 

@@ -1,6 +1,6 @@
 """Decide which models to fit, and which of them were planned."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -91,6 +91,7 @@ def analyse(
     defaults: Sequence[str],
     asked: Sequence[str],
     tables: Sequence[pd.DataFrame],
+    barred: Mapping[str, str],
 ) -> Analyses:
     """The plan is that of the oldest version, since any later one could have followed the data.
 
@@ -99,10 +100,12 @@ def analyse(
     first, *later = [plan_of(study) for study in studies] or [AnalysisPlan()]
     # Someone who names a model, and declared none, has no use for the obvious ones.
     plan = first.or_models(defaults) if is_declared(first) or not asked else first
-    main = carry_out(plan, tables)
+    main = carry_out(plan, tables, barred)
     added = dict.fromkeys(x for each in later for x in each.models if x not in plan.models)
-    exploratory = carry_out(AnalysisPlan().or_models(list(added)), tables).models
-    asked_for = [fit_model(table_for(parse_formula(x), tables), x) for x in dict.fromkeys(asked)]
+    exploratory = carry_out(AnalysisPlan().or_models(list(added)), tables, barred).models
+    asked_for = [
+        fit_model(table_for(parse_formula(x), tables, barred), x) for x in dict.fromkeys(asked)
+    ]
     standing: Standing = "planned" if is_declared(first) else "default"
     version = studies[0].version if is_declared(first) else None
     return Analyses(standing, main, [*asked_for, *exploratory], version)

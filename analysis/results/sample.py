@@ -30,6 +30,8 @@ def narrow(
             continue
         what = column.replace("_", " ")
         known = sorted(set(people[column])) if column in people else []
+        if column == "study_version":
+            wanted = [_in_full(name, known) for name in wanted]
         if missing := [name for name in wanted if name not in known]:
             choices = f"Choose from {listed(known)}" if known else "Leave that option out"
             raise InputError(f"No participant is in {what} {listed(missing)}. {choices}.")
@@ -45,6 +47,12 @@ def narrow(
         notes.append(f"Test runs (previews and bots) are left out of every count: {tests:,}.")
         people = people[~people["is_test"]]
     return replace(dataset, participants=people), notes
+
+
+def _in_full(version: str, known: Sequence[str]) -> str:
+    """The report names a version by its first few characters."""
+    matches = [each for each in known if each.startswith(version)]
+    return matches[0] if len(matches) == 1 else version
 
 
 def exclusion_reasons(people: pd.DataFrame, failed: Collection[str]) -> "pd.Series[str]":

@@ -1,6 +1,7 @@
 """The answers to the study's questions: by question and, for a scale, by condition."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -68,12 +69,18 @@ def _by_question(
         for each in questions.values():
             meaning = repr([*(each[key] for key in ("id", "kind", "min", "max")), values_of(each)])
             meanings.setdefault(meaning, {})[version] = each
+    found = []
     for versions in meanings.values():
         own = rows[rows["question"] == next(iter(versions.values()))["id"]]
         if len(own := own[own["study_version"].isin(list(versions))]):
-            answered = set(own["study_version"])
-            first, *later = (each for version, each in versions.items() if version in answered)
-            yield first | {"reworded": any(_wording(x) != _wording(first) for x in later)}, own
+            met = set(own["study_version"])
+            answered = [version for version in versions if version in met]
+            first, *later = map(versions.__getitem__, answered)
+            reworded = any(_wording(each) != _wording(first) for each in later)
+            found.append((first | {"reworded": reworded}, answered[0], own))
+    kinds = Counter(question["id"] for question, _, _ in found)
+    for question, version, own in found:
+        yield question | {"since": version[:7] * (kinds[question["id"]] > 1)}, own
 
 
 def _wording(question: Question) -> object:
@@ -81,7 +88,11 @@ def _wording(question: Question) -> object:
 
 
 def _prompt(question: Question) -> str:
-    return TEMPLATED.sub("[…]", " ".join([question["prompt"], *(question.get("row") or ())[1:]]))
+    """Where the possible answers changed, it says which version's are meant."""
+    since = [f"[in {version}]"] if (version := question.get("since")) else []
+    return TEMPLATED.sub(
+        "[…]", " ".join([question["prompt"], *(question.get("row") or ())[1:], *since])
+    )
 
 
 def _summarise(question: Question, given: "pd.Series[str]", in_task: bool) -> Answers:

@@ -1,5 +1,6 @@
 """The tables that a formula may draw on: rounds, ratings and trials."""
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -47,6 +48,14 @@ def formula_columns(study: StudySettings) -> list[str]:
         *measures_of(study.design.kind.name).columns,
     ]
     return [name for name in dict.fromkeys(names) if name not in BOOKKEEPING]
+
+
+def unpoolable(results: Results) -> dict[str, str]:
+    """The factors and questions whose meaning differs between the study versions."""
+    factors = (each.name for study in results.studies for each in study.design.factors)
+    meanings = Counter(each.question for each in results.survey)
+    names = [*(() if results.factors else factors), *(x for x in meanings if meanings[x] > 1)]
+    return {name: f"{name} differs between the study versions that are pooled." for name in names}
 
 
 def formula_tables(results: Results, dataset: Dataset, formulas: str) -> Iterator[pd.DataFrame]:

@@ -150,7 +150,10 @@ def teacher_sentences(results: Results) -> Iterator[str]:
         where = "this task" if len(labels) == len(results.conditions) else listed(labels)
         yield f"For {where}, {text}."
     if ranged := spread(results, results.own.published, "success", rate=True):
-        yield f"With the same settings, {CITATION} report success rates {ranged}."
+        yield (
+            f"With the same task and learners, between participants, {CITATION} report success "
+            f"rates {ranged}."
+        )
     if len(results.outcomes) > 1:
         yield NO_INFERENCE
     yield from _no_model_sentences(results)

@@ -181,6 +181,35 @@ def test_answers_pool_over_a_rewording_and_a_failed_check_excludes(lab, tmp_path
     assert "We excluded 1 who failed an attention check." in page_text(found)
 
 
+def test_a_scale_that_changed_is_never_pooled(lab, tmp_path):
+    for most, answers in ((7, "67"), (5, "12")):
+        survey = [{"id": "fun", "prompt": "Fun?", "kind": "scale", "max": most}]
+        plan = {"models": ["fun ~ condition"]}
+        study = run_wave(lab, 0, conditions=[Q0, AS], dogs=1, survey=survey, analysis=plan)
+        for answer in answers * 2:
+            play(lab, study, survey={"fun": answer}, condition="q0" if answer in "61" else "as")
+    found = analyze(export := exported(tmp_path))
+
+    assert "was not fitted: fun differs between the study versions" in page_text(found)
+    means = found.scales.groupby("prompt")["mean"].apply(sorted)
+    assert (means[f"Fun? [in {study.version[:7]}]"], len(means)) == ([1, 2], 2)
+    assert analyze(export, versions=[study.version[:7]]).analyses.main.models[0].rows == 4
+
+
+def test_a_factor_whose_level_changed_is_in_no_model(lab, tmp_path):
+    for limit in (8, 9):
+        levels = {"short": {"max_steps": 5}, "long": {"max_steps": limit}}
+        factors = [{"name": "limit", "within": True, "levels": levels}]
+        run_wave(lab, 4, dogs=1, factors=factors, analysis={"models": ["steps ~ limit"]})
+    found = analyze(exported(tmp_path))
+
+    text = page_text(found)
+    assert not found.analyses.main.models[0].effects
+    assert "was not fitted: limit differs between the study versions" in text
+    assert "Over its versions, the study had 3 conditions." in text
+    assert "conditions, between participants" not in text
+
+
 def test_a_wave_closes_when_the_next_is_served(lab, tmp_path):
     run_wave(lab, 2, **PILOT)
     run_wave(lab, 1, **PILOT | {"wave": "main"})
