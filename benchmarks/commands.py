@@ -8,6 +8,7 @@ from tempfile import TemporaryDirectory
 
 import click
 
+from app.study.loading import load_study
 from benchmarks.analysis import cpu_of_children
 from tests.support.servers import PAWLAB, Server, clean_environment
 
@@ -59,10 +60,13 @@ def starts(folder: Path, study: str) -> Iterator[str]:
 
 def life_of(folder: Path, template: str, people: int) -> Iterator[str]:
     timed(folder, "init", "study", "--template", template)
+    count = len(load_study(folder / "study").conditions)
+    rates = ",".join(f"{0.3 + 0.3 * (place / count) ** 2:.3f}" for place in range(count))
     for arguments in (
         ("check", "study"),
         ("phrases", "study", "fr"),
         ("preregister", "study"),
+        ("power", "--study", "study", "--rates", rates, "-n", people),
         ("simulate", "export", "--study", "study", "-n", people),
         ("verify", "export", "--study", "study"),
         ("analyze", "export", "--study", "study", "--out", "report"),

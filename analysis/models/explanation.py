@@ -1,5 +1,8 @@
 """Say in words how a model was fitted and tested, and what limits it."""
 
+from collections.abc import Collection
+from itertools import chain
+
 import numpy as np
 
 from analysis.models.coding import Factor
@@ -27,7 +30,7 @@ TESTS = {
 }
 
 
-def method(fitted: Fitted) -> str:
+def method(fitted: Fitted, untested: Collection[str] = ()) -> str:
     formula, inference = fitted.coding.formula, fitted.inference
     terms = [term for term in formula.terms if len(fitted.coding.hypothesis(term))]
     kind = "logistic" if fitted.logistic else "linear probability" if fitted.binary else "linear"
@@ -40,16 +43,19 @@ def method(fitted: Fitted) -> str:
         centred = " and numbers centred" * bool(fitted.coding.numeric.any())
         sentences.append(f"Tests were of Type III, with factors coded to sum to zero{centred}.")
     by_test: dict[str, list[Crossing]] = {}
-    for term in terms:
+    for term in (each for each in terms if term_name(each) not in untested):
         by_test.setdefault(inference.name(fitted.coding.hypothesis(term)), []).append(term)
     for test, tested in by_test.items():
-        which = _named(tested) if len(by_test) > 1 else "effects"
+        which = _named(tested) if len(tested) < len(terms) else "effects"
         sentences.append(f"We tested {which} by {TESTS[test]}.")
     if ROBUST in by_test and inference.is_sparse[0]:
         sentences.append("With so few outcomes, the model’s own errors were a floor for those.")
     if len(by_test.get(PERMUTATION, ())) > 1:
         sentences.append("A cluster-robust p replaced any permutation p that was smaller.")
-    if fitted.coding.within.any() and ROBUST not in by_test:
+    tested_within = any(
+        inference.is_within(fitted.coding.hypothesis(x)) for x in chain(*by_test.values())
+    )
+    if tested_within and ROBUST not in by_test:
         slopes = listed(v for v, scale in fitted.coding.scales.items() if scale.within)
         sentences.append(
             f"The data gave no sign (p > .2) that the slope of {slopes} differed between "

@@ -93,9 +93,8 @@ class Inference:
 
         def margin() -> Floats:
             critical = np.quantile(shuffled.largest, 1 - alpha, axis=1, method="higher")
-            # A handful of people have so few arrangements that none is as rare as `alpha`.
-            coarse = share_as_extreme(shuffled.largest, shuffled.largest.max(1)[:, None]) > alpha
-            usual = family.critical(alpha, found.df) * coarse
+            # A handful of people have so few arrangements that these can be far too narrow.
+            usual = family.critical(alpha, found.df) * (p > alpha)
             own = found.se * np.fmax(critical[:, None], usual)
             return own if exact else np.fmax(own, robust.se * family.critical(alpha, robust.df))
 

@@ -101,6 +101,7 @@ def fit_and_describe(table: pd.DataFrame, formula: Formula) -> tuple[Model, Fitt
     fitted = fit_observations(seen)
     fit, layouts = fitted.inference.fit, seen.sample.layouts
     tests = [term_test(fitted, term) for term in formula.terms]
+    untested = [test.term for test in tests if test.p is None]
     known = layouts.between_df > 0
     model = Model(
         formula=formula.text,
@@ -114,8 +115,8 @@ def fit_and_describe(table: pd.DataFrame, formula: Formula) -> tuple[Model, Fitt
         participant_sd=float(fit.participant_sd[0]) if known and layouts.repeated else None,
         residual_sd=float(fit.residual_sd[0]) if known and fit.residual_sd is not None else None,
         loglik=None if fit.loglik is None else float(fit.loglik[0]),
-        method=method(fitted) if any(test.p is not None for test in tests) else "",
-        notes=limits(fitted, seen, len(table), [test.term for test in tests if test.p is None]),
+        method=method(fitted, untested) if len(untested) < len(tests) else "",
+        notes=limits(fitted, seen, len(table), untested),
     )
     return model, fitted
 

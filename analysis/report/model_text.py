@@ -163,7 +163,8 @@ def analysis_sentences(results: Results) -> Iterator[str]:
     if analyses.exploratory:
         yield f"In exploring, we fitted {listed(f'“{x.formula}”' for x in analyses.exploratory)}."
     yield from _briefer_when_repeated(_methods([*shown_models(results), *analyses.exploratory]))
-    if any(model.outcome == "steps" for model in (*shown_models(results), *analyses.exploratory)):
+    described = (x for x in (*shown_models(results), *analyses.exploratory) if x.method)
+    if any(model.outcome == "steps" for model in described):
         yield f"A model of steps covered all {results.words.many}, failed ones included."
     yield analyses.main.method
 

@@ -1,5 +1,6 @@
 """Ratings and scales, by condition."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 import pandas as pd
@@ -72,6 +73,16 @@ def question_sentences(results: Results) -> Iterator[str]:
     )
     if checks := len({each["id"] for each in asked if each.get("answer") is not None}):
         yield f"The questions included {counted(checks, 'attention check')}."
+        analysed = int(results.flow["analysed"].sum())
+        answered = Counter[str]()
+        for each in results.survey:
+            answered[each.question] += each.answered
+        last = (x for study in results.studies for x in study.survey.values())
+        fewest = min(
+            (answered[x["id"]] for x in last if x.get("answer") is not None), default=analysed
+        )
+        if unchecked := analysed - fewest:
+            yield f"Of those analysed, {counted(unchecked, 'was', 'were')} never asked one of them."
 
 
 def _described(answers: Answers) -> str:

@@ -27,7 +27,7 @@ def pay(desk: Desk) -> None:
         proposal = paying.propose_payment(desk.lab, desk.study, progress)
     desk.offer(proposal)
     if sheets.find_open(desk.lab, desk.study):
-        advice = "`pawlab pay sheet FILE` saves the sheet; `pawlab pay close paid` closes it."
+        advice = "`pawlab pay sheet FILE` saves it; `pawlab pay close paid --confirm` closes it."
         click.echo(advice, err=True)
 
 

@@ -43,6 +43,10 @@ def reconcile(lab: Lab, study: Study, progress: Progress = quietly) -> Proposal:
     ]
     if sent := chosen(lab, study, [], None, State.SENT):
         lines.append(f"Prolific took {summary(sent)} that it does not show yet.")
+    with lab.database.read() as connection:
+        elsewhere = {each.wave for each in ledger.sums(connection) if each.state == State.UNKNOWN}
+    for wave in sorted(elsewhere - {study.wave}):
+        lines.append(f"Wave {wave} has payments in doubt too: add --wave {wave}.")
     figures = {"unknown": len(unknown)}
     return Proposal("Reconcile payments", lines, [_table(unknown, others, "In doubt")], figures)
 

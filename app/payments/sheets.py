@@ -182,7 +182,7 @@ def propose_closing(lab: Lab, study: Study, verdict: str) -> Proposal:
 def _require_open(lab: Lab, study: Study) -> Sheet:
     accrual.bring_up_to_date(lab)
     if not (sheet := find_open(lab, study)):
-        raise InputError(f"Wave {study.wave} has no open sheet.")
+        raise InputError(f"Wave {study.wave} has no open sheet. `pawlab pay --confirm` makes one.")
     return sheet
 
 

@@ -108,7 +108,9 @@ class Recruiter(ABC):
         """A payment as the service takes it, or `None` if the ID that it needs is gone."""
         # Anyone can type any ID into a plain link, and this sheet opens in a spreadsheet.
         typed = without_formulas(payment.external_id or "")
-        return typed, payment.completion_code, decimal(payment.amount), payment.pseudonym
+        # Whoever is paid in part was shown no code, and one here would pass for a finisher's.
+        code = payment.completion_code * (payment.kind == "bonus")
+        return typed, code, decimal(payment.amount), payment.pseudonym
 
     def shared_code(self, ending: Ending) -> str:
         """The code that a whole wave gets. Made from the secret, it is in no file or export."""

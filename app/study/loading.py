@@ -148,6 +148,10 @@ def _translation(study: Study, settings: Keys, folder: Path) -> Keys:
         phrases = catalogues.parse(text, study.language, study.catalogue) | phrases
     words = study.words_with(phrases)
     if not words.phrases and words.locale.language != "en":
+        if study.catalogue:
+            raise InputError(
+                f"{study.catalogue} has no translations yet. Fill in its msgstr lines."
+            )
         raise InputError(
             f"Pawlab has no translation into {words.locale.english_name}. Write a catalogue with "
             f"`pawlab phrases FILE {study.language}`, fill it in, and name it in `catalogue`."

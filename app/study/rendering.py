@@ -34,7 +34,8 @@ def condition_facts(study: Study, name: str) -> dict[str, object]:
     task = served_task(study, name)
     own = {"condition": name, "max_steps": task.max_steps, **task.facts()}
     if study.practice_rounds:
-        own["in_practice"] = dict(served_task(study, name, True).facts())
+        practice = served_task(study, name, True)
+        own["in_practice"] = {"max_steps": practice.max_steps, **practice.facts()}
     return {"practice": 0} | study.levels[name] | study.facts | _in_its_language(study, own)
 
 

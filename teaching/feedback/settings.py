@@ -176,9 +176,9 @@ class Condition(kinds.Condition):
         ground = [f"{len(garden.tiles)} tiles", f"{len(garden.actions)} actions"]
         ground += [f"slip {garden.slip:g}"] * bool(garden.slip) + ["no bumps"] * (not garden.bumps)
         days = self.in_days
-        limit = (
-            f"{days.count} days of at most {days.steps}" if days else f"at most {self.max_steps}"
-        )
+        limit = f"at most {days.steps if days else self.max_steps}"
+        if days:
+            limit = f"{days.count} day{'s' * (days.count > 1)} of {limit}"
         display = [f"scanner {self.scanner}", self.control]
         display += [f"{label} {value:g}" for label, value in self._labels]
         display += ["targets hidden"] * (not self.show_targets)

@@ -14,6 +14,7 @@ from analysis.models.planned import carry_out
 from analysis.power.design import Crossed, Design
 from analysis.power.rejection import rejection_rates
 from teaching.errors import InputError
+from tests.support.reports import dogs_table
 
 
 def mixed_design(people=24, levels="xy", dogs=2, seed=0):
@@ -29,6 +30,13 @@ def mixed_design(people=24, levels="xy", dogs=2, seed=0):
 
 def by_person(table):
     return table.pivot_table("score", "participant", "level")
+
+
+def test_a_handful_of_people_get_no_narrower_an_interval_than_students():
+    table = dogs_table(a=[[9, None], [None, None]], b=[[9, 9], *[[None, None]] * 4])
+    [effect] = fit_model(table, "success ~ condition").effects
+    student = ttest_ind([0.5, 0], [1, 0, 0, 0, 0]).confidence_interval()
+    assert (effect.low, effect.high) == pytest.approx(student, abs=1e-3)
 
 
 def test_two_levels_within_people_get_the_paired_t_test():

@@ -142,3 +142,11 @@ def test_a_mistyped_address_leads_back_to_the_dashboard(run_study):
     assert researcher.get("/admin/").status_code == 200
     missing = researcher.get("/admin/controls")
     assert (missing.status_code, "Back to the dashboard" in missing.text) == (404, True)
+
+
+def test_with_personal_links_no_page_offers_the_link_that_admits_nobody(run_study):
+    researcher = run_study(personal_links=True)
+    for path in ("/admin", "/admin/control", "/admin/recruiting"):
+        page = researcher.get(path).text
+        assert "a link of their own" in page
+        assert "/join</code>" not in page

@@ -272,3 +272,11 @@ def test_a_batch_with_one_changed_payment_claims_none(make_office, prolific, dat
     with pytest.raises(ChangedError):
         confirm(stale)
     assert (office.states, prolific.bonuses) == (["owed", "cancelled", "owed"], [])
+
+
+def test_a_part_payment_is_on_the_plain_links_sheet_with_no_completion_code(make_office):
+    office = make_office("link")
+    office.visitor().join("/join?participant=S1")
+    office.do(adjusting.propose_part_payment, "S1", "0.75")
+    office.pay()
+    assert sheets.find_open(office.lab, office.study).text.splitlines()[1].startswith("S1,,0.75,")

@@ -152,3 +152,10 @@ def test_people_who_finished_in_the_time_that_a_restore_lost_are_approved(
     assert prolific.rewards == {mid_task.id: 225, newcomer.id: 225}
     assert restored.findings() == {"lost_approved": 2, "no_data": 2}
     assert "2 places went to people" in restored.ask(submissions.propose_refill).lines[0]
+
+
+def test_reconciling_names_every_other_wave_that_a_restore_left_in_doubt(make_office, tmp_path):
+    make_office("link", wave="pilot").finish()
+    by_command(make_office("link", wave="main"), tmp_path)
+    restored = make_office("link", folder="restored", wave="main")
+    assert "add --wave pilot" in restored.command("pay", "reconcile").output

@@ -4,7 +4,7 @@ from sqlalchemy import event, select
 
 from app.participant.admission import Visitor, admit
 from app.participant.run import load_run, take_step
-from app.storage import people
+from app.storage import people, studies
 from app.storage.identities import Arrival
 from app.storage.logs import Response
 from app.storage.people import Stage
@@ -57,3 +57,27 @@ def test_one_bad_row_never_fails_the_others_in_its_batch(lab):
     assert results[:4] + results[5:] == [True, True, False, False, True]
     assert isinstance(results[4], Exception)
     assert owners(lab) == [step.trial.participant_id for step in (good, repeated, also_good)]
+
+
+def test_pages_written_together_share_a_commit_and_a_fault_undoes_only_its_own(lab, monkeypatch):
+    monkeypatch.setattr("app.storage.database.is_module_patched", lambda name: True)
+    transactions = {}
+
+    def write(name):
+        def work(connection):
+            studies.set_fact(connection, name, "written")
+            transactions[name] = connection.get_transaction()
+            return 1 / len(name)
+
+        return gevent.spawn(gevent.util.wrap_errors(Exception, lab.database.write_together), work)
+
+    first, second, faulty, last = (each.get() for each in list(map(write, ["a", "bb", "", "dddd"])))
+
+    assert (first, second, type(faulty), last) == (1, 0.5, ZeroDivisionError, 0.25)
+    assert transactions["a"] is transactions["bb"]
+    with lab.database.read() as connection:
+        assert [name for name in transactions if studies.get_fact(connection, name)] == [
+            "a",
+            "bb",
+            "dddd",
+        ]

@@ -6,10 +6,12 @@ from collections import Counter
 import pytest
 
 from app.bots.crowd import make_bots, send_bots
+from app.study.pauses import between
 from app.study.templates import write_template
 from tests.support.datasets import rows_of
 from tests.support.faults import run_command
 from tests.support.servers import Server
+from tests.support.visitor import Visitor
 
 TWO_BY_THREE = """
 dogs = 1
@@ -79,3 +81,16 @@ def test_the_report_carries_out_the_templates_models(export, tmp_path):
     models = json.loads((tmp_path / "r" / "results.json").read_text())["models"]
     assert [each["model"] for each in models] == list(server.study.analysis.models)
     assert all("scanner:learner" in [term["term"] for term in each["terms"]] for each in models)
+
+
+def test_practice_is_announced_and_not_followed_by_word_of_another_breed(make_app, tmp_path):
+    write_template("factorial", tmp_path)
+    levels = {"myopic": {}, "patient": {}}
+    factors = [{"name": "learner", "within": True, "levels": levels}]
+    app = make_app(dogs=1, practice={"dogs": 1}, factors=factors, texts={"between": "between.md"})
+    assert "You begin with 1 extra round for practice" in Visitor(app).join().response.text
+
+    study = app.extensions["pawlab"].study
+    schedule = study.schedule(study.cells[0].name)
+    texts = [pause.text(study) for each in schedule for pause in between(study, schedule, each)]
+    assert ["another breed" in text for text in texts] == [False, True]
