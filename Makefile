@@ -5,9 +5,10 @@ BIN := .venv/bin
 export PATH := $(CURDIR)/$(BIN):$(PATH):$(CURDIR)/.tools/bin
 # Installs leave compiling to first use, and the tests start many processes that need the result.
 unexport PYTHONDONTWRITEBYTECODE
-INSTALL := $(BIN)/pip install --quiet --no-compile
+# The requirements files are complete, so there is nothing for pip to resolve.
+INSTALL := $(BIN)/pip install --quiet --no-compile --no-deps
 
-.PHONY: run demo test browsers lint tools lock
+.PHONY: run demo test browsers lint tools debian-browsers lock
 
 run: .venv/installed
 	$(BIN)/pawlab serve $(ARGS)
@@ -15,7 +16,7 @@ run: .venv/installed
 demo: .venv/installed
 	$(BIN)/pawlab demo $(ARGS)
 
-test: tools
+test: tools .venv/compiled
 	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses 4 --dist loadfile $(ARGS)
 
 browsers: tools
@@ -29,9 +30,13 @@ lint: tools
 	$(BIN)/lint-imports
 	npm run check
 
-tools: .venv/installed-dev
+tools: .venv/installed-dev debian-browsers
 	$(BIN)/python scripts/test_tools.py
 	npm ci --no-audit --no-fund
+
+# These need no environment, so with --jobs they are fetched while that is made.
+debian-browsers:
+	$(PYTHON) scripts/test_tools.py --debian-only
 
 lock:
 	uv pip compile --quiet --universal --no-header --python-version 3.11 \
@@ -50,4 +55,9 @@ lock:
 
 .venv/installed-dev: requirements-dev.txt .venv/installed
 	$(INSTALL) --requirement requirements-dev.txt
+	touch $@
+
+# Otherwise every process of the first test run would compile every library for itself.
+.venv/compiled: .venv/installed-dev
+	$(BIN)/pytest --collect-only > /dev/null || true
 	touch $@

@@ -18,7 +18,7 @@ def create_app(lab: Lab) -> Flask:
     app = Flask("pawlab", root_path=str(ROOT))
     app.secret_key = lab.sign("sessions")
     app.extensions["pawlab"] = lab
-    app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
+    app.jinja_env.trim_blocks = app.jinja_env.lstrip_blocks = True
     init_web(app)
     init_frame(app)
     init_limits(app, lab)

@@ -67,6 +67,8 @@ def main() -> None:
     # Only browsers: Debian would also start the servers as services, on their usual ports.
     if (missing := [tool.debian for tool in lacking if tool.debian]) and is_root_on_debian():
         install_from_debian(missing)
+    if "--debian-only" in sys.argv:
+        return
     if missing := [tool.conda for tool in lacking if tool.conda]:
         install_from_conda_forge(missing)
     if not (CHROMIUM.path and HEADLESS.path):

@@ -11,7 +11,7 @@ from app.lab import start_lab
 from app.payments.prolific.draft import require_pay_as_published
 from app.storage.database import open_database
 from app.study.loading import build_study
-from tests.support.nursery import Nursery
+from tests.support.nursery import Nursery, share_compiled_templates
 from tests.support.postgres import Postgres
 from tests.support.servers import Server
 
@@ -42,8 +42,9 @@ def no_real_database(monkeypatch):
 
 
 @pytest.fixture(scope="session", autouse=True)
-def nursery():
-    with closing(Nursery()) as Server.nursery:
+def nursery(tmp_path_factory):
+    share_compiled_templates(templates := tmp_path_factory.mktemp("templates"))
+    with closing(Nursery(templates)) as Server.nursery:
         yield
 
 

@@ -50,6 +50,8 @@ def test_a_labs_own_task_goes_from_init_through_a_browser_to_a_report(page, tmp_
         page.goto(server.link)
         teach_every_robot(page)
         assert server.command("export", "export").returncode == 0
-        analysed = server.command("analyze", "export", "--study", study, "--out", "report")
+        analysed = server.command(
+            "analyze", "export", "--study", study, "--out", "report", "--jobs=1"
+        )
     assert "1 of 1 participants and their 3 lessons" in analysed.stdout, analysed.stderr
     assert "optimal teacher" in (tmp_path / "report" / "report.html").read_text(encoding="utf-8")

@@ -1,6 +1,10 @@
 """A page as a simulated participant reads it."""
 
+import re
 from html.parser import HTMLParser
+
+# Parsing the prose as well would be a third of a bot's work.
+_TELLING_TAG = re.compile(r"<\w[^<>]*\s(?:name|id)=[^<>]*>")
 
 
 class Page(HTMLParser):
@@ -10,7 +14,10 @@ class Page(HTMLParser):
         self.fields: set[str] = set()
         self.ids: set[str] = set()
         self.test_condition: str | None = None
-        self.feed(html)
+        for tag in _TELLING_TAG.findall(html):
+            # After a script or a text area, the parser would take the rest for its content.
+            self.reset()
+            self.feed(tag)
 
     @property
     def kind(self) -> str:

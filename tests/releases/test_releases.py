@@ -9,13 +9,14 @@ from importlib.metadata import version
 import pytest
 from pandas.testing import assert_frame_equal
 
-from analysis.dataset.reading import read_dataset
+from analysis.api import analyze, read_dataset
 from app.config import Config
 from app.storage.database import Database, open_database
 from app.storage.database import database_url as url_of
 from app.study.loading import load_study
 from tests.releases.make import RELEASES, pawlab, plain_answer, read_tables
 from tests.support.dashboard import csrf_token
+from tests.support.reports import page_text
 from tests.support.servers import Server
 from tests.support.visitor import Visitor
 
@@ -96,12 +97,14 @@ def test_the_database_migrates_with_every_value_kept(release):
 
 def test_the_export_verifies_and_can_be_analysed(release):
     place, trials = Config(release / "data"), len(trials_in(tables_as_written(release)))
-    named = [f"--learner={file}" for file in release.glob("export/materials/**/*.py")]
+    code = list(release.glob("export/materials/**/*.py"))
+    named = [f"--learner={file}" for file in code]
     verified = pawlab(place, "verify", release / "export", "--json", *named)
     assert json.loads(verified)["trials"] == trials
     assert read_dataset(release / "export").simulated
-    pawlab(place, "analyze", release / "export", "--out", release / "report", "--jobs=1", *named)
-    assert "success" in json.loads((release / "report" / "results.json").read_text())
+    results = analyze(release / "export", learners=code)
+    assert f"{len(results.rounds)} {results.words.many} from 10 simulated" in page_text(results)
+    assert (len(results.trials) > 0, list(results.replay_problems)) == (True, [])
 
 
 @pytest.mark.parametrize("export", sorted(RELEASES.glob("*-exports/*")), ids=lambda path: path.name)

@@ -14,9 +14,17 @@ from pathlib import Path
 from threading import Lock
 
 
+def share_compiled_templates(folder):
+    """Every application would otherwise compile them again."""
+    from flask import Flask
+    from jinja2 import FileSystemBytecodeCache
+
+    Flask.jinja_options = {"bytecode_cache": FileSystemBytecodeCache(str(folder))}
+
+
 class Nursery:
-    def __init__(self):
-        command = [sys.executable, "-P", __file__]
+    def __init__(self, templates):
+        command = [sys.executable, "-P", __file__, templates]
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
         self._process = subprocess.Popen(command, text=True, start_new_session=True, **pipes)
         self._turn = Lock()
@@ -76,6 +84,7 @@ def fork_on_request():
     import app.server.worker
     import app.study.loading  # noqa: F401
 
+    share_compiled_templates(sys.argv[1])
     for line in sys.stdin:
         question, *details = json.loads(line)
         if question == "poll":

@@ -105,9 +105,9 @@ def check_method(truth, export, name):
 
 @pytest.mark.parametrize("seed", range(SEEDS))
 @pytest.mark.parametrize("study", STUDIES)
-def test_every_count_and_sentence_is_true_after_any_history(make_dashboard, tmp_path, study, seed):
+def test_every_count_and_sentence_is_true_after_any_history(make_app, tmp_path, study, seed):
     task = {"task": write_own_task(tmp_path)} if study == "own" else {}
-    history = History(make_dashboard, tmp_path, Random(f"{study} {seed}"), STUDIES[study] | task)
+    history = History(make_app, tmp_path, Random(f"{study} {seed}"), STUDIES[study] | task)
     try:
         for number in range(1, EVENTS + 1):
             history.advance()

@@ -47,11 +47,11 @@ def take_part(app):
 
 
 @pytest.mark.parametrize("write", [own_task, own_learner])
-def test_no_page_runs_it(make_dashboard, tmp_path, write):
+def test_no_page_runs_it(make_app, tmp_path, write):
     settings, witness = write(tmp_path), tmp_path / "witness"
     with (tmp_path / "own.py").open("a") as source:
         source.write(f"\nimport os\nprint(os.getpid(), file=open({str(witness)!r}, 'a'))\n")
-    app = make_dashboard(**STUDY | settings)
+    app = make_app(**STUDY | settings)
     person, researcher = take_part(app), Researcher(app)
     study = researcher.lab.study
     known = {"rounds": study.kind.keys.rounds, "number": 2, "version": study.version}

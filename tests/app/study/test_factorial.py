@@ -77,7 +77,12 @@ def test_the_report_carries_out_the_templates_models(export, tmp_path):
     server, _ = export
     simulate = ["simulate", tmp_path / "data", "-n", 24, "--study", server.study_file]
     assert run_command(server, *simulate).exit_code == 0
-    assert run_command(server, "analyze", tmp_path / "data", "--out", tmp_path / "r").exit_code == 0
+    assert (
+        run_command(
+            server, "analyze", tmp_path / "data", "--out", tmp_path / "r", "--jobs=1"
+        ).exit_code
+        == 0
+    )
     models = json.loads((tmp_path / "r" / "results.json").read_text())["models"]
     assert [each["model"] for each in models] == list(server.study.analysis.models)
     assert all("scanner:learner" in [term["term"] for term in each["terms"]] for each in models)
