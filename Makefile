@@ -30,7 +30,7 @@ lint: tools
 	$(BIN)/lint-imports
 	npm run check
 
-tools: .venv/installed-dev debian-browsers
+tools: .venv/installed-dev .venv/built debian-browsers
 	$(BIN)/python scripts/test_tools.py
 	npm ci --no-audit --no-fund
 
@@ -48,16 +48,20 @@ lock:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Pawlab needs Python 3.11 or later: try make PYTHON=python3.12")'
 	$(PYTHON) -m venv .venv
 
-.venv/installed: requirements.txt pyproject.toml package-lock.json | .venv/pyvenv.cfg
-	@echo "Installing Pawlab into .venv. This takes about a minute, once."
-	$(INSTALL) --requirement requirements.txt --editable .
+.venv/installed: requirements.txt .venv/built
+	$(INSTALL) --requirement requirements.txt
 	touch $@
 
-.venv/installed-dev: requirements-dev.txt .venv/installed
+.venv/installed-dev: requirements-dev.txt | .venv/pyvenv.cfg
 	$(INSTALL) --requirement requirements-dev.txt
 	touch $@
 
+.venv/built: pyproject.toml package-lock.json | .venv/pyvenv.cfg
+	@echo "Installing Pawlab into .venv. This takes about a minute, once."
+	$(INSTALL) --editable .
+	touch $@
+
 # Otherwise every process of the first test run would compile every library for itself.
-.venv/compiled: .venv/installed-dev
+.venv/compiled: .venv/installed-dev | .venv/built
 	$(BIN)/pytest --collect-only > /dev/null || true
 	touch $@

@@ -31,7 +31,8 @@ def test_a_built_wheel_serves_the_study_from_outside_the_checkout(installed, tmp
     where = [sys.executable, "-c", "from app.resources import ROOT; print(ROOT)"]
     assert Path(subprocess.check_output(where, text=True).strip()) == installed / "app"
 
-    with Server(tmp_path / "study", "quiz = []", program=PAWLAB) as server:
+    study = 'quiz = []\nconditions = [{ name = "only" }]'
+    with Server(tmp_path / "study", study, program=PAWLAB) as server:
         visitor = Visitor(server.url).reach_task()
         scripts = re.search(r"/static/\w+/", visitor.response.text).group()
         assert httpx.get(f"{server.url}{scripts}vendor/socket.io.esm.min.js").is_success

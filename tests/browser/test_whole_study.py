@@ -69,7 +69,7 @@ def test_the_study_finishes_by_touch_at_360_pixels_with_reduced_motion(short_stu
 
 
 def test_a_hit_finishes_in_a_cross_site_frame_with_no_cookies_or_storage(
-    serve, playwright, other_site, tmp_path
+    serve, browser, other_site, tmp_path
 ):
     server = serve('recruiter = "mturk"\ndogs = 1\n[garden]\ntiles = 2')
     link = f"{server.link}?workerId=W1&assignmentId=A1&hitId=H1&turkSubmitTo={SANDBOX}"
@@ -82,7 +82,7 @@ def test_a_hit_finishes_in_a_cross_site_frame_with_no_cookies_or_storage(
     (tmp_path / "profile" / "Default" / "Preferences").write_text(json.dumps(blocked))
     options = launch_options(with_profile=True) | LAPTOP | {"reduced_motion": "reduce"}
 
-    with playwright.chromium.launch_persistent_context(tmp_path / "profile", **options) as context:
+    with browser.browser_type.launch_persistent_context(tmp_path / "profile", **options) as context:
         context.set_default_timeout(PATIENCE_MS)
         context.route(f"{SANDBOX}/**", lambda route: route.fulfill(body="Submitted"))
         page = context.pages[0]

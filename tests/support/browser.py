@@ -1,9 +1,6 @@
-"""Real Chromium for tests: fixtures, and a check against WCAG 2.2 AA.
+"""Real Chromium for tests: fixtures, and a check against WCAG 2.2 AA."""
 
-Playwright runs an event loop for as long as the browser is open, so the browser lasts one module.
-Within such a module, run asyncio code in a thread or a subprocess.
-"""
-
+import asyncio
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -39,17 +36,23 @@ def launch_options(*, with_profile=False):
     return program | {"args": [*LOOPBACK_ONLY, "--disable-gpu"]}
 
 
-@pytest.fixture(scope="module")
-def playwright():
-    with sync_playwright() as running:
-        yield running
+@pytest.fixture(scope="session")
+def chromium():
+    with sync_playwright() as playwright:
+        loop = asyncio.get_running_loop()
+        yield playwright.chromium.launch(**launch_options()), loop
+        asyncio._set_running_loop(loop)
 
 
 @pytest.fixture(scope="module")
-def browser(playwright):
-    chromium = playwright.chromium.launch(**launch_options())
-    yield chromium
-    chromium.close()
+def browser(chromium):
+    """Playwright claims the thread's event loop, so a module runs asyncio code in another."""
+    browser, loop = chromium
+    asyncio._set_running_loop(loop)
+    yield browser
+    for context in browser.contexts:
+        context.close()
+    asyncio._set_running_loop(None)
 
 
 @contextmanager

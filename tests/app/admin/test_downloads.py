@@ -12,6 +12,7 @@ from app.admin.downloads.freshness import take_stamp
 from app.storage.tables.base import now
 from tests.support.dashboard import finisher, rows, words
 from tests.support.datasets import play
+from tests.support.reports import Q0
 from tests.support.servers import wait_until
 
 
@@ -88,8 +89,8 @@ def test_a_busy_study_can_be_downloaded_and_says_that_it_lags(run_study):
 
 
 def test_a_report_names_its_wave_and_an_empty_wave_has_none(run_study):
-    pilot = run_study(2, dogs=1, wave="pilot")
-    researcher = run_study(0, pilot.lab.config, dogs=1, wave="second")
+    pilot = run_study(2, dogs=1, wave="pilot", conditions=[Q0])
+    researcher = run_study(0, pilot.lab.config, dogs=1, wave="second", conditions=[Q0])
     first_choice = re.search(r'<option value="(\w*)"', researcher.get("/admin/data").text)[1]
     refusal = researcher.post("/admin/data", kind="report", wave=first_choice).text
     assert "Nobody has taken part in wave second" in refusal

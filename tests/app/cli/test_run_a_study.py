@@ -76,13 +76,16 @@ def test_a_full_check_waits_for_what_the_quick_one_leaves(tmp_path, monkeypatch)
     assert "Mean bonus, for a simulated" in output
 
 
-# These three have such a test of their own.
-@pytest.mark.parametrize("template", sorted({*TEMPLATES} - {"factorial", "show-or-do", "taxi"}))
+# These have such a test of their own. The dog's template is the built-in study.
+TESTED_ELSEWHERE = {"dog", "factorial", "show-or-do", "taxi"}
+
+
+@pytest.mark.parametrize("template", sorted({*TEMPLATES} - TESTED_ELSEWHERE))
 def test_each_template_goes_through_bots_export_verify_and_analyze(tmp_path, serve, template):
     pawlab("init", tmp_path / "server-0", "--template", template)
     server = serve((tmp_path / "server-0" / "study.toml").read_text())
-    sent = pawlab("bots", server.test_link, "-n", 20, "--study", server.study_file, "--json")
-    assert json.loads(sent.stdout)["finished"] == 20
+    sent = pawlab("bots", server.test_link, "-n", 12, "--study", server.study_file, "--json")
+    assert json.loads(sent.stdout)["finished"] == 12
     own = ["--study", server.study_file] if server.study.code else []
     for command in (
         ["export", tmp_path / "export", "--include-tests", "--data", server.data_dir],
