@@ -113,6 +113,12 @@ def make_app(make_lab):
 
 
 @pytest.fixture
+def rough_yardstick(monkeypatch):
+    """For reports whose teachers with no model are not under test, and would be half the work."""
+    monkeypatch.setattr("analysis.tasks.feedback.baselines.STEPS_PER_TEACHER", 1)
+
+
+@pytest.fixture
 def serve(tmp_path):
     """`serve("dogs = 1")` starts a real server for one test."""
     numbers = count()

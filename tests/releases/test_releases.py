@@ -20,6 +20,8 @@ from tests.support.reports import page_text
 from tests.support.servers import Server
 from tests.support.visitor import Visitor
 
+pytestmark = pytest.mark.usefixtures("rough_yardstick")
+
 FOLDERS = sorted(file.parent for file in RELEASES.glob("*/expected.json"))
 
 

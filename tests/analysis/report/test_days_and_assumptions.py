@@ -6,6 +6,8 @@ from analysis.api import analyze, draw_figures, read_dataset
 from tests.support.datasets import simulated
 from tests.support.reports import AS, Q0, page_text
 
+pytestmark = pytest.mark.usefixtures("rough_yardstick")
+
 GARDEN = {"drawing": "> > H \n ^ *^ *^ \n S^ *< *^", "bumps": False}
 LABELS = {"Shock": -2, "Nothing": 0, "Treat": 2}
 HO = {"dogs": 1, "garden": GARDEN, "scanner": "hidden", "control": "buttons", "labels": LABELS}

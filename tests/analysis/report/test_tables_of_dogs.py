@@ -12,6 +12,8 @@ from app.study.loading import build_study
 from teaching.errors import InputError
 from tests.support.reports import REFERENCE, dogs_table, page_text
 
+pytestmark = pytest.mark.usefixtures("rough_yardstick")
+
 VARIED = [[12, None, 20], [None, None, 9], [None, None, None], [15, 30, 11]]
 FAILED = [[None] * 3] * 4
 

@@ -14,6 +14,8 @@ from app.study.loading import load_study
 from app.study.templates import TEMPLATES
 from tests.support.servers import PAWLAB, clean_environment
 
+pytestmark = pytest.mark.usefixtures("rough_yardstick")
+
 
 def pawlab(*arguments):
     return CliRunner().invoke(main, list(map(str, arguments)), catch_exceptions=False)

@@ -13,6 +13,8 @@ from tests.support.faults import run_command
 from tests.support.servers import Server
 from tests.support.visitor import Visitor
 
+pytestmark = pytest.mark.usefixtures("rough_yardstick")
+
 TWO_BY_THREE = """
 dogs = 1
 quiz = []

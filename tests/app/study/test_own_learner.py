@@ -9,6 +9,8 @@ from teaching.errors import InputError
 from tests.support.dogs import SARSA_SOURCE, SARSA_STUDY
 from tests.support.visitor import Visitor
 
+pytestmark = pytest.mark.usefixtures("rough_yardstick")
+
 FORGETFUL = """
 import random
 from teaching.feedback.learners import Learner

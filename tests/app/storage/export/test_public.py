@@ -20,6 +20,8 @@ from app.storage.export import export_dataset
 from app.study.loading import build_study
 from tests.support.datasets import files_in, play, register, rows_of
 
+pytestmark = pytest.mark.usefixtures("rough_yardstick")
+
 
 @pytest.fixture(scope="module")
 def copies(tmp_path_factory):
