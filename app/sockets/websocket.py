@@ -62,6 +62,8 @@ class WebSocket:
     def wait(self) -> str | None:
         """The next message that is for Engine.IO, or `None` once the connection is over."""
         while (message := self._next_message()) is not None:
+            # Take turns, with other clients and with the database's replies.
+            gevent.sleep(0)
             try:
                 if (answer := self._short_cut(message)) is None:
                     return message
@@ -90,9 +92,6 @@ class WebSocket:
             self._socket.shutdown(socket.SHUT_RDWR)
 
     def _next_message(self) -> str | None:
-        if self._frames:
-            # A client that sends many at once takes turns with everyone else.
-            gevent.sleep(0)
         message = b""
         while frame := self._next_frame():
             if frame.opcode is Opcode.TEXT or frame.opcode is Opcode.CONT:

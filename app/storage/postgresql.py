@@ -1,9 +1,11 @@
 """PostgreSQL, with as few round trips as will do: each is a wait behind every other client."""
 
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from gevent import get_hub
+from gevent.monkey import is_module_patched
 from sqlalchemy import URL, Connection, Engine, create_engine, event
 from sqlalchemy.exc import DisconnectionError
 
@@ -28,6 +30,9 @@ def postgresql_engine(url: URL) -> Engine:
         hide_parameters=True,
     )
 
+    if is_module_patched("select"):
+        event.listen(engine, "connect", _wait_on_the_hub)
+
     @event.listens_for(engine, "checkout")
     def replace_if_closed(connection: Any, *_: object) -> None:
         """A server that has gone leaves its last words and then the end of the stream."""
@@ -38,6 +43,24 @@ def postgresql_engine(url: URL) -> Engine:
             raise DisconnectionError from error
 
     return engine
+
+
+def _wait_on_the_hub(connection: Any, _: object) -> None:
+    """Through gevent's imitation of `poll`, each reply would queue behind every ready client."""
+    hub, socket = get_hub(), connection.pgconn.socket
+
+    def wait(exchange: Generator[int, int, Any], **_: object) -> Any:
+        try:
+            wanted = next(exchange)
+            while True:
+                # Both libraries say 1 for reading and 2 for writing. Trying too soon is harmless.
+                with hub.loop.io(socket, wanted) as ready:
+                    hub.wait(ready)
+                wanted = exchange.send(wanted)
+        except StopIteration as end:
+            return end.value
+
+    connection.wait = wait
 
 
 class PostgresqlWriter:
