@@ -73,16 +73,18 @@ def question_sentences(results: Results) -> Iterator[str]:
     )
     if checks := len({each["id"] for each in asked if each.get("answer") is not None}):
         yield f"The questions included {counted(checks, 'attention check')}."
-        analysed = int(results.flow["analysed"].sum())
-        answered = Counter[str]()
-        for each in results.survey:
-            answered[each.question] += each.answered
-        last = (x for study in results.studies for x in study.survey.values())
-        fewest = min(
-            (answered[x["id"]] for x in last if x.get("answer") is not None), default=analysed
-        )
-        if unchecked := analysed - fewest:
-            yield f"Of those analysed, {counted(unchecked, 'was', 'were')} never asked one of them."
+        if unchecked := _unchecked(results):
+            yield f"Of those analysed, {unchecked:,} gave no answer to one check."
+
+
+def _unchecked(results: Results) -> int:
+    """How many have no answer to the survey's least answered check."""
+    answered = Counter[str]()
+    for answers in results.survey:
+        answered[answers.question] += answers.answered
+    asked = (each for study in results.studies for each in study.survey.values())
+    counts = [answered[each["id"]] for each in asked if each.get("answer") is not None]
+    return int(results.flow["analysed"].sum()) - min(counts) if counts else 0
 
 
 def _described(answers: Answers) -> str:

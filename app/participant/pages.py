@@ -78,7 +78,8 @@ def signals(token: str) -> ResponseReturnValue:
     }
     webdriver = request.form.get("webdriver") == "1"
     add = partial(people.add_signals, person_id=person.id, counts=counts, webdriver=webdriver)
-    current_lab().database.write_together(add)
+    # Alone: a shared transaction could lock two people's rows in another order than their steps do.
+    current_lab().database.write(add)
     return "", 204
 
 

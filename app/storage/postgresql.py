@@ -1,4 +1,4 @@
-"""PostgreSQL, with as few round trips as will do: each is a wait behind every other client."""
+"""PostgreSQL, with as few round trips as will do."""
 
 from collections.abc import Generator, Iterator
 from contextlib import contextmanager
@@ -47,9 +47,10 @@ def postgresql_engine(url: URL) -> Engine:
 
 def _wait_on_the_hub(connection: Any, _: object) -> None:
     """Through gevent's imitation of `poll`, each reply would queue behind every ready client."""
-    hub, socket = get_hub(), connection.pgconn.socket
+    socket = connection.pgconn.socket
 
     def wait(exchange: Generator[int, int, Any], **_: object) -> Any:
+        hub = get_hub()
         try:
             wanted = next(exchange)
             while True:

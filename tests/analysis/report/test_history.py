@@ -179,7 +179,7 @@ def test_answers_pool_over_a_rewording_and_a_failed_check_excludes(lab, tmp_path
     assert [(each.answered, each.numbers["mean"]) for each in found.survey] == [(2, 1.5)]
     assert "A later study version worded it differently." in page_text(found)
     assert "We excluded 1 who failed an attention check." in page_text(found)
-    assert "Of those analysed, 2 were never asked one" in page_text(found)
+    assert "Of those analysed, 2 gave no answer to one check" in page_text(found)
 
 
 def test_a_scale_that_changed_is_never_pooled(lab, tmp_path):
