@@ -1,7 +1,7 @@
 """PostgreSQL, with as few round trips as will do."""
 
 from collections.abc import Generator, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from typing import Any
 
 from gevent import get_hub
@@ -55,7 +55,7 @@ def _wait_on_the_hub(connection: Any, _: object) -> None:
             wanted = next(exchange)
             while True:
                 # Both libraries say 1 for reading and 2 for writing. Trying too soon is harmless.
-                with hub.loop.io(socket, wanted) as ready:
+                with closing(hub.loop.io(socket, wanted)) as ready:
                     hub.wait(ready)
                 wanted = exchange.send(wanted)
         except StopIteration as end:
