@@ -74,7 +74,7 @@ def test_reload_back_and_reopening_show_the_same_move(gallery, page, open_page):
     assert screen(page) == before
     page.go_back()
     assert screen(page) == before
-    page.close()
+    page.context.close()
     elsewhere = open_page(reduced_motion="reduce")
     elsewhere.goto(address)
     assert screen(elsewhere) == before

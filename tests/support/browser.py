@@ -58,7 +58,11 @@ def browser(chromium):
 @contextmanager
 def watched_pages(browser):
     """Yields a function that opens a page in a fresh profile. A script error or a CSP refusal in
-    any of those pages is a failure."""
+    any of those pages is a failure.
+
+    Close a page by its context. Chromium can drop a request to close one tab that comes near a
+    navigation, and `page.close()` then waits for ever (crbug.com/536385539).
+    """
     contexts, faults = [], []
 
     def note_refusal(message):

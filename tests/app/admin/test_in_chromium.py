@@ -237,7 +237,6 @@ def test_the_study_is_controlled_previewed_and_printed(open_dashboard, server):
         follow(page, "Preview signals")
     preview = Walkthrough(opened.value, server).consent().person
     assert (preview.condition, preview.is_test) == ("signals", True)
-    opened.value.close()
 
     follow(page, "Open to print")
     expect(page.locator("#task .garden")).to_be_visible()
