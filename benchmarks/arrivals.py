@@ -29,7 +29,7 @@ def forms(server, consent_page):
     return {
         "instructions": consent_form(consent_page),
         "quiz": {"stage": "instructions"},
-        "task": {"stage": "quiz", **answers},
+        "task": {"stage": "quiz", "attempts": 0, **answers},
     }
 
 

@@ -25,8 +25,9 @@ def postgresql_engine(url: URL) -> Engine:
             "keepalives_interval": 2,
             "tcp_user_timeout": 15_000,
         },
-        pool_size=10,
-        max_overflow=5,
+        # No overflow: in a burst, those would be opened and closed again many times a second.
+        pool_size=15,
+        max_overflow=0,
         hide_parameters=True,
     )
 

@@ -24,8 +24,8 @@ log = logging.getLogger(__name__)
 def init_web(app: Flask) -> None:
     app.config["MAX_CONTENT_LENGTH"] = app.config["MAX_FORM_MEMORY_SIZE"] = MAX_FORM_BYTES
     app.config["COMPRESS_ALGORITHM"] = ["br", "gzip"]
-    # A page is a few kilobytes at any level, and these take a third of the default's time.
-    app.config["COMPRESS_BR_LEVEL"] = 2
+    # A page is a few kilobytes at any level, and these take a fraction of the default's time.
+    app.config["COMPRESS_BR_LEVEL"] = 1
     app.config["COMPRESS_BR_WINDOW"] = 16
     app.config["COMPRESS_EVALUATE_CONDITIONAL_REQUEST"] = False
     Compress(app)
