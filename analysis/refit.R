@@ -2,7 +2,7 @@
 #
 #   Rscript analysis/refit.R                      from the export's folder
 #   Rscript analysis/refit.R OUT/tables/dogs.csv  exactly the rounds that a report analysed
-#   Rscript analysis/refit.R TABLE.csv "success ~ scanner * learner + dog"  and any more formulas
+#   Rscript analysis/refit.R OUT/tables/model_2_data.csv "FORMULA"  the report's second model
 #
 # The first two differ if the report excluded a log that fails replay, kept only some waves, or
 # split a condition whose settings changed between study versions.
@@ -19,7 +19,8 @@ options(contrasts = c("contr.sum", "contr.poly"))
 
 arguments <- commandArgs(trailingOnly = TRUE)
 file <- c(arguments, Sys.glob(paste0("data/description-", c("dogs", "rounds"), "_data.csv")))[1]
-rounds <- read.csv(file, colClasses = c(participant = "character", condition = "character"),
+texts <- intersect(c("participant", "condition"), names(read.csv(file, nrows = 1)))
+rounds <- read.csv(file, colClasses = setNames(rep("character", length(texts)), texts),
                    na.strings = "", encoding = "UTF-8")
 if (any(rounds$simulated == 1)) cat("These participants are simulated.\n")
 # Test runs count only where there is nothing else, as in the report.

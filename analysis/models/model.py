@@ -61,6 +61,8 @@ class Model:
     method: str = ""
     """Sentences for a paper's Method."""
     notes: list[str] = field(default_factory=list)
+    data: pd.DataFrame = field(default_factory=pd.DataFrame, repr=False)
+    """The rows and columns that it was fitted to."""
 
     @property
     def terms(self) -> pd.DataFrame:
@@ -68,7 +70,8 @@ class Model:
         return table.astype(dict.fromkeys(["chi2", "F", "df1", "df2", "p"], float))
 
     def to_json(self) -> dict[str, Any]:
-        plain = {key: value for key, value in vars(self).items() if key not in ("formula", "tests")}
+        apart = ("formula", "tests", "data")
+        plain = {key: value for key, value in vars(self).items() if key not in apart}
         return {
             "model": self.formula,
             "terms": [term.to_json() for term in self.tests],
@@ -117,6 +120,7 @@ def fit_and_describe(table: pd.DataFrame, formula: Formula) -> tuple[Model, Fitt
         loglik=None if fit.loglik is None else float(fit.loglik[0]),
         method=method(fitted, untested) if len(untested) < len(tests) else "",
         notes=limits(fitted, seen, len(table), untested),
+        data=rows,
     )
     return model, fitted
 

@@ -71,6 +71,7 @@ def carry_out(
         try:
             formula = parse_formula(text)
             table = table_for(formula, tables, barred or {})
+            # Declared columns were checked with the study, so this is no slip of spelling.
             if missing := [name for name in formula.columns if name not in table]:
                 raise InputError(f"“{text}” was not fitted: the data have no {listed(missing)}.")
             fits[formula] = fit_and_describe(table, formula)

@@ -29,7 +29,15 @@ def whole(value: Any) -> str:
 
 
 def percent(share: Any, digits: int = 1) -> str:
-    return MISSING if pd.isna(share) else f"{share:.{digits}%}"
+    """A share, with one more digit where that tells it from all or none.
+
+    >>> percent(0.9996), percent(1), percent(0.0002), percent(0.996, 0), percent(1 - 1e-12)
+    ('99.96%', '100.0%', '0.02%', '99.6%', '100.0%')
+    """
+    if pd.isna(share):
+        return MISSING
+    telling = (n for n in range(digits, digits + 2) if round(100 * share, n) not in (0, 100))
+    return f"{share:.{next(telling, digits)}%}"
 
 
 def probability(p: float) -> str:

@@ -89,6 +89,4 @@ def _unchecked(results: Results) -> int:
 
 def _described(answers: Answers) -> str:
     named = f"“{answers.prompt}” ({answers.question})"
-    if not answers.about.startswith("From "):
-        return named
-    return f"{named}, f{answers.about[1:].partition('. ')[0].removesuffix('.')}"
+    return f"{named}, from {answers.span}" if answers.span else named

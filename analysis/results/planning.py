@@ -46,6 +46,7 @@ class Analyses:
             "model_terms": rows(lambda model: map(vars, model.tests)),
             "model_effects": rows(lambda model: map(vars, model.effects)),
             "model_means": rows(_means),
+            **{f"model_{n}_data": model.data for n, (_, model) in enumerate(self.models, 1)},
             "contrasts": pd.DataFrame(map(_flat, self.main.contrasts)),
             "equivalence": pd.DataFrame(map(_flat, self.main.equivalence)),
         }

@@ -36,6 +36,8 @@ class Answers:
     about: str = ""
     """What a reader needs beside the prompt, such as the ends of a scale."""
     in_task: bool = False
+    span: str = ""
+    """Of a scale, as in "1 (“Never”) to 7 (“Always”)"."""
 
 
 def summarise_answers(
@@ -103,6 +105,7 @@ def _summarise(question: Question, given: "pd.Series[str]", in_task: bool) -> An
         len(given),
         about=_about(question),
         in_task=in_task,
+        span=_span(question),
     )
     if question["kind"] == "text":
         return replace(blank, texts=sorted(given))
@@ -130,15 +133,18 @@ def _summarise(question: Question, given: "pd.Series[str]", in_task: bool) -> An
     return replace(blank, counts={wording.get(x, x): tally.get(x, unseen) for x in order})
 
 
+def _span(question: Question) -> str:
+    if question["kind"] not in SCALES:
+        return ""
+    labels = question.get("labels") or [""]
+    return " to ".join(
+        f"{question[end]}" + f" (“{TEMPLATED.sub('[…]', label)}”)" * bool(label)
+        for end, label in (("min", labels[0]), ("max", labels[-1]))
+    )
+
+
 def _about(question: Question) -> str:
-    sentences = []
-    if question["kind"] in SCALES:
-        labels = question.get("labels") or [""]
-        low, high = (
-            f"{question[end]}" + f" (“{TEMPLATED.sub('[…]', label)}”)" * bool(label)
-            for end, label in (("min", labels[0]), ("max", labels[-1]))
-        )
-        sentences.append(f"From {low} to {high}.")
+    sentences = [f"From {span}."] if (span := _span(question)) else []
     if question["kind"] == "several":
         sentences.append("Each could name several.")
     if question["reworded"]:

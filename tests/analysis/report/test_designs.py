@@ -34,7 +34,7 @@ levels = { short = { garden = { tiles = 2 } }, long = { garden = { tiles = 4 } }
 id = "ease"
 kind = "scale"
 prompt = "How easy was it?"
-labels = ["Hard", "Easy"]
+labels = ["Hard. I gave up", "Easy"]
 required = true
 
 [[intake]]
@@ -90,6 +90,14 @@ def test_the_declared_models_are_fitted_each_to_its_own_table(results):
     assert (regret["standing"], regret["rows"]) == ("exploratory", len(results.dogs))
 
 
+def test_each_models_own_table_is_enough_to_fit_it_again(results):
+    tables = results.tables()
+    for number, (_, model) in enumerate(results.analyses.models, 1):
+        again = fit_model(tables[f"model_{number}_data"], model.formula)
+        assert (again.rows, again.tests) == (model.rows, model.tests)
+    assert set(tables["model_3_data"]) == {"participant", "regret", "scanner", "age", "ease"}
+
+
 def test_planned_results_stand_apart_from_exploratory_ones_with_each_departure(results):
     text = page_text(results)
     opening = text[: text.index("Participants analysed")]
@@ -111,7 +119,8 @@ def test_a_rating_is_summarised_under_the_condition_of_its_dog(dataset, results)
 
     ease = results.scales.query("question == 'ease'")
     assert ease.set_index("condition")["mean"].to_dict() == pytest.approx(means.to_dict())
-    assert "“How easy was it?” (ease), from 1 (“Hard”) to 5 (“Easy”)." in page_text(results)
+    described = "“How easy was it?” (ease), from 1 (“Hard. I gave up”) to 5 (“Easy”)."
+    assert described in page_text(results)
 
 
 def test_a_scale_that_is_asked_once_is_summarised_by_group(results):

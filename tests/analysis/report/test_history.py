@@ -259,6 +259,9 @@ def test_a_public_export_gives_the_same_statistics(lab, tmp_path):
                 for each in (table, public.tables()[name])
             )
             first, second = (each.to_numpy().ravel().tolist() for each in numbers)
+            if "participant" in table:
+                # A public export lists people in another order.
+                first, second = sorted(first), sorted(second)
             assert first == pytest.approx(second, rel=1e-5, nan_ok=True), name
 
 
