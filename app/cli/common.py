@@ -7,6 +7,8 @@ from pathlib import Path
 
 import click
 
+OWN_LINKS = "Each needs a link of their own. Make them with `pawlab links`."
+
 data_option = click.option(
     "--data",
     "data_dir",

@@ -32,10 +32,7 @@ def links(count: int | None, ids: BinaryIO | None, url: str | None, data_dir: Pa
     url = url or lab.config.public_url
     if not url or not url.startswith(("http://", "https://")):
         raise InputError("Give the server's address, as in --url https://study.example.org.")
-    if ids:
-        names = sorted(read_ids(ids.read(), "link").ids)
-    else:
-        names = [_new_id() for _ in range(count or 0)]
+    names = read_ids(ids.read(), "link").ids if ids else [_new_id() for _ in range(count or 0)]
     recruiter, join_url = PlainLink(lab, lab.study), url.rstrip("/").removesuffix("/join") + "/join"
     table = csv.writer(sys.stdout, lineterminator="\n")
     table.writerow(["participant", "link"])

@@ -5,7 +5,7 @@ from typing import BinaryIO
 import click
 
 from analysis.wording import counted
-from app.cli.common import progress_bar
+from app.cli.common import OWN_LINKS, progress_bar
 from app.cli.proposals import Desk, with_desk
 from app.payments import sona_credit
 from app.payments.prolific import drafting, listing, publishing, submissions
@@ -39,7 +39,8 @@ def recruit(desk: Desk) -> None:
         figures |= {"study": listed.study_id, "status": listed.status, "places": listed.places}
     lines.append(f"From earlier studies, {counted(blocked, 'ID')} kept out.")
     lines += [f"Warning: {warning}" for warning in recruiter.warnings()]
-    setup = Table("To give out", ("What", "Value"), [("Link", link), *recruiter.setup().items()])
+    to_give = [("Link", link or OWN_LINKS), *recruiter.setup().items()]
+    setup = Table("To give out", ("What", "Value"), to_give)
     desk.offer(Proposal("Recruiting", lines, [setup], figures))
 
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from app.cli.common import data_option, host_option, port_option, study_option
+from app.cli.common import OWN_LINKS, data_option, host_option, port_option, study_option
 
 
 @click.command()
@@ -32,7 +32,7 @@ def serve(study_file: Path | None, data_dir: Path, host: str, port: int) -> None
     lab = start_lab(Config.from_environment(data_dir), study, vet=require_pay_as_published)
     url = lab.config.public_url or local_url(listener)
     click.echo(f"Serving “{study.name}”, wave {study.wave}, version {study.version}.\n")
-    click.echo(f"  Participants  {recruiter_of(lab).entry_link(f'{url}/join')}")
+    click.echo(f"  Participants  {recruiter_of(lab).entry_link(f'{url}/join') or OWN_LINKS}")
     click.echo(f"  Test link     {lab.test_link(url)}")
     click.echo(f"  Dashboard     {url}/admin")
     for warning in recruiter_of(lab).warnings():

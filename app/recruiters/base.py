@@ -64,8 +64,8 @@ class Recruiter(ABC):
     sheet_advice: ClassVar[str] = "Pay each row in your usual way."
 
     @abstractmethod
-    def entry_link(self, join_url: str) -> str:
-        """The link to give the service, with its placeholders."""
+    def entry_link(self, join_url: str) -> str | None:
+        """The link to give the service, with its placeholders. None if each has their own."""
 
     @abstractmethod
     def arrive(self, parameters: Mapping[str, str]) -> Arrival:

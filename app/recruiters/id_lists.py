@@ -33,7 +33,8 @@ Cell = tuple[int, str]
 
 
 class IdList(NamedTuple):
-    ids: set[str]
+    ids: list[str]
+    """In the list's order. Letter case tells no two apart, and each is as it was first spelled."""
     column: str | None
 
     @property
@@ -54,10 +55,13 @@ def read_ids(content: bytes, recruiter: str) -> IdList:
         column, cells = _bare(header.cells[place]), _column(text, header, place)
     else:
         column, cells = None, _bare_list(text, recruiter)
-    ids = {_require_id(line, cell, recruiter) for line, cell in cells if cell}
+    ids: dict[str, str] = {}
+    for line, cell in cells:
+        if cell:
+            ids.setdefault(cell.casefold(), _require_id(line, cell, recruiter))
     if not 0 < len(ids) <= MAX_IDS:
         raise InputError(f"A list must hold from 1 to {MAX_IDS:,} IDs, not {len(ids):,}.")
-    return IdList(ids, column)
+    return IdList(list(ids.values()), column)
 
 
 def _decode(content: bytes) -> str:
@@ -135,4 +139,4 @@ def _require_id(line: int, cell: str, recruiter: str) -> str:
             f"Line {line}: {cell[:30]!r} is not an ID from this study's recruiter ({recruiter}). "
             + GIVE_IDS
         )
-    return cell.casefold()
+    return cell

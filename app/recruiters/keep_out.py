@@ -16,7 +16,7 @@ IDS_AT_ONCE = 1000
 
 
 def propose_adding(lab: Lab, listed: IdList) -> Proposal:
-    ids = sorted(listed.ids)
+    ids = listed.ids
 
     def add(actor: str) -> str:
         new = 0

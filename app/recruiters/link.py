@@ -18,17 +18,12 @@ class PlainLink(Recruiter):
     name = "link"
     title = "Plain link"
 
-    def entry_link(self, join_url: str) -> str:
-        return join_url
+    def entry_link(self, join_url: str) -> str | None:
+        return None if self.study.personal_links else join_url
 
     def personal_link(self, join_url: str, participant: str) -> str:
         query = {"participant": participant, "key": self._key(participant)}
         return f"{join_url}?{urlencode(query, quote_via=quote)}"
-
-    def warnings(self) -> list[str]:
-        if self.study.personal_links:
-            return ["Only personal links admit anyone. Make them with `pawlab links`."]
-        return []
 
     def arrive(self, parameters: Mapping[str, str]) -> Arrival:
         link = Parameters(parameters, self.title)

@@ -148,5 +148,6 @@ def test_with_personal_links_no_page_offers_the_link_that_admits_nobody(run_stud
     researcher = run_study(personal_links=True)
     for path in ("/admin", "/admin/control", "/admin/recruiting"):
         page = researcher.get(path).text
-        assert "a link of their own" in page
+        assert page.count("pawlab links") == 1
+        assert "Share the entry link" not in page
         assert "/join</code>" not in page

@@ -34,7 +34,8 @@ def test_an_export_gives_its_participants_however_it_was_saved(
     file = io.StringIO(newline="")
     rows = [list(map(spell, row)) for row in title + EXPORT + tail]
     csv.writer(file, delimiter=separator, lineterminator=newline).writerows(rows)
-    assert read_ids(file.getvalue().encode(encoding), "prolific").ids == {ADA, BOB}
+    ids = read_ids(file.getvalue().encode(encoding), "prolific").ids
+    assert ids == [spell(ADA).strip(), spell(BOB).strip()]
 
 
 @pytest.mark.parametrize(
@@ -54,7 +55,11 @@ def test_an_export_gives_its_participants_however_it_was_saved(
     ],
 )
 def test_each_services_list_is_read(recruiter, text, ids):
-    assert read_ids(text.encode(), recruiter).ids == ids
+    assert set(map(str.casefold, read_ids(text.encode(), recruiter).ids)) == ids
+
+
+def test_a_list_keeps_its_order_and_spelling_and_has_each_id_once():
+    assert read_ids(b"Zoe\nAB12\nzoe\nab12", "link").ids == ["Zoe", "AB12"]
 
 
 @pytest.mark.parametrize(
