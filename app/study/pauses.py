@@ -11,7 +11,7 @@ import orjson
 
 from app.study.own_code.client import OwnCodeError
 from app.study.questions import SurveyQuestion
-from app.study.rendering import applies, ask, condition_facts, fill, pages
+from app.study.rendering import ask, condition_facts, fill, pages
 from app.study.schema import Study
 from teaching.errors import InputError
 from teaching.tasks.design import Round
@@ -42,9 +42,6 @@ class Pause(NamedTuple):
         return fill(text, self.all_facts(study), "the text between blocks").strip()
 
     def has_content(self, study: Study) -> bool:
-        if self.page == "ratings":
-            facts = self.all_facts(study)
-            return any(applies(question, facts) for question in study.ratings)
         return bool(self.questions(study) or self.text(study))
 
     def all_facts(self, study: Study) -> dict[str, object]:

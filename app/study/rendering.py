@@ -27,6 +27,8 @@ class Pages:
     quiz: tuple[QuizQuestion, ...]
     survey: tuple[SurveyQuestion, ...]
     debrief: Markup
+    tells_of_practice: bool
+    """Whether the instructions use the fact `practice`, and so need no line that announces it."""
 
 
 @lru_cache(maxsize=256)
@@ -64,15 +66,16 @@ def pages(study: Study, condition: str) -> Pages:
         quiz=ask(study.quiz, facts),
         survey=ask(study.survey, facts),
         debrief=to_html(fill(study.texts.debrief, facts, "the debrief"), study),
+        tells_of_practice="practice" in sandbox.facts_in(study.texts.instructions),
     )
 
 
 def ask(questions: Sequence[AnyQuestion], facts: Facts) -> tuple[AnyQuestion, ...]:
     """The questions that apply, with their wording filled in."""
-    return tuple(_worded(question, facts) for question in questions if applies(question, facts))
+    return tuple(_worded(question, facts) for question in questions if _applies(question, facts))
 
 
-def applies(question: Question, facts: Facts) -> bool:
+def _applies(question: Question, facts: Facts) -> bool:
     test = f"{{% if {question.when} %}}1{{% endif %}}"
     return not question.when or bool(fill(test, facts, f"question {question.id}"))
 

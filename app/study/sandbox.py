@@ -51,13 +51,17 @@ def fill(text: str, facts: Mapping[str, object]) -> str:
     return _fill_apart(json.dumps([text, used], default=str))
 
 
+def facts_in(text: str) -> set[str]:
+    return {node.name for node in _JINJA.parse(text).find_all(nodes.Name)}
+
+
 @lru_cache(maxsize=1024)
 def _compile(text: str) -> Template | set[str]:
     """A plain text's template. Compiling any other may already be costly: it gives its names."""
     tree = _JINJA.parse(text)
     if all(map(_is_plain, tree.find_all(nodes.Node))):
         return _JINJA.from_string(tree)
-    return {node.name for node in tree.find_all(nodes.Name)}
+    return facts_in(text)
 
 
 def _is_plain(node: nodes.Node) -> bool:

@@ -90,6 +90,18 @@ def test_the_report_carries_out_the_templates_models(export, tmp_path):
     assert all("scanner:learner" in [term["term"] for term in each["terms"]] for each in models)
 
 
+@pytest.mark.parametrize(
+    ("instructions", "is_announced"),
+    [("Dogs need practice.", True), ("{{ practice }} dog is only a try.", False)],
+)
+def test_only_instructions_that_use_the_fact_replace_the_word_of_practice(
+    make_app, tmp_path, instructions, is_announced
+):
+    (tmp_path / "how.md").write_text(instructions)
+    app = make_app(practice={"dogs": 1}, texts={"instructions": "how.md"})
+    assert ("extra round for practice" in Visitor(app).join().response.text) == is_announced
+
+
 def test_practice_is_announced_and_not_followed_by_word_of_another_breed(make_app, tmp_path):
     write_template("factorial", tmp_path)
     levels = {"myopic": {}, "patient": {}}

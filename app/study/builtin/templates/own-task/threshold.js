@@ -39,6 +39,8 @@ export default function ({ scene, stage, controls, badge, answer, add, t, plural
       const caption = outcome.success ? t("The robot knows what it can lift.") : t("The robot is still unsure.");
       return { caption, verdict: plural("You showed it {count} card.", "You showed it {count} cards.", outcome.steps) };
     },
+    counter: (round, rounds) => t("Robot {round} of {rounds}", { round, rounds }),
+    onward: () => t("Next robot"),
   };
 }
 
