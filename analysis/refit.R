@@ -23,6 +23,12 @@ texts <- intersect(c("participant", "condition"), names(read.csv(file, nrows = 1
 rounds <- read.csv(file, colClasses = setNames(rep("character", length(texts)), texts),
                    na.strings = "", encoding = "UTF-8")
 if (any(rounds$simulated == 1)) cat("These participants are simulated.\n")
+if (length(arguments) == 0) {
+  # As in the report, this table decides who is left out. It may have been edited by hand.
+  people <- read.csv("data/description-participants_data.csv", colClasses = "character")
+  flag <- people$excluded[match(rounds$participant, people$participant)]
+  rounds$excluded <- tolower(trimws(flag)) %in% c("1", "true", "yes")
+}
 # Test runs count only where there is nothing else, as in the report.
 if (any(rounds$is_test == 0)) rounds <- subset(rounds, is_test == 0)
 for (flag in intersect(c("excluded", "practice"), names(rounds))) {

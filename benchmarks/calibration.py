@@ -10,6 +10,8 @@ import math
 import sys
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -189,6 +191,31 @@ def _slope_samples(layouts, sd, outcome):
     return draw
 
 
+def items(simulations) -> Iterator[Row]:
+    """Two groups meet the same 8 items. Columns: item SD 0, then 2; each at participant SD 0, 1."""
+    for people in (12, 40, 200):
+        rows = np.array([[[1.0, 1.0]], [[1.0, -1.0]]])
+        neither = np.zeros(2, dtype=bool)
+        layouts = Layouts(rows, np.full((2, 1), 8.0), np.arange(people) % 2, neither, neither)
+
+        def draw(count, item_sd, sd, layouts=layouts, people=people):
+            values = RNG.normal(size=(count, people, 8)) + RNG.normal(0, item_sd, (count, 1, 8))
+            values += RNG.normal(0, sd, (count, people, 1))
+            scatter = 8 * values.var(axis=2).sum(axis=1)
+            return Sample(layouts, values.sum(axis=2, keepdims=True), scatter)
+
+        found = [
+            rates(
+                partial(draw, item_sd=item_sd, sd=sd),
+                False,
+                lambda inference: [inference.test(np.eye(2)[1:]).p],
+                simulations,
+            )
+            for item_sd, sd in product((0, 2), (0, 1))
+        ]
+        yield Row(f"{people} people", np.ravel(found), simulations)
+
+
 def plans(simulations) -> Iterator[Row]:
     """Through the study file's plan, one table at a time, so with fewer simulations."""
     count, people = simulations // 4, 120
@@ -217,7 +244,7 @@ def plans(simulations) -> Iterator[Row]:
         yield Row(f"{people} people, {label}", np.array([rate]), count, ordinary=True)
 
 
-PARTS = {part.__name__: part for part in (paper, small, factorial, slopes, plans)}
+PARTS = {part.__name__: part for part in (paper, small, factorial, slopes, items, plans)}
 
 
 def main() -> None:

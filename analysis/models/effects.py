@@ -127,8 +127,7 @@ class Fitted:
 
     def _natural(self, grid: Floats, weights: Floats) -> Estimates:
         rows, layouts = weights @ grid.mean(axis=1), self.inference.sample.layouts
-        errors = self.inference.errors(rows)
-        model = Estimates(*(each[0] for each in self.inference.estimate(rows, errors)))
+        model = Estimates(*(each[0] for each in self.inference.estimate(rows)))
         if not self.logistic:
             return model
         *coefficients, sd = self.inference.fit.parameters[0]
@@ -136,7 +135,7 @@ class Fitted:
         slopes = chances * (1 - chances) * _NORMAL
         by_coefficient = (slopes.sum(axis=2, keepdims=True) * grid).mean(axis=1)
         gradient = weights @ np.column_stack([by_coefficient, (slopes @ _NODES).mean(axis=1)])
-        variance = ((gradient @ errors.covariance[0]) * gradient).sum(axis=1)
+        variance = self.inference.variance(rows, gradient)[0]
         # On rates, unlike log odds, the normal interval is too short in a small sample.
         normal = np.isinf(model.df)
         variance[normal] *= len(layouts.of_person) / layouts.between_df

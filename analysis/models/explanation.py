@@ -16,7 +16,6 @@ from analysis.models.permutation import PERMUTATION, PERMUTATIONS
 from analysis.models.robust import ROBUST
 from analysis.models.table import Observations
 
-SINGULAR_SD = 1e-3
 TESTS = {
     WALD: "Wald χ² tests",
     WALD_F: "Wald F tests, with degrees of freedom from the number of participants",
@@ -25,7 +24,7 @@ TESTS = {
     PERMUTATION: f"{PERMUTATIONS:,} random permutations of the participants",
     ROBUST: (
         "cluster-robust F tests (CR2 errors by participant, with Hotelling–Satterthwaite degrees "
-        "of freedom), which allow an effect to differ between participants"
+        "of freedom), which assume no model of how participants differ"
     ),
 }
 
@@ -33,12 +32,7 @@ TESTS = {
 def method(fitted: Fitted, untested: Collection[str] = ()) -> str:
     formula, inference = fitted.coding.formula, fitted.inference
     terms = [term for term in formula.terms if len(fitted.coding.hypothesis(term))]
-    kind = "logistic" if fitted.logistic else "linear probability" if fitted.binary else "linear"
-    model = f"a {kind} model of {_named(terms)}"
-    if inference.sample.layouts.repeated:
-        how = "likelihood integrated numerically" if fitted.logistic else "REML"
-        model += f", with a random intercept for each participant ({how})"
-    sentences = [f"We analysed {formula.outcome} with {model}."]
+    sentences = [f"We analysed {formula.outcome} with {model_of(fitted, _named(terms))}."]
     if len(terms) > 1:
         centred = " and numbers centred" * bool(fitted.coding.numeric.any())
         sentences.append(f"Tests were of Type III, with factors coded to sum to zero{centred}.")
@@ -48,14 +42,14 @@ def method(fitted: Fitted, untested: Collection[str] = ()) -> str:
     for test, tested in by_test.items():
         which = _named(tested) if len(tested) < len(terms) else "effects"
         sentences.append(f"We tested {which} by {TESTS[test]}.")
-    if ROBUST in by_test and inference.is_sparse[0]:
-        sentences.append("With so few outcomes, the model’s own errors were a floor for those.")
+    if ROBUST in by_test and fitted.binary:
+        sentences.append("The model’s own errors were a floor for the cluster-robust ones.")
     if len(by_test.get(PERMUTATION, ())) > 1:
         sentences.append("A cluster-robust p replaced any permutation p that was smaller.")
     tested_within = any(
         inference.is_within(fitted.coding.hypothesis(x)) for x in chain(*by_test.values())
     )
-    if tested_within and ROBUST not in by_test:
+    if tested_within and not inference.effects_differ[0]:
         slopes = listed(v for v, scale in fitted.coding.scales.items() if scale.within)
         sentences.append(
             f"The data gave no sign (p > .2) that the slope of {slopes} differed between "
@@ -64,31 +58,41 @@ def method(fitted: Fitted, untested: Collection[str] = ()) -> str:
     return " ".join(sentences)
 
 
+def model_of(fitted: Fitted, predictors: str) -> str:
+    kind = "logistic" if fitted.logistic else "linear probability" if fitted.binary else "linear"
+    how = "likelihood integrated numerically" if fitted.logistic else "REML"
+    mixed = f", with a random intercept for each participant ({how})"
+    return f"a {kind} model of {predictors}" + mixed * fitted.inference.sample.layouts.repeated
+
+
 def _named(terms: list[Crossing]) -> str:
     return listed(" × ".join(map(str, term)) for term in terms)
 
 
 def limits(fitted: Fitted, seen: Observations, given_rows: int, untested: list[str]) -> list[str]:
-    layouts, outcome = seen.sample.layouts, fitted.coding.formula.outcome
+    layouts = seen.sample.layouts
     notes = []
     if missing := given_rows - seen.rows:
         notes.append(f"Rows left out for an empty value: {missing:,} of {given_rows:,}.")
     if seen.merged:
-        notes.append(f"{outcome} never varies within a participant, so each counts once.")
+        notes.append("The outcome never varies within a participant, so each counts once.")
     if layouts.between_df <= 0:
         return [*notes, "There are too few participants for any standard error or test."]
     if fitted.binary and not fitted.logistic:
         notes.append(why_rates(fitted))
-    if layouts.repeated and is_singular(fitted):
-        notes.append("The variance between participants was estimated as zero (a singular fit).")
+    notes += singular_notes(fitted) * layouts.repeated
     terms = (term for term in fitted.coding.formula.terms if term_name(term) in untested)
-    return notes + [f"{term_name(term)} has no test: {_obstacle(fitted, term)}." for term in terms]
+    return notes + [f"There is no test of {term_name(x)}: {_obstacle(fitted, x)}." for x in terms]
 
 
-def is_singular(fitted: Fitted) -> bool:
-    fit = fitted.inference.fit
-    unit = 1 if fit.residual_sd is None else fit.residual_sd[0]
-    return bool(fit.participant_sd[0] < SINGULAR_SD * unit)
+def singular_notes(fitted: Fitted, variance: str = "variance") -> list[str]:
+    inference = fitted.inference
+    zero = f"The {variance} between participants was estimated as zero (a singular fit)."
+    alike = (
+        "Their means varied less than the model expects (p < .01), as when all meet the same "
+        "items, so effects between participants have cluster-robust errors."
+    )
+    return [zero] * bool(inference.is_singular[0]) + [alike] * bool(inference.people_are_alike[0])
 
 
 def why_rates(fitted: Fitted) -> str:

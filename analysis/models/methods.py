@@ -29,10 +29,10 @@ FEWEST_FOR_LOGISTIC = 8
 """People in the smallest group."""
 FEWEST_FOR_WITHIN = 6
 """People in all."""
-FEWEST_OUTCOMES = 10
-"""Of the rarer kind, for each coefficient."""
 SLOPES_ALPHA = 0.2
 """Slopes are taken to differ between people on weak evidence (Matuschek et al., 2017)."""
+ALIKE_ALPHA = 0.01
+SINGULAR_SD = 1e-3
 
 
 class Estimates(NamedTuple):
@@ -64,10 +64,10 @@ class Inference:
             return Tests(*np.full((3, len(self.fit.parameters)), np.nan))
         if not self.permutes(hypothesis):
             found = wald_test(self.fit, self.errors(hypothesis), hypothesis)
-            if not self.is_sparse.any():
+            if not self.has_floor(hypothesis):
                 return found
             pooled = wald_test(self.fit, self.fit.errors, hypothesis).F
-            least = np.where(self.is_sparse & (pooled < found.F), pooled, found.F)
+            least = np.where(pooled < found.F, pooled, found.F)
             return Tests(least, found.df2, f_tail(least, len(hypothesis), found.df2))
         layouts, joint = self.sample.layouts, self._shuffle(hypothesis).joint
         p = share_as_extreme(joint, joint[:, :1])[:, 0]
@@ -78,14 +78,11 @@ class Inference:
 
     def compare(self, weights: Floats, family: Family, alpha: float = ALPHA) -> Comparisons:
         """Each row's own estimate and test, adjusted for the family that the rows make."""
-        found = self.estimate(weights, self.errors(weights))
-        if self.is_sparse.any() and self.is_within(weights):
-            pooled = self.estimate(weights, self.fit.errors)
-            found = found._replace(se=np.maximum(found.se, pooled.se * self.is_sparse[:, None]))
+        found = self.estimate(weights)
         p = family.p(found.value / found.se, found.df)
         if not self.permutes(weights):
             return Comparisons(found, p, lambda: found.se * family.critical(alpha, found.df))
-        shuffled, robust = self._shuffle(weights), self.estimate(weights, self._robust)
+        shuffled, robust = self._shuffle(weights), self._estimate(weights, self._robust)
         p = share_as_extreme(shuffled.largest, shuffled.observed)
         exact = (~self.sample.layouts.within).sum() == 2
         if not exact:
@@ -100,7 +97,22 @@ class Inference:
 
         return Comparisons(found, p, margin)
 
-    def estimate(self, weights: Floats, errors: Errors) -> Estimates:
+    def estimate(self, weights: Floats) -> Estimates:
+        found = self._estimate(weights, self.errors(weights))
+        se = np.sqrt(self.variance(weights, self.fit.padded(weights)).clip(0))
+        return found._replace(se=np.where(np.isnan(found.se), np.nan, se))
+
+    def variance(self, weights: Floats, gradients: Floats) -> Floats:
+        """Of anything that `weights` compare, from its gradient in the parameters."""
+        ways = [self.errors(weights), *[self.fit.errors] * self.has_floor(weights)]
+        each = [((gradients @ way.covariance) * gradients).sum(axis=2) for way in ways]
+        return np.asarray(np.max(each, axis=0))
+
+    def has_floor(self, weights: Floats) -> bool:
+        """Few people may change between yes and no, and all one way, which shows no variance."""
+        return self.binary and self.is_within(weights)
+
+    def _estimate(self, weights: Floats, errors: Errors) -> Estimates:
         padded = self.fit.padded(weights)
         variance = ((padded @ errors.covariance) * padded).sum(axis=2)
         df = np.column_stack([errors.reference(row[None])[0] for row in padded])
@@ -131,15 +143,16 @@ class Inference:
         return shuffle_people(centres[:, ~within], means, weights[:, ~within], self.permutations)
 
     def errors(self, weights: Floats) -> Errors:
-        if not self.is_within(weights) or not self.effects_differ.any():
+        misfit = self.effects_differ if self.is_within(weights) else self.people_are_alike
+        if not misfit.any():
             return self.fit.errors
-        differ, robust, plain = self.effects_differ, self._robust, self.fit.errors
+        robust, plain = self._robust, self.fit.errors
 
         def reference(rows: Floats) -> tuple[Floats, Floats]:
-            df, scale = np.where(differ, robust.reference(rows), plain.reference(rows))
+            df, scale = np.where(misfit, robust.reference(rows), plain.reference(rows))
             return df, scale
 
-        covariance = np.where(differ[:, None, None], robust.covariance, plain.covariance)
+        covariance = np.where(misfit[:, None, None], robust.covariance, plain.covariance)
         return Errors(robust.name, covariance, reference)
 
     @cached_property
@@ -149,25 +162,38 @@ class Inference:
         A factor's effect is always allowed to. A number's slope is, unless the robust variance
         gives no sign of it, where the random intercept alone is the familiar and sharper model.
         """
-        layouts, plain = self.sample.layouts, self.fit.errors
+        layouts = self.sample.layouts
         differ = np.full(len(self.fit.parameters), (layouts.within & ~layouts.numeric).any())
         if differ.all():
             return differ
         for column in np.flatnonzero(layouts.within):
-            row = np.eye(self.fit.parameters.shape[1])[[column]]
-            ratio = self._robust.covariance[:, column, column] / plain.covariance[:, column, column]
-            # The model's variance pools these same people, so it is taken as known.
-            df = self._robust.reference(row)[0]
-            differ |= ~(f_tail(ratio, df, np.full_like(df, np.inf)) > SLOPES_ALPHA)
+            differ |= ~(self._chance_of_more_variance(column) > SLOPES_ALPHA)
         return differ
 
     @cached_property
-    def is_sparse(self) -> Flags:
-        """A rate near 0 or 1 shows little variance of its own, so there the model's is a floor."""
-        layouts, successes = self.sample.layouts, self.sample.totals.sum(axis=(1, 2))
-        rarer = np.minimum(successes, layouts.sizes @ layouts.people - successes)
-        few = rarer < FEWEST_OUTCOMES * len(layouts.within)
-        return np.asarray(self.binary & (few | bool(self.permutations)))
+    def people_are_alike(self) -> Flags:
+        """Whether people's means vary clearly less than a singular fit expects.
+
+        So they do when everyone meets the same items, whose differences pass for noise. The
+        model's errors between people are then far too large.
+        """
+        layouts = self.sample.layouts
+        alike = self.is_singular & (layouts.repeated and layouts.between_df > 0 and not self.binary)
+        return (
+            alike & (self._chance_of_more_variance(0) > 1 - ALIKE_ALPHA) if alike.any() else alike
+        )
+
+    @property
+    def is_singular(self) -> Flags:
+        unit = 1 if self.fit.residual_sd is None else self.fit.residual_sd
+        return self.fit.participant_sd < SINGULAR_SD * unit
+
+    def _chance_of_more_variance(self, column: int) -> Floats:
+        """Than a coefficient's robust variance, if the model is right."""
+        robust, plain = (x.covariance[:, column, column] for x in (self._robust, self.fit.errors))
+        # The model's variance pools these same people, so it is taken as known.
+        df = self._robust.reference(np.eye(self.fit.parameters.shape[1])[[column]])[0]
+        return f_tail(robust / plain, df, np.full_like(df, np.inf))
 
     @cached_property
     def _robust(self) -> Errors:

@@ -98,9 +98,7 @@ def fit_and_describe(table: pd.DataFrame, formula: Formula) -> tuple[Model, Fitt
         return unfitted(formula, "No row has a value in every column of the model."), None
     seen = observe(rows, formula)
     if seen.constant:
-        return unfitted(
-            formula, f"{formula.outcome} never varies, so there is nothing to model."
-        ), None
+        return unfitted(formula, "The outcome never varies, so there is nothing to model."), None
     fitted = fit_observations(seen)
     fit, layouts = fitted.inference.fit, seen.sample.layouts
     tests = [term_test(fitted, term) for term in formula.terms]

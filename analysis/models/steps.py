@@ -8,7 +8,7 @@ import pandas as pd
 
 from analysis.models.dogs import CONDITION, checked_dogs
 from analysis.models.effects import Fitted, pair_weights, pairs_family
-from analysis.models.explanation import is_singular, method
+from analysis.models.explanation import method, singular_notes
 from analysis.models.formula import Formula
 from analysis.models.inference import finite, quoted
 from analysis.models.model import fit_observations, term_test
@@ -76,12 +76,12 @@ def fit_steps(
         return StepsModel(notes=[f"No {noun} was {successful}, so there are no steps to model."])
     names = level_names(trained["condition"])
     notes = []
-    if missing := [name for name in level_names(dogs["condition"]) if name not in names]:
+    if len(names) == 1:
+        notes.append("Only one condition has any success, so there are no conditions to compare.")
+    elif missing := [name for name in level_names(dogs["condition"]) if name not in names]:
         notes.append(
             f"No {noun} was {successful} in {quoted(missing)}, which leaves no steps to compare."
         )
-    if len(names) == 1:
-        notes.append("Only one condition has any success, so there are no conditions to compare.")
 
     seen = replace(observe(trained, FORMULA), binary=False)
     fitted = fit_observations(seen)
@@ -101,10 +101,8 @@ def fit_steps(
             f"{why}, so variation within and between participants cannot be told apart. Each "
             "participant counts once, in an ordinary analysis of variance."
         )
-    elif is_singular(fitted):
-        notes.append(
-            "The variance of steps between participants was estimated as zero (a singular fit)."
-        )
+    else:
+        notes += singular_notes(fitted, "variance of steps")
     anova, pairwise = _anova(fitted), _pairs(fitted, names)
     if len(names) > 1 and (anova is None or len(pairwise) < len(names) * (len(names) - 1) // 2):
         notes.append("Too few participants succeeded for some of the tests.")
@@ -114,7 +112,7 @@ def fit_steps(
         anova=anova,
         conditions=means,
         pairwise=pairwise,
-        singular=mixed and is_singular(fitted),
+        singular=mixed and bool(fitted.inference.is_singular[0]),
         mixed=mixed,
         method=method(fitted) if anova else "",
         notes=notes,
@@ -134,7 +132,7 @@ def _obstacle(seen: Observations, means: list[Mean]) -> str | None:
 
 def _means(fitted: Fitted, names: list[str]) -> list[Mean]:
     rows = fitted.coding.grid({CONDITION: np.arange(len(names), dtype=float)})[:, 0]
-    found = fitted.inference.estimate(rows, fitted.inference.errors(rows))
+    found = fitted.inference.estimate(rows)
     return [
         Mean(name, float(value), finite(se), finite(df))
         for name, value, se, df in zip(names, *(each[0] for each in found), strict=True)

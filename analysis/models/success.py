@@ -10,12 +10,12 @@ from scipy.special import chdtrc
 
 from analysis.models.dogs import CONDITION, checked_dogs
 from analysis.models.effects import Fitted, pair_weights, pairs_family
-from analysis.models.explanation import SINGULAR_SD, method, why_rates
+from analysis.models.explanation import method, why_rates
 from analysis.models.formula import Formula
 from analysis.models.inference import finite, quoted
 from analysis.models.laplace import laplace_peak
 from analysis.models.logistic import WALD, integrated_peak
-from analysis.models.methods import FEWEST_FOR_LOGISTIC
+from analysis.models.methods import FEWEST_FOR_LOGISTIC, SINGULAR_SD
 from analysis.models.model import Term, fit_observations, term_test
 from analysis.models.newton import Peak
 from analysis.models.sample import Sample

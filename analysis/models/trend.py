@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.models.dogs import checked_dogs
-from analysis.models.explanation import why_rates
+from analysis.models.explanation import TESTS, model_of, why_rates
 from analysis.models.formula import Formula, Variable
 from analysis.models.inference import Family, finite
 from analysis.models.model import Term, fit_observations, term_test
@@ -32,6 +32,7 @@ class Trend:
     """The fitted rate at the highest discount factor, minus that at the lowest."""
     low: float | None = None
     high: float | None = None
+    method: str = ""
     notes: list[str] = field(default_factory=list)
 
 
@@ -55,7 +56,9 @@ def fit_trend(dogs: pd.DataFrame, gammas: Mapping[str, float], *, within: bool =
     ends = np.array([gamma.min(), gamma.max()])
     found = fitted.differences({GAMMA: ends}, np.array([[-1.0, 1.0]]), Family())
     difference, low, high = (finite(each[0]) for each in found[:3])
-    trend = Trend(names, p=test.p, test=test, difference=difference, low=low, high=high)
+    model = model_of(fitted, "γ as a number")
+    how = f"For a trend, we analysed success with {model}, and used {TESTS[test.test or '']}."
+    trend = Trend(names, p=test.p, test=test, difference=difference, low=low, high=high, method=how)
     if (loglik := fitted.inference.fit.loglik) is None:
         return replace(trend, notes=[f"In the trend over γ: {why_rates(fitted)}"])
     slope, se = (float(each[0] / np.ptp(ends)) for each in found.model[:2])

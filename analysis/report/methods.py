@@ -37,10 +37,14 @@ def method(results: Results, chapter: Chapter) -> dict[str, Markup]:
 
 def _rounds(results: Results) -> Iterator[str]:
     words = results.words
+    offered = {name for study in results.studies for name in study.conditions}
+    empty = len(offered - {each.name_in_study for each in results.conditions})
     if results.is_within and not results.factors:
-        yield f"Over its versions, the study had {len(results.conditions)} conditions."
+        yield f"Over its versions, the study had {len(results.conditions) + empty} conditions."
     else:
-        yield factor_sentence(results.factors, len(results.conditions))
+        yield factor_sentence(results.factors, len(results.conditions) + empty)
+    if empty:
+        yield f"Nobody was assigned to {empty} of its conditions."
     done = sorted(set(results.participants[results.keys.rounds].dropna()))
     rounds = f"{done[0]} to " * (len(done) > 1) + counted(done[-1], words.one, words.many)
     designs = [each.design for each in results.studies]

@@ -155,13 +155,13 @@ def analysis_sentences(results: Results) -> Iterator[str]:
     if analyses.planned:
         formulas = listed(f"“{model.formula}”" for model in analyses.main.models)
         yield f"The study file (version {analyses.version}) planned {formulas}."
-    elif shown := shown_models(results):
+    elif shown := [model for model in shown_models(results) if model.rows]:
         formulas = listed(f"“{model.formula}”" for model in shown)
         also = "also " * results.is_one_way
         why = "With no analysis plan in the study file at launch, we" if results.replayed else "We"
         yield f"{why} {also}fitted {formulas}."
-    if analyses.exploratory:
-        yield f"In exploring, we fitted {listed(f'“{x.formula}”' for x in analyses.exploratory)}."
+    if explored := [f"“{model.formula}”" for model in analyses.exploratory if model.rows]:
+        yield f"In exploring, we fitted {listed(explored)}."
     yield from _briefer_when_repeated(_methods([*shown_models(results), *analyses.exploratory]))
     described = (x for x in (*shown_models(results), *analyses.exploratory) if x.method)
     if any(model.outcome == "steps" for model in described):

@@ -85,6 +85,9 @@ def _blocks(results: Results, model: Model) -> Iterator[Block]:
     outcome = opening_case(outcome_name(results, model.outcome))
     yield _tests(name, outcome, model, results)
     yield Notice(f"What limits “{model.formula}”", [*map(results.labelled, model.notes)])
+    # With so little data that nothing can be tested, adjusted means are arbitrary.
+    if all(test.p is None for test in model.tests):
+        return
     # The report's first figure has these already.
     whole_conditions = [each.name for each in results.factors] or ["condition"]
     repeats = list(model.means) == whole_conditions[:1] and results.is_one_way

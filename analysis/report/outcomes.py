@@ -15,6 +15,7 @@ from analysis.report.blocks import Figure, Section, Table, Tile, paragraph
 from analysis.report.tables import estimate, label, show, table
 from analysis.results.record import Results
 
+MOST_TIES = 3
 BRACKETS = Markup(
     "Brackets join conditions that differ, adjusted for all pairs: *<i>p</i>&nbsp;&lt;&nbsp;.05, "
     "**<i>p</i>&nbsp;&lt;&nbsp;.01, ***<i>p</i>&nbsp;&lt;&nbsp;.001."
@@ -31,8 +32,13 @@ def spread(results: Results, rows: pd.DataFrame, column: str, rate: bool = False
     text = percent if rate else number
     if len(set(map(text, known[column]))) < 2:
         return ""
-    ends = known.iloc[[0, -1]].to_dict("records")
-    low, high = (f"{text(row[column])} ({label(results)(row)})" for row in ends)
+    names: dict[str, list[str]] = {}
+    for row in known.to_dict("records"):
+        names.setdefault(text(row[column]), []).append(label(results)(row))
+    low, *_, high = (
+        f"{value} ({listed(tied) if len(tied) <= MOST_TIES else f'{len(tied)} conditions'})"
+        for value, tied in names.items()
+    )
     return f"from {low} to {high}"
 
 

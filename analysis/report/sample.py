@@ -137,8 +137,8 @@ def participant_sentences(results: Results) -> Iterator[str]:
     ages = [answers for answers in results.survey if answers.question == "age"]
     if len(ages) == 1 and ages[0].numbers.get("std") is not None:
         mean, spread = (number(ages[0].numbers[key], 1) for key in ("mean", "std"))
-        text = Markup("Of these, {:,} gave their age ({}, {}).")
-        yield text.format(ages[0].answered, stat("M", mean), stat("SD", spread))
+        who = "All" if ages[0].answered == flow["analysed"] else f"Of these, {ages[0].answered:,}"
+        yield Markup("{} gave their age ({}, {}).").format(who, stat("M", mean), stat("SD", spread))
 
 
 def _group_sizes(results: Results) -> str:

@@ -134,6 +134,7 @@ def _described(
             *replay_notes(dataset, scores.replay, people),
         ],
         selection=selection,
+        passed_over=sample.passed_over(whole.participants, dataset.participants),
         history=[*past.notes, *sample.interim_notes(people)],
         software=history.software_versions() | exported,
         replayed=bool(dataset.studies),

@@ -154,7 +154,7 @@ def _from_versions(dataset: Dataset, trusted: Sequence[Path]) -> Design:
     factors = _shared_factors([dataset.studies[version] for _, version in met], bool(notes))
     if factors is None:
         notes.append(
-            "The versions do not share their factors, so no model of a factor is fitted. "
+            "The versions differ in their design or settings, so no model of a factor is fitted. "
             "To analyse the factors, keep one version with --study-version."
         )
     names = [each.name for each in facts]

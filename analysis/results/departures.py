@@ -37,7 +37,10 @@ def _of_the_sample(results: Results) -> Iterator[str]:
     flow, target = results.flow, results.studies[0].document.get("participants")
     if target and target != (analysed := int(flow["analysed"].sum())):
         yield f"The plan was for {counted(target, 'participant')}, and we analysed {analysed:,}."
-    yield from results.selection
+    # A study file plans one wave, so it is no departure to leave out a pilot, or test runs.
+    if results.passed_over:
+        who = counted(results.passed_over, "participant")
+        yield f"We left out {who} who took part in the same wave under another study version."
     if results.test_runs and not results.simulated:
         yield "Test runs are counted as participants."
     if excluded := int(flow["researcher"].sum()):
@@ -58,6 +61,8 @@ def _of_the_conduct(results: Results) -> Iterator[str]:
         if (changes["kind"] == "backup").any():
             yield "The database was restored from a backup."
     versions = results.versions
-    if results.studies[0].document.get("blind") and len(versions) and not versions["blind"].all():
-        unblind = int((versions["assigned"] - versions["joined_blind"]).sum())
+    if not (results.studies[0].document.get("blind") and len(versions)):
+        return
+    real = int((~results.participants["is_test"]).sum())
+    if unblind := real - int(versions["joined_blind"].sum()):
         yield f"The study was to be run blind, and {unblind:,} joined while it was not."

@@ -58,6 +58,8 @@ class Results:
     """What limits the analysis, such as a log that fails replay."""
     selection: list[str]
     """Those of the notes that say which waves, versions or tests were left out."""
+    passed_over: int
+    """How many real participants of the waves analysed that selection left out."""
     history: list[str]
     """Pooled versions and waves, unblinding, and changes after launch."""
     software: dict[str, str]

@@ -49,6 +49,12 @@ def narrow(
     return replace(dataset, participants=people), notes
 
 
+def passed_over(everyone: pd.DataFrame, kept: pd.DataFrame) -> int:
+    """How many real participants are not kept, although others of their wave are."""
+    others = everyone[~everyone["is_test"] & ~everyone["participant"].isin(kept["participant"])]
+    return int(others["wave"].isin(kept["wave"]).sum()) if len(others) else 0
+
+
 def _in_full(version: str, known: Sequence[str]) -> str:
     """The report names a version by its first few characters."""
     matches = [each for each in known if each.startswith(version)]

@@ -54,8 +54,14 @@ def unpoolable(results: Results) -> dict[str, str]:
     """The factors and questions whose meaning differs between the study versions."""
     factors = (each.name for study in results.studies for each in study.design.factors)
     meanings = Counter(each.question for each in results.survey)
-    names = [*(() if results.factors else factors), *(x for x in meanings if meanings[x] > 1)]
-    return {name: f"{name} differs between the study versions that are pooled." for name in names}
+    return {
+        name: f"the study versions differ in their design or settings, which {name} would pool."
+        for name in (() if results.factors else factors)
+    } | {
+        name: f"{name} differs between the study versions that are pooled."
+        for name, count in meanings.items()
+        if count > 1
+    }
 
 
 def formula_tables(results: Results, dataset: Dataset, formulas: str) -> Iterator[pd.DataFrame]:

@@ -35,7 +35,8 @@ TESTS = (
     f"{FEWEST_FOR_LOGISTIC} participants, or its log odds have no finite estimate, the rates are "
     "compared by permuting participants. Any other outcome has a linear model, with Kenward–Roger "
     "F tests. An effect within participants is tested with cluster-robust errors, which let it "
-    "differ between them; for a slope, only if the data suggest that it does."
+    "differ between them; for a slope, only if the data suggest that it does. So is an effect "
+    "between participants, if their means vary clearly less than a singular linear fit expects."
 )
 
 

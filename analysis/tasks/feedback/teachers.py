@@ -181,3 +181,9 @@ def _no_model_sentences(results: Results) -> Iterator[str]:
         f"Of three simulated teachers with no model of the learner, {'; '.join(clauses)} (each "
         f"with a 95% margin of up to {margin} percentage points)."
     )
+    machine = rates["condition"].map(results.own.baselines.set_index("condition")["success"])
+    if beaten := list(rates.loc[rates["success_low"] > machine, "condition"].unique()):
+        yield (
+            f"For {listed(map(results.labels.__getitem__, beaten))}, such a teacher trains more "
+            "dogs within the limit than the machine teacher does, so that one is no ceiling."
+        )

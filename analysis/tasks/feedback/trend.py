@@ -71,5 +71,4 @@ def sentences(results: Results) -> Iterator[str]:
 
 
 def analysis_sentences(results: Results) -> Iterator[str]:
-    if _fitted(results):
-        yield "We tested for a trend by putting γ, as a linear term, in place of condition."
+    yield from dict.fromkeys(trend.method for trend in _fitted(results))

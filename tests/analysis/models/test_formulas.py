@@ -46,7 +46,31 @@ def test_two_levels_within_people_get_the_paired_t_test():
     [term], [effect] = model.tests, model.effects
     assert (term.F, term.df2, term.p) == pytest.approx((exact.statistic**2, 23, exact.pvalue))
     assert (effect.low, effect.high) == pytest.approx(exact.confidence_interval())
-    assert "allow an effect to differ between participants" in model.method
+    assert "assume no model of how participants differ" in model.method
+
+
+@pytest.mark.parametrize("people", [18, 60])
+def test_when_all_who_change_do_so_one_way_the_interval_and_the_test_still_agree(people):
+    table = mixed_design(people)
+    # A third always fail, a third always succeed, and the rest do a little better at x.
+    kind, odd_one = table["participant"] % 6, table["dog"] == table["participant"] // 6 % 2 + 1
+    at_x = table["level"] == "x"
+    success = (kind >= 4) | ((kind == 2) & at_x & odd_one) | ((kind == 3) & (at_x | odd_one))
+    model = fit_model(table.assign(success=success), "success ~ level")
+
+    [effect], [term] = model.effects, model.tests
+    se = (effect.high - effect.low) / 2 / t.ppf(0.975, term.df2)
+    assert effect.estimate / se == pytest.approx(term.F**0.5, rel=0.2)
+
+
+def test_items_that_everyone_meets_do_not_drown_an_effect_between_people():
+    table = mixed_design(12, levels="stuvwxyz", dogs=1)
+    table["score"] = table["score"] / 10 + table["level"].map("stuvwxyz".index)
+    means = table.groupby(["group", "participant"])["score"].mean()
+    model, exact = fit_model(table, "score ~ group"), ttest_ind(means["a"], means["b"])
+
+    assert (model.tests[0].F, model.tests[0].p) == pytest.approx((exact.statistic**2, exact.pvalue))
+    assert "as when all meet the same items" in " ".join(model.notes)
 
 
 def test_three_levels_within_people_get_hotellings_test():

@@ -206,9 +206,28 @@ def test_a_factor_whose_level_changed_is_in_no_model(lab, tmp_path):
 
     text = page_text(found)
     assert not found.analyses.main.models[0].effects
-    assert "was not fitted: limit differs between the study versions" in text
+    assert "not fitted: the study versions differ in their design or settings, which limit" in text
+    assert "we fitted" not in text
     assert "Over its versions, the study had 3 conditions." in text
     assert "conditions, between participants" not in text
+
+
+def test_leaving_out_a_pilot_and_previews_is_no_departure_but_part_of_a_wave_is(lab, tmp_path):
+    study = {"conditions": [Q0, AS], "dogs": 1, "analysis": {"models": ["steps ~ condition"]}}
+    run_wave(lab, 1, wave="pilot", **study)
+    main = run_wave(lab, 4, **study)
+    play(lab, main, is_test=True)
+    assert analyze(exported(tmp_path), waves=["main"]).departures == []
+
+    run_wave(lab, 1, name="Renamed", **study)
+    departures = analyze(exported(tmp_path, "--public"), versions=[main.version]).departures
+    assert departures[0].startswith("We left out 1 participant who took part in the same wave")
+
+
+def test_conditions_that_nobody_met_are_still_part_of_the_design(lab, tmp_path):
+    run_wave(lab, 2, dogs=1)
+    text = page_text(analyze(exported(tmp_path)))
+    assert "had 5 conditions, between participants. Nobody was assigned to 3 of its" in text
 
 
 def test_a_wave_closes_when_the_next_is_served(lab, tmp_path):

@@ -144,3 +144,8 @@ def test_a_further_model_does_not_displace_the_test_of_success(dataset):
 
     assert "Success by condition" in opening
     assert "regret" in opening.lower()
+
+
+def test_a_range_names_every_condition_at_its_ends():
+    table = dogs_table(a=[[None], [None]], b=[[None], [None]], c=[[9], [None]])
+    assert "from 0.0% (a and b) to 50.0% (c)" in page_text(analyze(table))
