@@ -19,6 +19,7 @@ from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 from sqlalchemy import Connection, func, inspect, select
 from sqlalchemy.exc import DBAPIError
 
+from analysis.wording import counted
 from app.config import Config
 from app.files import new_file
 from app.payments.accrual import BACKUP_MADE, mark_restored
@@ -46,7 +47,7 @@ class Manifest:
     @property
     def summary(self) -> str:
         trials = sum(count for table, count in self.rows.items() if table.endswith("trials"))
-        return f"{self.rows['participants']:,} participants and {trials:,} trials"
+        return f"{counted(self.rows['participants'], 'participant')} and {counted(trials, 'trial')}"
 
 
 def back_up(database: Database, secret: str, file: Path, progress: Progress) -> Manifest:
@@ -84,6 +85,7 @@ def restore_backup(file: Path, config: Config, progress: Progress) -> tuple[Mani
                         scratch.sqlite_file.replace(draft)
                 else:
                     target.write(lambda connection: _fill(connection, snapshot, progress))
+                    config.note_database()
     return manifest, unknown
 
 

@@ -62,6 +62,17 @@ class Config:
     def secret_file(self) -> Path:
         return self.data_dir / "secret"
 
+    @property
+    def postgresql_note(self) -> Path:
+        return self.data_dir / "uses-postgresql"
+
+    def note_database(self) -> None:
+        """So that a forgotten DATABASE_URL cannot serve an empty or outdated study instead."""
+        if self.database_url:
+            # A folder that holds only the secret may be read-only, and then cannot hold SQLite.
+            with suppress(OSError):
+                self.postgresql_note.touch()
+
     def load_secret(self) -> str:
         """The key behind sessions, signed links and ID hashes. The first run makes it."""
         if not self.secret_file.exists():

@@ -62,6 +62,7 @@ def start_lab(
     """
     database = open_database(config, create=True)
     secret = _load_secret(config, database)
+    config.note_database()
     if vet:
         with database.read() as connection:
             vet(connection, study)

@@ -166,7 +166,7 @@ class Inference:
         differ = np.full(len(self.fit.parameters), (layouts.within & ~layouts.numeric).any())
         if differ.all():
             return differ
-        for column in np.flatnonzero(layouts.within):
+        for column in np.flatnonzero(layouts.within).tolist():
             differ |= ~(self._chance_of_more_variance(column) > SLOPES_ALPHA)
         return differ
 

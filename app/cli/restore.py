@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from analysis.wording import counted
 from app.cli.common import data_option, json_option, print_json, progress_bar
 from app.cli.export import ending_cleanly
 
@@ -23,9 +24,13 @@ def restore(file: Path, data_dir: Path, as_json: bool) -> None:
     if as_json:
         print_json(asdict(manifest) | {"unknown_payments": unknown})
         return
-    click.echo(f"Restored {manifest.summary}, as they were at {manifest.made_at}.")
+    click.echo(
+        f"Restored {manifest.summary}, as they were at {manifest.made_at}.\n"
+        "Anyone who joined since is unknown here, and can take part again. "
+        "Anyone who was erased since is back: erase them again."
+    )
     if unknown:
         click.echo(
-            f"{unknown:,} unpaid payments may have been made since, and are now marked unknown. "
-            "None is sent until it has been reconciled: run `pawlab pay reconcile`."
+            f"{counted(unknown, 'unpaid payment')} may have been made since. Nothing in doubt is "
+            "sent until you settle it: `pawlab pay reconcile` says how."
         )

@@ -96,7 +96,14 @@ def _load(token: str) -> tuple[Participant, Study]:
     with lab.database.look() as connection:
         person = people.find(connection, "token", token.rstrip(PUNCTUATION))
     if person is None:
-        abort(404, t("This link belongs to no participant. Check that all of it was copied."))
+        # A restore may have lost their run, and starting again could have them paid twice.
+        abort(
+            404,
+            t(
+                "This link belongs to no participant. Check that all of it was copied. If it was, "
+                "write to the contact below before you start again."
+            ),
+        )
     study = lab.study_version(person.study_version)
     spoken.set(study.words)
     return person, study

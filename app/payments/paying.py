@@ -7,10 +7,11 @@ from app.money import summary
 from app.payments import accrual, sheets
 from app.payments.prolific import sending
 from app.payments.prolific.evidence import is_on_prolific
+from app.payments.tables import elsewhere
 from app.proposal import Proposal
 from app.recruiters.prolific.api import has_token
 from app.storage import ledger, listings
-from app.storage.ledger import State
+from app.storage.ledger import UNSETTLED, State
 from app.study.schema import Study
 from teaching.errors import InputError
 from teaching.progress import Progress, quietly
@@ -28,12 +29,14 @@ def propose_payment(lab: Lab, study: Study, progress: Progress = quietly) -> Pro
     proposal = _propose_payment(lab, study, progress)
     with lab.database.read() as connection:
         unsure = ledger.in_wave(connection, study.wave, State.SENDING, State.UNKNOWN)
+        unsettled = {each.wave for each in ledger.sums(connection) if each.state in UNSETTLED}
     lines = list(proposal.lines)
     if unsure:
         lines.append(
             f"Left out, as perhaps paid already: {summary(unsure)}. "
             "Settle that on the Payments page, or with `pawlab pay reconcile`."
         )
+    lines += elsewhere(study, unsettled, "unsettled payments")
     return replace(proposal, lines=lines, figures={**proposal.figures, "unknown": len(unsure)})
 
 

@@ -37,16 +37,15 @@ def reconcile(lab: Lab, study: Study, progress: Progress = quietly) -> Proposal:
     lines = [f"Prolific now shows {summary(news)} as paid."] if news else []
     lines += [
         f"{counted(len(unknown), 'payment')} may or may not have been paid. Look in the "
-        "service's own records, and then say which."
+        "records of what you paid, and then say which with `pawlab pay decide`."
         if unknown
         else "No payment is in doubt."
     ]
     if sent := chosen(lab, study, [], None, State.SENT):
         lines.append(f"Prolific took {summary(sent)} that it does not show yet.")
     with lab.database.read() as connection:
-        elsewhere = {each.wave for each in ledger.sums(connection) if each.state == State.UNKNOWN}
-    for wave in sorted(elsewhere - {study.wave}):
-        lines.append(f"Wave {wave} has payments in doubt too: add --wave {wave}.")
+        doubtful = {each.wave for each in ledger.sums(connection) if each.state == State.UNKNOWN}
+    lines += tables.elsewhere(study, doubtful, "payments in doubt")
     figures = {"unknown": len(unknown)}
     return Proposal("Reconcile payments", lines, [_table(unknown, others, "In doubt")], figures)
 

@@ -42,4 +42,4 @@ def before_erasing(connection: Connection, person_id: int) -> None:
         payments.c.state.in_((State.OWED, State.ON_SHEET)),
         ~payees.MAY_HAVE_LEFT,
     )
-    ledger.move(connection, unsent, State.CANCELLED, note="They were erased before it was paid.")
+    ledger.move(connection, unsent, State.CANCELLED, note=ledger.ERASED)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from sqlalchemy import Connection
 
+from analysis.wording import counted
 from app.lab import Lab
 from app.money import summary
 from app.payments import accrual, tables
@@ -121,6 +122,7 @@ def propose(lab: Lab, study: Study, owed: Sequence[Payment]) -> Proposal:
         f"The sheet holds {summary(due)}. {_advice(_recruiter(lab, due[0]), due)}",
         read_budget(lab, study).outlook(tables.sum_of(due)),
         *review.lines,
+        *_perhaps_repeaters(lab, due),
     ]
     if len(due) < len(free):
         lines.append("Payments for another service or currency go on the next sheet.")
@@ -141,18 +143,22 @@ def hand_out(lab: Lab, study: Study, actor: str, *, again: bool) -> Sheet:
             "Ask for another copy only if you know that nobody has."
         )
 
+    # Erased since the last copy, which nobody has paid.
+    erased = [each for each in sheet.payments if sheet.recruiter.sheet_row(each) is None]
+
     def record(connection: Connection) -> None:
         accrual.catch_up(connection)
         is_as_read = ledger.in_wave(connection, study.wave, State.ON_SHEET) == sheet.payments
         if not (is_as_read and batches.count_download(connection, sheet.batch)):
             raise ChangedError
+        ledger.move(connection, erased, State.CANCELLED, note=ledger.ERASED)
         audit.record(connection, actor, "payment", "download", study.wave, sheet.batch.reference)
         if any(payment.hidden for payment in sheet.payments):
             seen = "A payment sheet with each person's bonus was downloaded."
             audit.record(connection, actor, "change", "blind sheet", study.wave, seen, study.wave)
 
     lab.database.write(record)
-    return sheet
+    return replace(sheet, payments=[each for each in sheet.payments if each not in erased])
 
 
 def propose_closing(lab: Lab, study: Study, verdict: str) -> Proposal:
@@ -173,10 +179,24 @@ def propose_closing(lab: Lab, study: Study, verdict: str) -> Proposal:
 
     return Proposal(
         "Close the sheet",
-        [f"{sheet.summary} can then never be downloaded again.", closing.effect],
+        [f"{sheet.summary}. Once it is closed, it cannot be downloaded again.", closing.effect],
         button=closing.button,
         carry_out=lambda actor: lab.database.write(lambda connection: close(connection, actor)),
     )
+
+
+def _perhaps_repeaters(lab: Lab, due: Sequence[Payment]) -> list[str]:
+    """A restore forgets whoever joined after its backup, and a sheet checks with nobody."""
+    with lab.database.read() as connection:
+        restore, lost = accrual.last_restore(connection), accrual.lost_time(connection)
+    later = {p.participant_id for p in due if p.participant_id > restore.get("last_participant", 0)}
+    if not (lost and later):
+        return []
+    return [
+        f"{counted(len(later), 'person', 'people')} here joined after a restore, and may also have "
+        f"taken part in the time that it lost. Compare the IDs with any sheet that you paid from "
+        f"{lost[0]:%d %b %H:%M} to {lost[1]:%d %b %H:%M} UTC, and cancel what you have paid."
+    ]
 
 
 def _require_open(lab: Lab, study: Study) -> Sheet:

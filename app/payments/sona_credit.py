@@ -10,6 +10,7 @@ from analysis.wording import counted
 from app.lab import Lab
 from app.outcomes import NotKnownError, Outcome, Result
 from app.payments.adjusting import find_payee
+from app.payments.tables import elsewhere
 from app.proposal import Proposal, Table
 from app.recruiters.sona import Sona, credit_address
 from app.storage import audit, credit
@@ -79,14 +80,17 @@ def _propose(
 ) -> Proposal:
     named = {find_payee(lab, study, each).id for each in who}
     with lab.database.read() as connection:
-        waiting = [] if lab.simulated else credit.waiting(connection, study.wave)
+        anywhere = [] if lab.simulated else credit.waiting(connection)
+    others = elsewhere(study, [each.wave for each in anywhere], "people waiting for credit")
+    waiting = [each for each in anywhere if each.wave == study.wave]
     if not (waiting := [each for each in waiting if not named or each.person_id in named]):
-        nobody = "They are not waiting" if named else "Nobody is waiting"
-        return Proposal(title, [f"{nobody} for credit."], figures={"waiting": 0})
+        nobody = "They are not waiting" if named else f"Nobody in wave {study.wave} is waiting"
+        return Proposal(title, [f"{nobody} for credit.", *others], figures={"waiting": 0})
+    number = counted(len(waiting), "participant")
     rows = [(each.pseudonym, each.survey_code or "removed", each.problem or "") for each in waiting]
     return Proposal(
         title,
-        [f"SONA has not confirmed credit for {counted(len(waiting), 'participant')} who finished."],
+        [f"SONA has not confirmed credit for {number} who finished.", *others],
         [Table("Waiting", ("Participant", "Survey code", "Last try"), rows)],
         {"waiting": len(waiting)},
         title,

@@ -8,6 +8,7 @@ from app.money import total
 from app.proposal import Proposal, Table
 from app.storage import payees
 from app.storage.ledger import Payment
+from app.study.schema import Study
 
 
 def with_notes(payments: Sequence[Payment], caption: str) -> Table:
@@ -16,6 +17,12 @@ def with_notes(payments: Sequence[Payment], caption: str) -> Table:
         for each in payments
     ]
     return Table(caption, ("Participant", "For", "Amount", "Since", "Note"), rows)
+
+
+def elsewhere(study: Study, waves: Collection[str], what: str) -> list[str]:
+    """Each step is about one wave, and must not let another be forgotten."""
+    others = sorted(set(waves) - {study.wave})
+    return [f"Wave {wave} has {what}: choose that wave, or add --wave {wave}." for wave in others]
 
 
 def figures(payments: Sequence[Payment]) -> dict[str, int | str | None]:

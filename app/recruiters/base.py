@@ -60,6 +60,7 @@ class Recruiter(ABC):
         "completion_code",
         "amount",
         "pseudonym",
+        "for",
     )
     sheet_advice: ClassVar[str] = "Pay each row in your usual way."
 
@@ -108,9 +109,8 @@ class Recruiter(ABC):
         """A payment as the service takes it, or `None` if the ID that it needs is gone."""
         # Anyone can type any ID into a plain link, and this sheet opens in a spreadsheet.
         typed = without_formulas(payment.external_id or "")
-        # Whoever is paid in part was shown no code, and one here would pass for a finisher's.
-        code = payment.completion_code * (payment.kind == "bonus")
-        return typed, code, decimal(payment.amount), payment.pseudonym
+        amount = decimal(payment.amount)
+        return typed, payment.completion_code, amount, payment.pseudonym, payment.title
 
     def shared_code(self, ending: Ending) -> str:
         """The code that a whole wave gets. Made from the secret, it is in no file or export."""

@@ -16,6 +16,8 @@ HEADINGS = (
     *("recruiterid", "prolificpid", "prolificid", "workerid", "participantid", "connectid"),
     *("participant", "worker", "pid", "id"),
 )
+LONE_HEADINGS = ("email", "emailaddres", "name", "studentid", "studentnumber", "username")
+"""These head IDs only where there is no other column."""
 SHAPES = {
     "prolific": re.compile(r"[0-9a-f]{24}", re.IGNORECASE),
     "mturk": re.compile(r"A[0-9A-Z]{7,24}", re.IGNORECASE),
@@ -118,7 +120,9 @@ def _bare_list(text: str, recruiter: str) -> Iterator[Cell]:
     # Anything can be an ID of the plain link, so only its shape tells a table from a list.
     if recruiter == "link" and sum(len(cells) > 1 for cells in lines) > 1:
         raise InputError(NO_COLUMN)
-    return ((line, cell) for line, cells in enumerate(lines, 1) for cell in cells)
+    found = [(line, cell) for line, cells in enumerate(lines, 1) for cell in cells]
+    first = next(filter(None, lines), [])
+    return iter(found[1:] if len(first) == 1 and _heading(first[0]) in LONE_HEADINGS else found)
 
 
 def _require_id(line: int, cell: str, recruiter: str) -> str:

@@ -48,7 +48,7 @@ class PlainLink(Recruiter):
                     "Please open that link, and check that all of it was copied."
                 )
             )
-        return Arrival(participant, key)
+        return Arrival(participant, verified=True)
 
     def leave(self, ending: Ending, arrival: Arrival, person: Participant | None) -> Exit:
         if ending is Ending.COMPLETE and person:

@@ -3,6 +3,7 @@
 import logging
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from xml.etree import ElementTree
 
 import httpx
@@ -12,7 +13,7 @@ from app.outcomes import Outcome, Result
 from app.recruiters.base import BadLinkError, Ending, Exit, Recruiter
 from app.recruiters.network import PARTICIPANT_WAIT_SECONDS, address_in, open_client
 from app.recruiters.parameters import Parameters
-from app.storage import credit
+from app.storage import credit, identities
 from app.storage.identities import Arrival
 from app.storage.people import Participant
 from teaching.errors import InputError
@@ -39,7 +40,7 @@ class Sona(Recruiter):
                 t("This link's survey_code is damaged. Open the study from SONA again.")
             )
         # A survey code is a short number that anyone could guess, so it resumes no run.
-        return Arrival(code.lstrip("0") or code)
+        return Arrival(code.lstrip("0") or code, details={"experiment": _experiment()})
 
     def leave(self, ending: Ending, arrival: Arrival, person: Participant | None) -> Exit:
         if ending in (Ending.WITHDRAWN, Ending.QUIZ_GIVEN_UP):
@@ -66,13 +67,21 @@ class Sona(Recruiter):
         """Ask for someone's credit, and record the answer. SONA credits a sign-up only once."""
         if self.lab.simulated:
             return "not done"
-        outcome, problem = _ask_for_credit(survey_code)
+        outcome, problem = self._other_study(person_id) or _ask_for_credit(survey_code)
         if problem:
             log.warning("SONA granted no credit: %s", problem)
         self.lab.database.write(
             lambda connection: credit.record(connection, person_id, problem or None)
         )
         return outcome
+
+    def _other_study(self, person_id: int) -> Result | None:
+        """Once a later wave has the address, their code could be another student's there."""
+        with self.lab.database.read() as connection:
+            theirs = identities.arrival_of(connection, person_id).details.get("experiment")
+        if self.study.wave == self.lab.study.wave or not theirs or theirs == _experiment():
+            return None
+        return Result("not done", f"They came from study {theirs}, which {CREDIT_URL} is not for.")
 
     def warnings(self) -> list[str]:
         try:
@@ -91,6 +100,13 @@ def credit_address() -> httpx.URL:
             "in quotes, with its experiment_id and credit_token."
         )
     return url.copy_with(path=CREDIT_PATH)
+
+
+def _experiment() -> str:
+    """SONA's number for the study that the address is for, if there is an address."""
+    with suppress(InputError):
+        return str(credit_address().params["experiment_id"])
+    return ""
 
 
 def _ask_for_credit(survey_code: str | None) -> Result:

@@ -39,7 +39,7 @@ def record(connection: Connection, person_id: int, problem: str | None) -> None:
     connection.execute(pending.values(problem=problem, granted_at=None if problem else now()))
 
 
-def waiting(connection: Connection, wave: str | None = None) -> list[Waiting]:
+def waiting(connection: Connection) -> list[Waiting]:
     """Who finished, and has no credit that we know of."""
     query = (
         select(
@@ -54,6 +54,4 @@ def waiting(connection: Connection, wave: str | None = None) -> list[Waiting]:
         )
         .order_by(participants.c.id)
     )
-    if wave is not None:
-        query = query.where(participants.c.wave == wave)
     return list(map(Waiting._make, connection.execute(query)))

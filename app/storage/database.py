@@ -110,6 +110,11 @@ def _is_writable(file: Path) -> bool:
 
 def database_url(config: Config) -> URL:
     if config.database_url is None:
+        if config.postgresql_note.exists():
+            raise InputError(
+                f"The study in {config.data_dir} is in PostgreSQL, and DATABASE_URL is not set. "
+                f"Set it. To use SQLite here after all, delete {config.postgresql_note}."
+            )
         return URL.create("sqlite", database=str(config.sqlite_file))
     mistake = InputError("DATABASE_URL must look like postgresql://user:password@host/database.")
     try:

@@ -23,7 +23,7 @@ class Arrival:
     preview: bool = False
     """The visitor is only looking, and nothing may be stored."""
     verified: bool = False
-    """The service has just confirmed that this person holds a place in this study."""
+    """The service, or the link's signature, has just shown that the ID is this person's."""
 
 
 def owner(connection: Connection, id_hash: str) -> Participant | None:

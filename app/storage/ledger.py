@@ -36,6 +36,7 @@ UNSETTLED = (State.OWED, State.SENDING, State.SENT, State.ON_SHEET, State.UNKNOW
 SPENT = (State.SENDING, State.SENT, State.ON_SHEET, State.PAID, State.UNKNOWN)
 KINDS = {"bonus": "Bonus", "part": "Part payment", "rest": "Rest of the reward"}
 CUT_OFF = "Pawlab stopped while it was sending this."
+ERASED = "They were erased before it was paid."
 
 
 class ChangedError(InputError):
@@ -57,6 +58,7 @@ class Payment(NamedTuple):
     decided_by: str | None
     pseudonym: str
     completion_code: str
+    """Only beside a bonus. Whoever is paid in parts was shown none, and is not paid for one."""
     study_version: str
     wave: str
     id_hash: str | None
@@ -81,9 +83,16 @@ class Sum(NamedTuple):
     hidden: bool
 
 
+_REST = payments.alias()
+_CODE_SHOWN = and_(
+    payments.c.kind == "bonus",
+    ~exists().where(_REST.c.participant_id == participants.c.id, _REST.c.kind == "rest"),
+)
 _PAYMENTS = select(
     *payments.c,
-    *participants.c["pseudonym", "completion_code", "study_version", "wave"],
+    participants.c.pseudonym,
+    case((_CODE_SHOWN, participants.c.completion_code), else_=""),
+    *participants.c["study_version", "wave"],
     *identities.c["id_hash", "external_id", "session_id", "details"],
 ).select_from(payments.join(participants).outerjoin(identities))
 

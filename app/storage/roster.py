@@ -18,6 +18,7 @@ from sqlalchemy import (
 
 from app.storage.flags import ANY_FLAG, FLAG_COLUMNS, FLAGS, TOTALS, WITH_TOTALS
 from app.storage.logs import SHARED, TYPED
+from app.storage.payees import FINISHED
 from app.storage.people import INCLUDED, NOT_EXCLUDED, PRESENT, Stage
 from app.storage.statements import SecondsBetween
 from app.storage.tables.base import now
@@ -135,6 +136,7 @@ def records(connection: Connection, study: Study, ids: Sequence[int]) -> list[Ro
         progress_of(study).label("progress"),
         INCLUSION_OF.label("inclusion"),
         SECONDS_TAKEN.label("seconds"),
+        FINISHED.label("finished"),
     ).select_from(participants.outerjoin(TOTALS, theirs))
     found = connection.execute(query.where(participants.c.id.in_(ids)))
     by_id = {row.id: row for row in found}

@@ -64,11 +64,13 @@ def show(mistake: str = "", typed: str = "") -> str:
     recruiter = recruiter_of(lab, study)
     with lab.database.read() as connection:
         wave = studies.load_wave(connection, study.wave)
+        waiting = credit.waiting(connection)
         facts = {
             "listing": listings.find(connection, study.wave),
             "blocked": identities.count_blocked(connection),
             "credited": credit.count_granted(connection, study.wave),
-            "uncredited": credit.waiting(connection, study.wave),
+            "uncredited": [each for each in waiting if each.wave == study.wave],
+            "unsettled_waves": {each.wave for each in waiting},
         }
     return render_template(
         "admin/recruiting.html",
@@ -98,7 +100,7 @@ def block() -> ResponseReturnValue:
     """Show what a list holds, and once that is confirmed, keep it out."""
     lab, study = current_lab(), chosen_study()
     if field("confirmed"):
-        listed = IdList(set(filter(None, field("listed").splitlines())), field("column") or None)
+        listed = IdList(list(filter(None, field("listed").splitlines())), field("column") or None)
         return _confirm(study, lambda: keep_out.propose_adding(lab, listed))
     upload = request.files.get("file")
     sources = [upload.read() if upload else b"", field("ids").encode()]

@@ -13,9 +13,11 @@ from app.admin.downloads import jobs
 from app.admin.people.person import load
 from app.admin.threads import aside, read_aside
 from app.lab import Lab, current_lab
+from app.money import cents
 from app.payments import settlement
 from app.sockets.server import end_task
-from app.storage import erasure, roster, studies
+from app.storage import erasure, payees, roster, studies
+from app.storage.people import Participant
 from app.storage.redaction import Mention
 from teaching.errors import InputError
 
@@ -30,7 +32,11 @@ def confirm_erasure(pseudonym: str) -> ResponseReturnValue:
     unsettled = read_aside(lab.database, partial(settlement.outstanding, person_id=person.id))
     mentions = read_aside(lab.database, partial(erasure.mentions_of, person=person))
     return render_template(
-        "admin/erase.html", pseudonym=pseudonym, unsettled=unsettled, **_places(mentions)
+        "admin/erase.html",
+        pseudonym=pseudonym,
+        unsettled=unsettled,
+        reward=read_aside(lab.database, partial(_reward_outside_the_ledger, lab, person)),
+        **_places(mentions),
     )
 
 
@@ -82,6 +88,14 @@ def purge() -> ResponseReturnValue:
     _remove_copies(lab)
     flash(f"Removed {counted(removed, 'recruiter ID')}. Earlier backups still hold them.", "good")
     return redirect(url_for(".confirm_purge"), 303)
+
+
+def _reward_outside_the_ledger(lab: Lab, person: Participant, connection: Connection) -> str | None:
+    study = lab.study_version(person.study_version, connection)
+    earned = not person.is_test and payees.has_finished(connection, person.id)
+    if not (earned and study.pay.reward) or payees.is_paid_directly(connection, person.id):
+        return None
+    return study.money(cents(study.pay.reward))
 
 
 def _places(mentions: list[Mention]) -> dict[str, Any]:

@@ -108,7 +108,7 @@ def test_a_sheet_that_nobody_has_is_not_marked_paid_and_a_marking_can_be_undone(
     office.pay()
     with pytest.raises(InputError, match="Nobody has downloaded"):
         office.ask(sheets.propose_closing, "paid")
-    assert hand_out(office)[1] == f",{people[1].completion_code},0.30,{people[1].pseudonym}"
+    assert hand_out(office)[1] == f",{people[1].completion_code},0.30,{people[1].pseudonym},Bonus"
     office.do(sheets.propose_closing, "paid")
 
     office.json("pay", "undo", "--confirm")

@@ -111,6 +111,32 @@ def test_after_a_restore_no_sheet_holds_anyone_until_a_person_decides(make_offic
     )
 
 
+def test_a_sheet_warns_of_those_who_may_have_been_paid_in_the_lost_time(make_office, tmp_path):
+    office = make_office("connect")
+    by_command(office, tmp_path)
+    lost = office.finish("/join?participantId=C1")
+    assert "restore" not in " ".join(office.ask(paying.propose_payment).lines)
+
+    restored = make_office("connect", folder="restored")
+    assert "before you start again" in restored.visitor().open(f"/p/{lost.token}").response.text
+    restored.finish("/join?participantId=C1")
+    assert "1 person here joined after a restore" in restored.ask(paying.propose_payment).lines[-1]
+
+
+def test_a_folder_that_went_to_postgresql_never_falls_back_on_sqlite(
+    make_office, postgres, tmp_path
+):
+    office = make_office("link")
+    assert office.command("backup", tmp_path / "backup.zip").exit_code == 0
+    moving = {"env": {"DATABASE_URL": postgres.new_database()}}
+    assert office.command("restore", tmp_path / "backup.zip", **moving).exit_code == 0
+
+    assert "DATABASE_URL is not set" in office.command("pay").output
+    with pytest.raises(InputError, match="is in PostgreSQL"):
+        make_office("link")
+    assert office.command("pay", **moving).exit_code == 0
+
+
 def test_a_debt_that_was_paid_at_another_amount_is_shown_and_not_owed_again(
     office, make_office, prolific, wait, tmp_path
 ):

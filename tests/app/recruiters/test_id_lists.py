@@ -45,6 +45,7 @@ def test_an_export_gives_its_participants_however_it_was_saved(
         ("mturk", 'HITId,AssignmentId,WorkerId,Answer\n3H,3A,A1B2C3D4E5,"a\nb"', {"a1b2c3d4e5"}),
         ("connect", f"AssignmentId,ParticipantId\n{BOB},{ADA}0000AAAA", {f"{ADA}0000aaaa"}),
         ("link", "participant,recruiter_id\np-bcdfghjkmn,S017\np-bcdfghjkmp,", {"s017"}),
+        ("link", "\nE-mail address\nann@dogs.example", {"ann@dogs.example"}),
         ("link", "S1, S2; S3", {"s1", "s2", "s3"}),
         ("prolific", f"{QUALTRICS}2030-01-01,{ADA}", {ADA}),
         ("link", f"{QUALTRICS}2030-01-01,S017", {"s017"}),
