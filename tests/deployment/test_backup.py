@@ -94,7 +94,8 @@ def test_a_restore_changes_no_row_and_leaves_a_note_for_the_report(backup, confi
     assert contents_before_restore(config) == contents(Config(tmp_path / "original"))
     note = contents(config)["audit_log"][-1]
     assert (note.kind, note.action) == ("change", "restore")
-    assert {file.name for file in config.data_dir.iterdir()} <= {"secret", "pawlab.sqlite3"}
+    database = "uses-postgresql" if config.database_url else "pawlab.sqlite3"
+    assert {file.name for file in config.data_dir.iterdir()} == {"secret", database}
 
 
 def test_only_its_owner_can_read_a_backup_or_what_it_restores(backup, tmp_path):
