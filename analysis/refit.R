@@ -69,6 +69,16 @@ report <- function(title, formula, rows, points = 100) {
   cat("\n==", title, "==\n")
   tryCatch({
     rows <- na.omit(rows[c("participant", all.vars(formula))])
+    outcome <- all.vars(formula)[1]
+    if (is.character(rows[[outcome]])) {
+      words <- c(no = 0, false = 0, yes = 1, true = 1)
+      rows[[outcome]] <- unname(words[tolower(trimws(rows[[outcome]]))])
+    }
+    # As in the report, people whose rows are all alike count once.
+    if (!anyDuplicated(unique(rows)$participant)) rows <- unique(rows)
+    if (anyDuplicated(unique(rows[names(rows) != outcome])$participant)) {
+      cat("For effects within people, the report may use cluster-robust tests, which differ.\n")
+    }
     # The report tests a main effect at the mean of any number that it interacts with.
     for (name in intersect(labels(terms(formula)), names(Filter(is.numeric, rows)))) {
       rows[[name]] <- rows[[name]] - mean(rows[[name]])

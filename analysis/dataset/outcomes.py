@@ -1,5 +1,6 @@
 """Read one CSV of rounds, from any source."""
 
+import re
 from pathlib import Path
 
 import numpy as np
@@ -87,6 +88,8 @@ def _condition_names(path: Path, cells: "pd.Series[str]") -> list[str]:
     counts = cells.value_counts()
     rarest_first = sorted(counts.index, key=lambda name: (counts[name], name))
     names = sorted({folded(name): name for name in rarest_first}.values(), key=str.casefold)
+    if all(re.fullmatch(r"-?\d+(\.\d+)?", name) for name in names):
+        names.sort(key=float)
     if len(names) > MAX_CONDITIONS:
         raise InputError(
             f"{path} has {len(names):,} conditions, and the limit is {MAX_CONDITIONS}. "

@@ -1,5 +1,6 @@
 """A model's fitted means: a panel for each main effect and each interaction."""
 
+from textwrap import fill
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from analysis.style import INK, colour, literal, marker, styled
 
 MOST_PANELS = 6
 MOST_LINES = 8
+TITLE_CHARACTERS = 66
 NUMBERS = ["estimate", "low", "high"]
 
 
@@ -41,7 +43,7 @@ def means(model: Model, outcome: str, results: Results, width: float) -> Figure:
         _panel(axes, model.means[term], results.labels, across)
         title = literal(term.replace(":", " × "))
         if len(terms) > 1:
-            axes.set_title(f"{letter}  {title}")
+            axes.set_title(fill(f"{letter}  {title}", TITLE_CHARACTERS // across))
         elif term != "condition":
             axes.set_title(title)
     for axes in grid.flat if model.binary else ():
@@ -88,4 +90,12 @@ def _panel(axes: Axes, table: pd.DataFrame, labels: dict[str, str], across: int)
             "bbox_to_anchor": (0.5, -0.14),
             "borderaxespad": 0.2,
         }
-        axes.legend(ncols=2, handletextpad=0.2, columnspacing=1, **place)
+        title = literal(", ".join(others))
+        axes.legend(
+            title=title,
+            title_fontsize="small",
+            ncols=2,
+            handletextpad=0.2,
+            columnspacing=1,
+            **place,
+        )

@@ -6,12 +6,12 @@ from itertools import chain
 import numpy as np
 
 from analysis.models.coding import Factor
-from analysis.models.effects import Fitted
+from analysis.models.effects import Fitted, pairs_family
 from analysis.models.formula import Crossing, term_name
 from analysis.models.inference import listed
 from analysis.models.linear import ANOVA, KENWARD_ROGER
 from analysis.models.logistic import WALD, WALD_F
-from analysis.models.methods import FEWEST_FOR_LOGISTIC, FEWEST_FOR_WITHIN
+from analysis.models.methods import FEWEST_FOR_WITHIN, fewest_for_logistic
 from analysis.models.permutation import PERMUTATION, PERMUTATIONS
 from analysis.models.robust import ROBUST
 from analysis.models.table import Observations
@@ -46,6 +46,8 @@ def method(fitted: Fitted, untested: Collection[str] = ()) -> str:
         sentences.append("The model’s own errors were a floor for the cluster-robust ones.")
     if len(by_test.get(PERMUTATION, ())) > 1:
         sentences.append("A cluster-robust p replaced any permutation p that was smaller.")
+    if fitted.logistic:
+        sentences.append("The p values are of log odds, and the intervals of rates.")
     tested_within = any(
         inference.is_within(fitted.coding.hypothesis(x)) for x in chain(*by_test.values())
     )
@@ -56,6 +58,15 @@ def method(fitted: Fitted, untested: Collection[str] = ()) -> str:
             "participants; otherwise we would have used cluster-robust tests."
         )
     return " ".join(sentences)
+
+
+def adjustment(fitted: Fitted) -> str:
+    scales, terms = fitted.coding.scales, fitted.coding.formula.terms
+    families = (pairs_family([scales[x].width + 1 for x in term]) for term in terms)
+    if not (adjusted := [each for each in families if each.comparisons > 1]):
+        return ""
+    other = ", or Bonferroni’s in an interaction of factors with three levels or more"
+    return f"Pairs of levels had Tukey’s adjustment{other * any(not x.means for x in adjusted)}."
 
 
 def model_of(fitted: Fitted, predictors: str) -> str:
@@ -96,10 +107,11 @@ def singular_notes(fitted: Fitted, variance: str = "variance") -> list[str]:
 
 
 def why_rates(fitted: Fitted) -> str:
+    layouts = fitted.inference.sample.layouts
+    fewest = fewest_for_logistic(layouts)
     cause = (
-        f"With fewer than {FEWEST_FOR_LOGISTIC} participants in a group, tests of log odds are "
-        "unreliable"
-        if fitted.inference.sample.layouts.smallest_group < FEWEST_FOR_LOGISTIC
+        f"With fewer than {fewest} participants in a group, tests of log odds are unreliable"
+        if layouts.smallest_group < fewest
         else "The log odds have no finite estimate, because a group, or nearly every participant, "
         "has only one outcome"
     )

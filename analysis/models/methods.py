@@ -23,10 +23,12 @@ from analysis.models.permutation import (
     shuffle_people,
 )
 from analysis.models.robust import robust_errors
-from analysis.models.sample import Flags, Floats, Sample
+from analysis.models.sample import Flags, Floats, Layouts, Sample
 
 FEWEST_FOR_LOGISTIC = 8
 """People in the smallest group."""
+FEWEST_FOR_ONE_OUTCOME = 30
+"""With one outcome each in many groups, a Wald test can have half the power of permuting."""
 FEWEST_FOR_WITHIN = 6
 """People in all."""
 SLOPES_ALPHA = 0.2
@@ -200,6 +202,11 @@ class Inference:
         return robust_errors(self.fit, self.sample.layouts)
 
 
+def fewest_for_logistic(layouts: Layouts) -> int:
+    many_groups = (~layouts.numeric).sum() > 2
+    return FEWEST_FOR_ONE_OUTCOME if many_groups and not layouts.repeated else FEWEST_FOR_LOGISTIC
+
+
 def infer(
     sample: Sample, binary: bool, permutations: int = PERMUTATIONS, tolerance: float = TOLERANCE
 ) -> Iterator[tuple[Flags, Inference]]:
@@ -208,7 +215,7 @@ def infer(
     Yes-or-no outcomes that are too few or too one-sided for log odds are modelled as rates.
     """
     remaining = np.ones(len(sample.totals), dtype=bool)
-    if binary and sample.layouts.smallest_group >= FEWEST_FOR_LOGISTIC:
+    if binary and sample.layouts.smallest_group >= fewest_for_logistic(sample.layouts):
         fit = fit_logistic(sample, tolerance)
         yield remaining, Inference(sample, fit, binary)
         remaining = ~fit.converged

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from analysis.models.effects import Effect, Fitted
-from analysis.models.explanation import limits, method
+from analysis.models.explanation import adjustment, limits, method
 from analysis.models.formula import Crossing, Formula, parse_formula, term_name
 from analysis.models.inference import finite
 from analysis.models.methods import infer
@@ -104,6 +104,7 @@ def fit_and_describe(table: pd.DataFrame, formula: Formula) -> tuple[Model, Fitt
     tests = [term_test(fitted, term) for term in formula.terms]
     untested = [test.term for test in tests if test.p is None]
     known = layouts.between_df > 0
+    described = f"{method(fitted, untested)} {adjustment(fitted)}"
     model = Model(
         formula=formula.text,
         outcome=str(formula.outcome),
@@ -116,7 +117,7 @@ def fit_and_describe(table: pd.DataFrame, formula: Formula) -> tuple[Model, Fitt
         participant_sd=float(fit.participant_sd[0]) if known and layouts.repeated else None,
         residual_sd=float(fit.residual_sd[0]) if known and fit.residual_sd is not None else None,
         loglik=None if fit.loglik is None else float(fit.loglik[0]),
-        method=method(fitted, untested) if len(untested) < len(tests) else "",
+        method=described.strip() if len(untested) < len(tests) else "",
         notes=limits(fitted, seen, len(table), untested),
         data=rows,
     )

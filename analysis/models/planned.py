@@ -14,7 +14,7 @@ from analysis.models.formula import Formula, parse_formula
 from analysis.models.inference import ALPHA, Family, finite, listed
 from analysis.models.model import Model, fit_and_describe, unfitted
 from analysis.models.plan import AnalysisPlan, Contrast, Equivalence
-from analysis.models.table import require_columns
+from analysis.models.table import as_numbers, require_columns
 from teaching.errors import InputError
 
 CORRECTIONS = {
@@ -116,12 +116,18 @@ def planned_tests(plan: AnalysisPlan, done: bool = True) -> str:
 
 
 def check_plan(
-    plan: AnalysisPlan, columns: Collection[str], levels: Mapping[str, Sequence[str]]
+    plan: AnalysisPlan,
+    columns: Collection[str],
+    levels: Mapping[str, Sequence[str]],
+    options: Mapping[str, Sequence[str]],
 ) -> None:
-    """Refuse a plan that no data could meet, given the columns to come and the factors' levels."""
+    """Refuse a plan that the data to come cannot meet. `options` are those of each question."""
     formulas = [parse_formula(text) for text in plan.models]
     for formula in formulas:
         require_columns(formula.columns, sorted(columns), f"“{formula.text}”")
+        outcome = formula.outcome.column
+        if possible := {**options, **levels}.get(outcome):
+            as_numbers(pd.DataFrame({outcome: possible}), formula.outcome)
         factors = [name for name in formula.columns[1:] if name in levels]
         if "condition" in factors and len(factors) > 1:
             raise InputError(

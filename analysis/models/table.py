@@ -52,7 +52,7 @@ def observe(rows: pd.DataFrame, formula: Formula) -> Observations:
     """From the `complete_rows` of a table, of which there must be at least one."""
     person = pd.factorize(rows["participant"])[0]
     first = np.unique(person, return_index=True)[1]
-    outcome = _numbers(rows, formula.outcome)
+    outcome = as_numbers(rows, formula.outcome)
     read = {variable: _predictor(rows, variable, first[person]) for variable in formula.predictors}
     coding = Coding(formula, {variable: scale for variable, (scale, _) in read.items()})
     values = np.column_stack([each for _, each in read.values()])
@@ -94,7 +94,7 @@ def _predictor(
         mostly = spellings.str.fullmatch(r"-?\d[\d.,]*").mean() > 0.5
         is_number = bool(mostly and pd.to_numeric(spellings, errors="coerce").isna().any())
     if variable.function == "log" or (is_number and not variable.function):
-        values = _numbers(rows, variable)
+        values = as_numbers(rows, variable)
         points = np.unique(values)
         spread = float(values.std()) if len(points) > 1 else 0.0
         if len(points) > MOST_POINTS:
@@ -110,7 +110,7 @@ def _predictor(
     return Factor(tuple(names), bool((values != values[own_first]).any())), values
 
 
-def _numbers(rows: pd.DataFrame, variable: Variable) -> Floats:
+def as_numbers(rows: pd.DataFrame, variable: Variable) -> Floats:
     column = given = rows[variable.column]
     if not pd.api.types.is_numeric_dtype(column):
         words = column.astype(str).str.strip().str.lower()

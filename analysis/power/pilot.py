@@ -40,6 +40,9 @@ def pilot_design(pilot: Dataset, participant_sd: float | None = None) -> Design:
         design = replace(design, factors=(Crossed("condition", tuple(rates), within=True),))
     if participant_sd is not None:
         return replace(design, participant_sd=participant_sd, sd_source="as given")
+    if each > 1 and dogs.groupby("participant")["success"].nunique().max() == 1:
+        why = "the most allowed, since nobody in the pilot had both outcomes"
+        return replace(design, participant_sd=MAX_SD, sd_source=why)
     model = fit_success(dogs, within=True)
     if (fitted := model.participant_sd) is None:
         return replace(design, sd_source=f"{design.sd_source}; the pilot cannot estimate it")

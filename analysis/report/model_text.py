@@ -126,7 +126,7 @@ def _finding(results: Results, model: Model, term: str, outcome: str) -> str:
         f"{level(row['estimate'], model.binary)} for {names.get(row[term], row[term])}"
         for row in means.sort_values("estimate").to_dict("records")
     )
-    return f"{outcome} depended on {first}: {high}, against {low}."
+    return f"{outcome} depended on {first}: the model gives {high}, against {low}."
 
 
 def plain_comparisons(results: Results) -> Iterator[str]:
@@ -143,10 +143,16 @@ def plain_comparisons(results: Results) -> Iterator[str]:
         outcome = outcome_name(results, each.outcome)
         yield f"For “{each.name}”, {each.compares} was {size} in {outcome}, a clear difference."
     for each in [x for x in found.equivalence if x.p is not None][:MOST_QUOTED]:
-        verdict = (
-            "was too small to matter" if _significant(each) else "may yet be large enough to matter"
-        )
-        yield f"For “{each.name}”, any difference {verdict}, by the bounds that were planned."
+        yield f"For “{each.name}”, {_equivalence(each)}, by the bounds that were planned."
+
+
+def _equivalence(found: Comparison) -> str:
+    if _significant(found):
+        return "any difference was too small to matter"
+    least, most = found.bounds or (0, 0)
+    if (found.high or 0) < least or (found.low or 0) > most:
+        return "the difference was large enough to matter"
+    return "any difference may yet be large enough to matter"
 
 
 def analysis_sentences(results: Results) -> Iterator[str]:
@@ -165,7 +171,11 @@ def analysis_sentences(results: Results) -> Iterator[str]:
     yield from _briefer_when_repeated(_methods([*shown_models(results), *analyses.exploratory]))
     described = (x for x in (*shown_models(results), *analyses.exploratory) if x.method)
     if any(model.outcome == "steps" for model in described):
-        yield f"A model of steps covered all {results.words.many}, failed ones included."
+        many = results.words.many
+        if results.rounds["steps"].notna().all():
+            yield f"A model of steps covered all {many}, failed ones included."
+        else:
+            yield f"A model of steps left out the failed {many} whose steps the table omits."
     yield analyses.main.method
 
 

@@ -18,7 +18,7 @@ from analysis.results.record import Results
 
 def outcome_name(results: Results, outcome: str) -> str:
     """What to call an outcome in a sentence."""
-    if outcome == "steps":
+    if outcome == "steps" and results.rounds["steps"].notna().all():
         return f"steps per {results.words.one}"
     is_answer = any(answers.question == outcome for answers in results.survey)
     return f"the “{outcome}” answer" if is_answer else outcome.replace("_", " ")
@@ -95,9 +95,9 @@ def _blocks(results: Results, model: Model) -> Iterator[Block]:
     axis = results.words.success if model.outcome == "success" else outcome
     yield Figure(
         name,
-        f"{outcome}: main effects and interactions" if len(model.means) > 1 else outcome,
+        f"{outcome}: fitted means" if len(model.means) > 1 else outcome,
         partial(effects.means, model, axis.removeprefix("The ")),
-        "Fitted means, with a panel for each term of the model. The next table has the "
+        "Fitted means, with panels for the model’s terms. The next table has the "
         "differences between them.",
         "Fitted means with 95% confidence intervals."
         + " The levels of other factors are weighted equally, and other numbers are at their means."

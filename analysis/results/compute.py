@@ -69,8 +69,9 @@ def analyze(
 
     results = _described(whole, dataset, selection, design, combine(done[: len(replays)]))
     results = measures.summarise(results)
-    if not results.steps_matter:
-        results = replace(results, steps=StepsModel(), benchmarks=results.benchmarks.iloc[:0])
+    if not any(measures.steps_matter(each.settings) for each in design.conditions):
+        no_benchmarks = results.benchmarks.iloc[:0]
+        results = replace(results, steps_matter=False, steps=StepsModel(), benchmarks=no_benchmarks)
     results = _with_models(results, dataset, models)
     return replace(results, departures=departures(results))
 
@@ -167,7 +168,7 @@ def _with_models(results: Results, dataset: Dataset, asked: Sequence[str]) -> Re
     study, scored = next(iter(results.studies), None), "score" in rounds
     defaults = default_formulas(factors, study, key if by_round else None, scored, results.replayed)
     # A bare table that omits its failures' steps cannot give the steps of all rounds.
-    if rounds["steps"].isna().any() or not results.steps_matter:
+    if rounds["steps"].isna().any():
         defaults = [formula for formula in defaults if not formula.startswith("steps ")]
     declared = [formula for each in results.studies for formula in plan_of(each).models]
     tables = list(formula_tables(results, dataset, " ".join([*declared, *defaults, *asked])))

@@ -14,6 +14,7 @@ from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
 from analysis.dataset.model import Dataset, StudySettings
 from analysis.results.conditions import ConditionFacts, Design, best_teacher
@@ -37,6 +38,8 @@ class Measures:
     """Sets `Results.own`, and may add columns to the tables."""
     outcomes: tuple[str, ...] = ()
     """What is modelled when a study declares no plan, in place of success, steps and score."""
+    steps_matter: Callable[[Any], bool] = lambda settings: True
+    """Whether fewer steps is an aim in a condition with these settings, which may be unknown."""
     columns: tuple[str, ...] = ()
     """Those that `score` and `summarise` add, so that `check` knows a formula may name them."""
     read_csv: Callable[[Path, StudySettings], Dataset] | None = None

@@ -30,8 +30,11 @@ def default_formulas(
     """What a design calls for when its study declares no model."""
     asked = study.ratings.values() if study and rated else ()
     ratings = [x["id"] for x in asked if x["kind"] in SCALES and x.get("answer") is None]
-    own = study and measures_of(study.design.kind.name).outcomes
-    outcomes = own or ["success", "steps", *["score"] * scored]
+    outcomes: Sequence[str] = ["success", "steps", *["score"] * scored]
+    if study:
+        measures = measures_of(study.design.kind.name)
+        racing = any(map(measures.steps_matter, study.conditions.values()))
+        outcomes = measures.outcomes or [name for name in outcomes if racing or name != "steps"]
     return [
         *default_models(outcomes, factors, round_key),
         *default_models(ratings[:MOST_DEFAULT_RATINGS], factors),

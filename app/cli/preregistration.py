@@ -8,7 +8,7 @@ from markupsafe import Markup
 
 from analysis.dataset.model import StudySettings
 from analysis.models.inference import ALPHA, listed
-from analysis.models.methods import FEWEST_FOR_LOGISTIC
+from analysis.models.methods import FEWEST_FOR_LOGISTIC, FEWEST_FOR_ONE_OUTCOME
 from analysis.models.plan import Contrast, Equivalence
 from analysis.models.planned import planned_tests
 from analysis.report.blocks import Table, paragraph
@@ -17,7 +17,7 @@ from analysis.report.manuscript import Heading, Part, Verbatim
 from analysis.report.sample import attention_rule
 from analysis.results.kinds import words_of
 from analysis.results.planning import is_declared
-from analysis.results.variables import default_formulas
+from analysis.results.variables import default_formulas, formula_columns
 from analysis.wording import counted
 from app.study.questions import Question, SurveyQuestion
 from app.study.rendering import condition_facts, fill, pages
@@ -32,11 +32,14 @@ TESTS = (
     "Every model has a random intercept for each participant, factors coded to sum to zero and "
     f"Type III tests, two-sided at α = {ALPHA:g}. A yes-or-no outcome has a logistic model, whose "
     "likelihood is integrated numerically, with Wald tests. If a group has fewer than "
-    f"{FEWEST_FOR_LOGISTIC} participants, or its log odds have no finite estimate, the rates are "
+    f"{FEWEST_FOR_LOGISTIC} participants ({FEWEST_FOR_ONE_OUTCOME}, with one outcome each in three "
+    "groups or more), or its log odds have no finite estimate, the rates are "
     "compared by permuting participants. Any other outcome has a linear model, with Kenward–Roger "
     "F tests. An effect within participants is tested with cluster-robust errors, which let it "
     "differ between them; for a slope, only if the data suggest that it does. So is an effect "
-    "between participants, if their means vary clearly less than a singular linear fit expects."
+    "between participants, if their means vary clearly less than a singular linear fit expects. "
+    "Pairs of levels have Tukey’s adjustment, or Bonferroni’s in an interaction of factors with "
+    "three levels or more."
 )
 
 
@@ -176,7 +179,8 @@ def _analysis(study: Study) -> Iterator[Part]:
     by_round = (len(study.factors) > 1 and study.rounds > 1) or len(study.orders) > 1
     factors = [each.name for each in study.crossed if len(each.levels) > 1]
     key = study.kind.keys.round if by_round else None
-    plan = study.analysis.or_models(default_formulas(factors, settings, key))
+    scored = "score" in formula_columns(settings)
+    plan = study.analysis.or_models(default_formulas(factors, settings, key, scored))
     if not is_declared(study.analysis):
         yield (
             "[[The study file has no [analysis] table, so the report will not call any test "

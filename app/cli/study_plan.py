@@ -10,6 +10,7 @@ def require_sound_plan(study: Study) -> None:
     if study.analysis == AnalysisPlan():
         return
     from analysis.dataset.model import StudySettings
+    from analysis.dataset.questions import values_of
     from analysis.models.planned import check_plan
     from analysis.results.variables import default_formulas, formula_columns
 
@@ -17,9 +18,10 @@ def require_sound_plan(study: Study) -> None:
     levels = {factor.name: list(factor.levels) for factor in study.crossed}
     columns = formula_columns(settings)
     defaults = default_formulas(list(levels), settings, None, "score" in columns)
+    asked = (settings.survey | settings.ratings).items()
+    options = {name: values_of(question) for name, question in asked}
     try:
-        check_plan(
-            study.analysis.or_models(defaults), columns, levels | {"condition": list(study.levels)}
-        )
+        plan = study.analysis.or_models(defaults)
+        check_plan(plan, columns, levels | {"condition": list(study.levels)}, options)
     except InputError as error:
         raise InputError(f"In [analysis]: {error}") from None

@@ -97,11 +97,7 @@ def summarise(results: Results) -> Results:
     )
     shared = {"published_steps": found.published_steps, "exact_steps": found.exact_steps}
     found = replace(found, baseline=shared | {"conditions": machines})
-    # Training in days has a set length.
-    racing = not all(each.settings and each.settings.in_days for each in conditions)
-    return replace(
-        results, participants=people, rounds=dogs, trials=trials, own=found, steps_matter=racing
-    )
+    return replace(results, participants=people, rounds=dogs, trials=trials, own=found)
 
 
 def _over_baselines(dogs: pd.DataFrame, machines: pd.DataFrame) -> pd.DataFrame:
@@ -133,6 +129,8 @@ COLUMNS = (
 )
 MEASURES = Measures(
     words=WORDS,
+    # Training in days has a set length.
+    steps_matter=lambda settings: not (settings and settings.in_days),
     describe=describe,
     benchmark=baselines.benchmark,
     score=scores.score,

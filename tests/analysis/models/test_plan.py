@@ -24,6 +24,7 @@ EQUIVALENCE = CONTRAST.replace("contrasts", "equivalence") + "weights = { live =
         ('[analysis]\nmodels = ["success ~ scaner"]', "Did you mean scanner?"),
         ('[analysis]\nmodels = ["success ~ exp(dog)"]', "“success ~ exp(dog)” cannot be used"),
         ('[analysis]\nmodels = ["steps ~ condition + scanner"]', "condition is confounded"),
+        ('[analysis]\nmodels = ["gender ~ scanner"]', "of gender is not a number, or yes or no"),
         (CONTRAST + "weights = { live = 1, unseen = -1 }", "scanner has no level unseen"),
         (CONTRAST + "weights = { live = 1, hidden = 1 }", "must sum to zero"),
         (CONTRAST + 'outcome = "dog"\nweights = { a = 1, b = -1 }', "needs a model of dog"),
@@ -61,3 +62,10 @@ def test_a_study_with_a_plan_loads_without_the_statistics():
         "sys.exit(bool({'pandas', 'scipy', 'formulaic'} & sys.modules.keys()))"
     )
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_a_study_in_days_preregisters_no_model_of_its_fixed_steps(tmp_path):
+    pawlab("init", tmp_path / "days", "--template", "days")
+    promised = pawlab("preregister", tmp_path / "days").stdout
+    assert "success ~ condition" in promised
+    assert "steps ~" not in promised

@@ -12,7 +12,7 @@ from scipy.stats import binom, nct, t
 
 from analysis.dataset.reading import read_dataset
 from analysis.models.success import fit_success
-from analysis.power.design import Crossed, Design, paper_design, parse_rates
+from analysis.power.design import MAX_SD, Crossed, Design, paper_design, parse_rates
 from analysis.power.pilot import pilot_design
 from analysis.power.population import Population
 from analysis.power.rejection import Simulator, rejection_rates
@@ -142,6 +142,12 @@ def test_a_pilots_excluded_people_and_logs_that_fail_replay_do_not_count(tmp_pat
     assert (
         pilot_design(read_dataset(export)).rates_source == "of a pilot's 10 simulated participants"
     )
+
+
+def test_a_pilot_whose_people_never_vary_does_not_promise_much_from_more_rounds(tmp_path):
+    people = [[9] * 3, [None] * 3] * 4
+    dogs_table(a=people, b=people[1:]).to_csv(tmp_path / "pilot.csv")
+    assert pilot_design(read_dataset(tmp_path / "pilot.csv")).participant_sd == MAX_SD
 
 
 def test_a_pilot_sd_of_zero_is_not_offered_without_a_doubt(tmp_path):

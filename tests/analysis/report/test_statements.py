@@ -112,10 +112,15 @@ def test_notes_call_a_condition_what_the_method_calls_it():
     assert "“q0.9”" not in text
 
 
-def test_an_interval_leaves_out_zero_just_when_its_pair_differs():
-    trained = {"a": 4, "b": 10, "c": 9, "d": 4, "e": 12, "f": 10}
-    found = analyze(dogs_table(**{x: [[9]] * n + [[None]] * (14 - n) for x, n in trained.items()}))
+@pytest.mark.parametrize(
+    ("people", "trained", "test"),
+    [(30, (9, 20, 19, 9, 24, 21), "Wald F"), (14, (4, 10, 9, 4, 12, 11), "permutation")],
+)
+def test_an_interval_leaves_out_zero_just_when_its_pair_differs(people, trained, test):
+    groups = ([[9]] * n + [[None]] * (people - n) for n in trained)
+    found = analyze(dogs_table(**dict(zip("abcdef", groups, strict=True))))
 
+    assert found.success.test.test == test
     assert any(0.05 < pair.p < 0.1 for pair in found.success.pairwise)
     for pair in found.success.pairwise:
         assert (pair.low < 0 < pair.high) == (pair.p >= 0.05)
@@ -149,3 +154,14 @@ def test_a_further_model_does_not_displace_the_test_of_success(dataset):
 def test_a_range_names_every_condition_at_its_ends():
     table = dogs_table(a=[[None], [None]], b=[[None], [None]], c=[[9], [None]])
     assert "from 0.0% (a and b) to 50.0% (c)" in page_text(analyze(table))
+
+
+def test_a_table_of_doses_keeps_their_order_and_claims_no_steps_that_it_omits():
+    table = dogs_table(**{x: [[9, None], [8, 12], [7, None], [None, 9]] for x in ("10", "5", "0")})
+    table["steps"] = table["steps"].where(table["success"] == 1)
+    found = analyze(table, models=["steps ~ condition"])
+
+    assert list(found.outcomes["condition"]) == ["0", "5", "10"]
+    text = page_text(found)
+    assert "left out the failed dogs whose steps the table omits" in text
+    assert "Pairs of levels had Tukey’s adjustment." in text
