@@ -22,7 +22,7 @@ from sqlalchemy.exc import DBAPIError
 from analysis.wording import counted
 from app.config import Config
 from app.files import new_file
-from app.payments.accrual import BACKUP_MADE, mark_restored
+from app.payments.accrual import mark_restored
 from app.storage import audit, studies
 from app.storage.database import Database, database_url, open_database
 from app.storage.migrate import lock_schema, upgrade
@@ -94,8 +94,7 @@ def _amend(connection: Connection, manifest: Manifest) -> int:
     wave = studies.get_fact(connection, "wave") or ""
     detail = f"From a backup made at {manifest.made_at}. Anything later is lost."
     audit.record(connection, "command line", "change", "restore", wave, detail)
-    studies.set_fact(connection, BACKUP_MADE, manifest.made_at)
-    return mark_restored(connection)
+    return mark_restored(connection, manifest.made_at)
 
 
 def _take_snapshot(database: Database, scratch: Config, progress: Progress) -> None:

@@ -26,8 +26,8 @@ def restore(file: Path, data_dir: Path, as_json: bool) -> None:
         return
     click.echo(
         f"Restored {manifest.summary}, as they were at {manifest.made_at}.\n"
-        "Anyone who joined since is unknown here, and can take part again. "
-        "Anyone who was erased since is back: erase them again."
+        "Anyone who joined since is unknown here, and can take part again. Erasures, withdrawals "
+        "and part payments since are lost too: see to them before you serve."
     )
     if unknown:
         click.echo(

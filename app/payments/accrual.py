@@ -10,7 +10,7 @@ from sqlalchemy import ColumnElement, Connection, exists, func, select
 
 from app.lab import Lab
 from app.money import cents
-from app.recruiters import RECRUITERS
+from app.recruiters import pays_for_code
 from app.recruiters.network import CALL_SECONDS
 from app.storage import audit, earnings, ledger, payees, studies
 from app.storage.blinding import blind_waves
@@ -26,7 +26,6 @@ SENDING_LASTS = timedelta(seconds=4 * CALL_SECONDS)
 SENT_LASTS = timedelta(days=1)
 NEVER_SHOWN = "Prolific took this over a day ago, and has not shown it as paid."
 RESTORED = "It may have been paid after the copy that this database came from was made."
-BACKUP_MADE = "restored backup made at"
 BY_HAND = "Pawlab 0.1.0 asked for this to be paid by hand, so it may have been."
 
 _read_study = lru_cache(maxsize=64)(Study.from_document)
@@ -40,6 +39,13 @@ class Entry(NamedTuple):
     note: str = ""
     state: State = State.OWED
     hidden: bool = False
+
+
+class Restore(NamedTuple):
+    since: datetime | None
+    """The start of the time that it may have lost. That of a mere copy is not known."""
+    at: datetime
+    last_participant: int
 
 
 class Backlog(NamedTuple):
@@ -81,7 +87,7 @@ def backlog(connection: Connection) -> Backlog:
     rests = [
         _rest(part, versions[part.study_version])
         for part in ledger.load(connection, *parts, payees.MAY_HAVE_LEFT)
-        if RECRUITERS[versions[part.study_version].recruiter].pays_for_code
+        if pays_for_code(versions[part.study_version])
     ]
     unsent = (payments.c.state.in_((State.OWED, State.ON_SHEET)), ~payees.MAY_HAVE_LEFT)
     nothing = ledger.load(connection, payments.c.kind == "bonus", payments.c.amount == 0)
@@ -98,7 +104,7 @@ def enter(connection: Connection, entries: Sequence[Entry]) -> None:
     """Whatever may have been paid without this database knowing starts in doubt."""
     if not entries:
         return
-    restore = last_restore(connection)
+    restored = restores(connection)
     by_hand = int(studies.get_fact(connection, "rests by hand until") or 0)
     rows = []
     for entry in entries:
@@ -106,33 +112,35 @@ def enter(connection: Connection, entries: Sequence[Entry]) -> None:
         del row["hidden"]
         if entry.state is not State.OWED:
             pass
-        elif entry.participant_id <= restore.get("last_participant", 0):
-            since = datetime.fromisoformat(restore["at"])
-            row.update(state=State.UNKNOWN.value, note=RESTORED, changed_at=since)
+        elif restored and entry.participant_id <= restored[-1].last_participant:
+            row.update(state=State.UNKNOWN.value, note=RESTORED, changed_at=restored[-1].at)
         elif entry.kind == "rest" and entry.participant_id <= by_hand:
             row.update(state=State.UNKNOWN.value, note=BY_HAND)
         rows.append(row)
     ledger.enter(connection, rows)
 
 
-def last_restore(connection: Connection) -> dict[str, Any]:
-    """What `mark_restored` recorded. It is empty if this database was never restored."""
+def restores(connection: Connection) -> list[Restore]:
+    """What `mark_restored` has recorded, oldest first."""
+    found, record = [], _last_restore(connection)
+    while record:
+        since = datetime.fromisoformat(record["since"]) if record.get("since") else None
+        at = datetime.fromisoformat(record["at"])
+        found.append(Restore(since, at, record["last_participant"]))
+        record = record.get("before", {})
+    return found[::-1]
+
+
+def _last_restore(connection: Connection) -> dict[str, Any]:
     return dict(json.loads(studies.get_fact(connection, "last restore") or "{}"))
 
 
-def lost_time(connection: Connection) -> tuple[datetime, datetime] | None:
-    """The span that the last restore may have lost. That of a mere copy has no known start."""
-    if not (restore := last_restore(connection)):
-        return None
-    start = studies.get_fact(connection, BACKUP_MADE) or "1970-01-01T00:00:00+00:00"
-    return datetime.fromisoformat(start), datetime.fromisoformat(restore["at"])
-
-
-def mark_restored(connection: Connection) -> int:
+def mark_restored(connection: Connection, since: str | None = None) -> int:
     """Put every unpaid payment in doubt, entered or not. Returns how many are now unknown."""
     last = connection.scalar(select(func.max(participants.c.id))) or 0
-    restore = {"at": now().isoformat(), "last_participant": last}
-    studies.set_fact(connection, "last restore", json.dumps(restore))
+    before = _last_restore(connection)
+    record = {"since": since, "at": now().isoformat(), "last_participant": last, "before": before}
+    studies.set_fact(connection, "last restore", json.dumps(record))
     catch_up(connection)
     unpaid = (State.OWED, State.SENDING, State.ON_SHEET, State.UNKNOWN)
     unknown = ledger.load(connection, payments.c.state.in_(unpaid))

@@ -79,6 +79,14 @@ def propose_cancelling(
     if not (owed := chosen(lab, study, who, kind, State.OWED)):
         return Proposal(title, ["Nothing is owed to them."])
 
+    lines = [f"Pawlab will not make {summary(owed)}."]
+    with_rest = {each.participant_id for each in chosen(lab, study, who, "rest")}
+    if any(each.kind == "part" and each.participant_id in with_rest for each in owed):
+        lines.append(
+            "That part payment has become part of a finisher's reward, and they were given no "
+            "code. Without it, they get only the rest."
+        )
+
     def cancel(connection: Connection, actor: str) -> str:
         ledger.move(connection, owed, State.CANCELLED, decided_by=actor, batch=None)
         audit.record(connection, actor, "payment", "cancel", subject(owed), summary(owed))
@@ -86,7 +94,7 @@ def propose_cancelling(
 
     return Proposal(
         title,
-        [f"Pawlab will not make {summary(owed)}."],
+        lines,
         [tables.with_notes(owed, "To cancel")],
         tables.figures(owed),
         "Cancel it" if len(owed) == 1 else "Cancel them",

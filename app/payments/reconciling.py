@@ -71,7 +71,7 @@ def propose_paid(lab: Lab, study: Study, who: Sequence[str], kind: str | None = 
 
     return Proposal(
         title,
-        [f"Pawlab will count {summary(found)} as made, and will not send them."],
+        [f"Pawlab will count {summary(found)} as made, and not as owed."],
         [tables.with_notes(found, "To mark")],
         tables.figures(found),
         title,

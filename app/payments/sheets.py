@@ -34,21 +34,29 @@ class Closing(NamedTuple):
     state: State
     button: str
     effect: str
+    result: str
     note: str = ""
 
 
 CLOSINGS = {
-    "paid": Closing(State.PAID, "It has been paid", "Its payments will be marked paid."),
+    "paid": Closing(
+        State.PAID,
+        "It has been paid",
+        "Its payments will be marked paid.",
+        "Its payments are now paid.",
+    ),
     "unpaid": Closing(
         State.OWED,
         "None of it was paid",
         "Its payments will be owed again. Delete every copy of it first: "
         "anyone who was paid from it would be paid twice.",
+        "Whatever is still due is owed again.",
     ),
     "partly": Closing(
         State.UNKNOWN,
         "Decide one by one",
         "Its payments will be in doubt, until you say of each whether it was made.",
+        "Its payments are now in doubt.",
         "Its sheet was only partly paid.",
     ),
 }
@@ -175,7 +183,7 @@ def propose_closing(lab: Lab, study: Study, verdict: str) -> Proposal:
             connection, sheet.payments, closing.state, note=closing.note, decided_by=decided_by
         )
         audit.record(connection, actor, "payment", f"sheet {verdict}", study.wave, sheet.summary)
-        return f"{sheet.summary} is closed. Its payments are now {closing.state}."
+        return f"Sheet {sheet.batch.reference} is closed. {closing.result}"
 
     return Proposal(
         "Close the sheet",
@@ -188,15 +196,17 @@ def propose_closing(lab: Lab, study: Study, verdict: str) -> Proposal:
 def _perhaps_repeaters(lab: Lab, due: Sequence[Payment]) -> list[str]:
     """A restore forgets whoever joined after its backup, and a sheet checks with nobody."""
     with lab.database.read() as connection:
-        restore, lost = accrual.last_restore(connection), accrual.lost_time(connection)
-    later = {p.participant_id for p in due if p.participant_id > restore.get("last_participant", 0)}
-    if not (lost and later):
-        return []
-    return [
-        f"{counted(len(later), 'person', 'people')} here joined after a restore, and may also have "
-        f"taken part in the time that it lost. Compare the IDs with any sheet that you paid from "
-        f"{lost[0]:%d %b %H:%M} to {lost[1]:%d %b %H:%M} UTC, and cancel what you have paid."
-    ]
+        restores = accrual.restores(connection)
+    lines = []
+    for since, at, last_participant in restores:
+        if later := {each.participant_id for each in due if each.participant_id > last_participant}:
+            span = f"from {since:%d %b %H:%M} to" if since else "before"
+            lines.append(
+                f"{counted(len(later), 'person', 'people')} here joined after a restore, and may "
+                "also have taken part in the time that it lost. Compare the IDs with any sheet "
+                f"that you paid {span} {at:%d %b %H:%M} UTC, and cancel what you have paid."
+            )
+    return lines
 
 
 def _require_open(lab: Lab, study: Study) -> Sheet:

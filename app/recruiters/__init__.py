@@ -22,3 +22,8 @@ def recruiter_of(lab: Lab, study: Study | None = None, *, is_test: bool = False)
     """A study's recruiter, by default the served one's. Tests never reach a real service."""
     study = study or lab.study
     return RECRUITERS["link" if is_test else study.recruiter](lab, study)
+
+
+def pays_for_code(study: Study) -> bool:
+    """Whether handing in the last page's code or link earns money."""
+    return bool(study.pay.reward) or not RECRUITERS[study.recruiter].gives_credit

@@ -53,8 +53,8 @@ class Recruiter(ABC):
     """The sites that an exit may post to."""
     hourly_minimum: ClassVar[Mapping[str, int]] = {}
     """The least that the service lets a study pay, in cents of each currency that it takes."""
-    pays_for_code: ClassVar[bool] = True
-    """Whether handing in the last page's code or link earns money."""
+    gives_credit: ClassVar[bool] = False
+    """Whether finishing earns course credit, and so money only if the study states a reward."""
     sheet_header: ClassVar[tuple[str, ...]] = (
         "participant",
         "completion_code",
@@ -107,6 +107,8 @@ class Recruiter(ABC):
 
     def sheet_row(self, payment: Payment) -> tuple[str, ...] | None:
         """A payment as the service takes it, or `None` if the ID that it needs is gone."""
+        if payment.id_hash and not (payment.external_id or payment.completion_code):
+            return None
         # Anyone can type any ID into a plain link, and this sheet opens in a spreadsheet.
         typed = without_formulas(payment.external_id or "")
         amount = decimal(payment.amount)

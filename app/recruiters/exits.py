@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from app.lab import Lab
 from app.language import t
-from app.recruiters import recruiter_of
+from app.recruiters import pays_for_code, recruiter_of
 from app.recruiters.base import Ending, Exit
 from app.storage import identities, ledger, payees
 from app.storage.ledger import State
@@ -20,15 +20,16 @@ def way_out(lab: Lab, study: Study, person: Participant, ending: Ending) -> Exit
         paid_directly = payees.is_paid_directly(connection, person.id)
         bonus_settled = bool(ledger.of_person(connection, person.id, State.PAID, State.CANCELLED))
     recruiter = recruiter_of(lab, study, is_test=person.is_test)
+    # First, since this also grants any credit.
+    way = recruiter.leave(Ending.COMPLETE if finished else ending, arrival, person)
     # With a code, the service would pay the whole reward on top.
-    if finished and paid_directly and recruiter.pays_for_code:
+    if finished and paid_directly and pays_for_code(study):
         return Exit(
             t(
                 "Part of your pay has already been arranged, so there is no code to hand in. "
                 "The researchers can see that you finished, and will send the rest in the same way."
             )
         )
-    way = recruiter.leave(Ending.COMPLETE if finished else ending, arrival, person)
     is_purged = not (arrival.external_id or person.erased_at)
     if finished and is_purged and recruiter.pays_by_id and study.bonus and not bonus_settled:
         advice = t("To get a bonus, also send your ID on that site to the contact below.")
@@ -41,7 +42,7 @@ def code_given(lab: Lab, study: Study, person: Participant) -> str | None:
     recruiter = recruiter_of(lab, study, is_test=person.is_test)
     with lab.database.read() as connection:
         finished = payees.has_finished(connection, person.id)
-        withheld = recruiter.pays_for_code and payees.is_paid_directly(connection, person.id)
+        withheld = pays_for_code(study) and payees.is_paid_directly(connection, person.id)
     if not finished or withheld or person.erased_at:
         return None
     return recruiter.code_for(person.completion_code)

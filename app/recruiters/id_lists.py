@@ -14,9 +14,9 @@ MAX_IDS = 200_000
 # Best first. An export also has a submission's or an assignment's ID, which keeps nobody out.
 HEADINGS = (
     *("recruiterid", "prolificpid", "prolificid", "workerid", "participantid", "connectid"),
-    *("participant", "worker", "pid", "id"),
+    *("participant", "worker", "pid", "studentid", "id"),
 )
-LONE_HEADINGS = ("email", "emailaddres", "name", "studentid", "studentnumber", "username")
+LONE_HEADINGS = ("email", "emailaddres", "name", "studentnumber", "username")
 """These head IDs only where there is no other column."""
 SHAPES = {
     "prolific": re.compile(r"[0-9a-f]{24}", re.IGNORECASE),
@@ -129,7 +129,7 @@ def _require_id(line: int, cell: str, recruiter: str) -> str:
     if re.fullmatch(r"\d[.,]\d+E\+\d+", cell, re.IGNORECASE):
         raise InputError(
             f"Line {line}: a spreadsheet has turned an ID into the number {cell}. "
-            "Use the file as the service gave it."
+            "Use the file from before that."
         )
     if "\ufffd" in cell:
         raise InputError(f'Line {line} is not UTF-8 text. Save the list as "CSV UTF-8".')

@@ -28,7 +28,7 @@ log = logging.getLogger(__name__)
 class Sona(Recruiter):
     name = "sona"
     title = "SONA"
-    pays_for_code = False
+    gives_credit = True
 
     def entry_link(self, join_url: str) -> str:
         return f"{join_url}?survey_code=%SURVEY_CODE%"

@@ -113,7 +113,7 @@ def database_url(config: Config) -> URL:
         if config.postgresql_note.exists():
             raise InputError(
                 f"The study in {config.data_dir} is in PostgreSQL, and DATABASE_URL is not set. "
-                f"Set it. To use SQLite here after all, delete {config.postgresql_note}."
+                "Set it. For a study on SQLite, or to move back, use a new --data."
             )
         return URL.create("sqlite", database=str(config.sqlite_file))
     mistake = InputError("DATABASE_URL must look like postgresql://user:password@host/database.")

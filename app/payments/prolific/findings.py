@@ -1,11 +1,10 @@
 """Each of Prolific's submissions beside our own record of its owner, and what that comes to."""
 
 from dataclasses import dataclass
-from datetime import datetime
 from enum import Enum
 
 from app.lab import Lab
-from app.payments.accrual import lost_time
+from app.payments.accrual import Restore, restores
 from app.payments.prolific import rewards
 from app.payments.prolific.evidence import notice_other_copies
 from app.payments.prolific.listing import open_listing
@@ -75,7 +74,7 @@ def compare(lab: Lab, study: Study) -> tuple[Listing, list[Match]]:
     with lab.database.read() as connection:
         people = {each.id_hash: each for each in payees.in_wave(connection, study.wave)}
         part_paid = payees.paid_towards_reward(connection)
-        lost = lost_time(connection)
+        lost = restores(connection)
     codes = {Prolific(lab, study).shared_code(ending): ending for ending in CODES}
     matches = []
     for id_hash, (first, *others) in grouped.items():
@@ -86,7 +85,7 @@ def compare(lab: Lab, study: Study) -> tuple[Listing, list[Match]]:
             finding = _AFTER_PART_PAYMENT.get(finding, finding)
             if finding is Finding.COMPENSATED and part_paid[person.id] < listing.reward:
                 finding = Finding.UNDERPAID
-        elif lost and ending is Ending.COMPLETE and _was_under_way(first, *lost):
+        elif ending is Ending.COMPLETE and any(_was_under_way(first, each) for each in lost):
             finding = _IN_LOST_TIME.get(finding, finding)
         matches.append(Match(finding, person, first))
         for other in others:
@@ -106,11 +105,12 @@ _AFTER_PART_PAYMENT = {
 _IN_LOST_TIME = {Finding.NO_DATA: Finding.LOST, Finding.APPROVED_NO_DATA: Finding.LOST_APPROVED}
 
 
-def _was_under_way(submission: Submission, start: datetime, end: datetime) -> bool:
+def _was_under_way(submission: Submission, lost: Restore) -> bool:
     began, ended = submission.started_at, submission.completed_at
     if not (began and ended):
         return False
-    return began.timestamp() <= end.timestamp() and ended.timestamp() >= start.timestamp()
+    since = lost.since.timestamp() if lost.since else 0
+    return began.timestamp() <= lost.at.timestamp() and ended.timestamp() >= since
 
 
 def _judge(submission: Submission, person: Payee | None, ending: Ending | None) -> Finding:

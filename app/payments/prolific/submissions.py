@@ -6,7 +6,7 @@ from statistics import median
 from analysis.wording import counted
 from app.lab import Lab
 from app.payments import tables
-from app.payments.accrual import last_restore
+from app.payments.accrual import restores
 from app.payments.prolific import draft
 from app.payments.prolific.acting import act
 from app.payments.prolific.findings import Finding, Match, compare
@@ -37,7 +37,7 @@ def report(lab: Lab, study: Study) -> Proposal:
     if listing.status == "ACTIVE" and 0 < draft.target(lab, study) <= len(included):
         lines.append("The target is met, so newcomers are turned away. Stop the study.")
     with lab.database.read() as connection:
-        if last_restore(connection):
+        if restores(connection):
             lines.append(AFTER_A_RESTORE)
     return Proposal("Submissions", lines, _tables(matches), _figures(matches))
 

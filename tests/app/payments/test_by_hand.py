@@ -2,6 +2,8 @@
 
 import csv
 
+import pytest
+
 from app.payments import adjusting, sheets
 from app.recruiters import recruiter_of
 from app.storage import erasure
@@ -19,10 +21,13 @@ def pay_a_sheet(office):
     return rows
 
 
-def test_no_row_has_a_code_for_someone_whose_reward_is_paid_in_parts(make_office):
-    office = make_office("link")
-    visitor = office.visitor().reach_task("/join?participant=s1")
-    office.do(adjusting.propose_part_payment, "s1", "1")
+@pytest.mark.parametrize(("recruiter", "key"), [("link", "participant"), ("sona", "survey_code")])
+def test_no_row_has_a_code_for_someone_whose_reward_is_paid_in_parts(
+    make_office, sona, recruiter, key
+):
+    office, who = make_office(recruiter), sona.sign_up()
+    visitor = office.visitor().reach_task(f"/join?{key}={who}")
+    office.do(adjusting.propose_part_payment, who, "1")
     pay_a_sheet(office)
     office.train(visitor)
 
@@ -30,6 +35,19 @@ def test_no_row_has_a_code_for_someone_whose_reward_is_paid_in_parts(make_office
     assert rows == {("Bonus", "0.30", ""), ("Rest of the reward", "1.25", "")}
     page = Researcher(office.app).get(f"/admin/participants/{office.person(visitor).pseudonym}")
     assert "not against a code" in words(page.text)
+    assert sona.credited == [who] * (recruiter == "sona")
+
+
+def test_cancelling_a_part_that_has_become_a_finishers_reward_says_so(make_office):
+    office = make_office("connect")
+    visitor = office.visitor().reach_task("/join?participantId=C1")
+    office.do(adjusting.propose_part_payment, "C1", "1")
+    assert len(office.ask(adjusting.propose_cancelling, ["C1"]).lines) == 1
+    office.pay()
+    download(office)
+    office.train(visitor)
+    office.do(sheets.propose_closing, "unpaid")
+    assert "only the rest" in office.ask(adjusting.propose_cancelling, ["C1"], "part").lines[-1]
 
 
 def test_a_withdrawal_after_finishing_is_told_from_one_before(make_office):

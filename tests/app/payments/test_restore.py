@@ -122,6 +122,12 @@ def test_a_sheet_warns_of_those_who_may_have_been_paid_in_the_lost_time(make_off
     restored.finish("/join?participantId=C1")
     assert "1 person here joined after a restore" in restored.ask(paying.propose_payment).lines[-1]
 
+    (tmp_path / "again").mkdir()
+    by_command(restored, tmp_path / "again")
+    moved = make_office("connect", folder="again/restored")
+    moved.do(reconciling.propose_unpaid, [])
+    assert "1 person here joined after a restore" in str(moved.ask(paying.propose_payment).lines)
+
 
 def test_a_folder_that_went_to_postgresql_never_falls_back_on_sqlite(
     make_office, postgres, tmp_path

@@ -177,8 +177,11 @@ def test_a_bonus_reaches_the_sheet_once_and_a_tests_never(start, name):
     assert office.ask(paying.propose_payment).carry_out is None
 
 
-def test_finishing_after_a_part_payment_does_not_earn_the_whole_reward_on_top(start, name):
-    office = start()
+@pytest.mark.parametrize(
+    ("name", "pay"), [*((name, {"reward": 2.25}) for name in RECRUITERS), ("sona", {})]
+)
+def test_finishing_after_a_part_payment_does_not_earn_the_whole_reward_on_top(start, name, pay):
+    office = start(pay=pay | {"currency": "GBP"})
     stuck = office.visitor().reach_task(link(name))
     pseudonym = office.person(stuck).pseudonym
     office.do(adjusting.propose_part_payment, pseudonym, "0.50")
@@ -188,7 +191,7 @@ def test_finishing_after_a_part_payment_does_not_earn_the_whole_reward_on_top(st
 
     last_page = text(office.train(stuck))
 
-    is_money = name != "sona"
+    is_money = bool(pay)
     assert ("already been arranged" in last_page) == is_money
     assert ('class="exit"' not in last_page) == is_money
     owed = {each.kind: each.amount for each in office.payments if each.state == "owed"}
