@@ -1,7 +1,7 @@
 """Who may come in, and who is coming back."""
 
 import hmac
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 
@@ -45,14 +45,21 @@ class Visitor:
     """The link's parameters that the study keeps."""
 
 
-def screen(
-    connection: Connection, lab: Lab, wave: Wave, visitor: Visitor
-) -> Participant | Refusal | None:
-    """The run that a visitor resumes, or why they cannot start one, or `None` if they can."""
-    if visitor.is_test:
-        return None
-    if known := recognise(connection, lab, visitor):
-        return known
+Verdict = Participant | Refusal | None
+"""The run that a visitor resumes, or why they cannot start one, or `None` if they can."""
+
+
+def screen(lab: Lab, visitor: Visitor) -> Verdict:
+    return None if visitor.is_test else lab.database.look_together(_screen_all, (lab, visitor))
+
+
+def _screen_all(connection: Connection, crowd: Sequence[tuple[Lab, Visitor]]) -> list[Verdict]:
+    lab, _ = crowd[0]
+    shut = _why_shut(connection, lab, studies.load_wave(connection, lab.study.wave))
+    return [recognise(connection, lab, visitor) or shut for _, visitor in crowd]
+
+
+def _why_shut(connection: Connection, lab: Lab, wave: Wave) -> Refusal | None:
     if wave.entry != "open":
         return Refusal(wave.entry)
     if assignment.has_room(connection, lab.study, wave):
@@ -65,9 +72,12 @@ def admit(
 ) -> Participant | Refusal:
     """Give a consenting visitor a place and a condition. Sending the form twice admits once."""
     wave = studies.load_wave(connection, lab.study.wave, lock=True)
-    known = people.find(connection, "token", token) or screen(connection, lab, wave, visitor)
-    if known:
+    if known := people.find(connection, "token", token):
         return known
+    if not visitor.is_test and (
+        verdict := recognise(connection, lab, visitor) or _why_shut(connection, lab, wave)
+    ):
+        return verdict
     if lab.study.desktop_only and device != "desktop":
         return Refusal.DEVICE
     person = assignment.enrol(
@@ -86,7 +96,7 @@ def admit(
     return person
 
 
-def recognise(connection: Connection, lab: Lab, visitor: Visitor) -> Participant | Refusal | None:
+def recognise(connection: Connection, lab: Lab, visitor: Visitor) -> Verdict:
     """The run that a visitor has, or why it is not opened, or `None` for a newcomer."""
     arrival = visitor.arrival
     if arrival.external_id is None:

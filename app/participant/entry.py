@@ -20,7 +20,7 @@ from app.participant.visits import count_once
 from app.recruiters import recruiter_of
 from app.recruiters.base import BadLinkError, Ending
 from app.recruiters.parameters import MAX_LENGTH, PUNCTUATION, Parameters, read_query
-from app.storage import identities, people, studies
+from app.storage import identities, people
 from app.storage.identities import Arrival
 from app.storage.people import Participant
 from app.storage.tables.base import now
@@ -53,11 +53,11 @@ def join() -> ResponseReturnValue:
     visitor = _read_link(lab)
     if visitor.arrival.preview:
         return _consent_page(lab, visitor)
-    verdict = _screen(lab, visitor)
+    verdict = screen(lab, visitor)
     if verdict in (Refusal.STARTED, Refusal.OVER):
         # The service may vouch that the run is theirs.
         visitor = replace(visitor, arrival=recruiter_of(lab).verify(visitor.arrival))
-        verdict = _screen(lab, visitor) if visitor.arrival.verified else verdict
+        verdict = screen(lab, visitor) if visitor.arrival.verified else verdict
     if isinstance(verdict, Participant):
         return _resume(lab, visitor, verdict)
     if verdict:
@@ -127,11 +127,6 @@ def _parameters(before: str = "") -> MultiDict[str, str]:
     return read_query(f"{before}&{query}", current_lab().study.keep_parameters)
 
 
-def _screen(lab: Lab, visitor: Visitor) -> Participant | Refusal | None:
-    with lab.database.look() as connection:
-        return screen(connection, lab, studies.load_wave(connection, lab.study.wave), visitor)
-
-
 def _consent_page(lab: Lab, visitor: Visitor, *, changed: bool = False) -> ResponseReturnValue:
     cases = {"preview": visitor.arrival.preview, "changed": changed, "is_test": visitor.is_test}
 
@@ -181,7 +176,7 @@ def _resume_by_cookie(lab: Lab, person: Participant) -> ResponseReturnValue:
 
 
 def _settle_whose(lab: Lab, visitor: Visitor) -> ResponseReturnValue:
-    last = _screen(lab, visitor)
+    last = screen(lab, visitor)
     if isinstance(last, Participant) and request.form["whose"] == "mine":
         return _go_to_run(last)
     response = make_response(redirect(f"{url_for('.join')}?{_query()}".removesuffix("?"), 303))

@@ -93,8 +93,7 @@ def reading(token: str) -> ResponseReturnValue:
 
 def _load(token: str) -> tuple[Participant, Study]:
     lab = current_lab()
-    with lab.database.look() as connection:
-        person = people.find(connection, "token", token.rstrip(PUNCTUATION))
+    person = lab.database.look_together(people.by_tokens, token.rstrip(PUNCTUATION))
     if person is None:
         # A restore may have lost their run, and starting again could have them paid twice.
         abort(

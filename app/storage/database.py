@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
@@ -12,15 +13,17 @@ from sqlalchemy import URL, Connection, make_url
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
 from app.config import Config
-from app.storage.group_commit import GroupCommit
+from app.storage.batcher import Batcher
 from app.storage.migrate import is_behind, upgrade
 from app.storage.postgresql import BEGIN_SNAPSHOT, PostgresqlWriter, postgresql_engine
 from app.storage.sqlite import SqliteWriter, copy_read_only, sqlite_engine
 from teaching.errors import InputError
 
+Key = TypeVar("Key")
 Result = TypeVar("Result")
+LookUp = Callable[[Connection, Sequence[Key]], Sequence[Result]]
 
-PAGES_A_COMMIT = 25
+PAGES_AT_ONCE = 25
 """More would keep steps, and other instances, waiting."""
 
 
@@ -30,7 +33,8 @@ class Database:
         self.is_sqlite = url.get_backend_name() == "sqlite"
         self._engine = sqlite_engine(url) if self.is_sqlite else postgresql_engine(url)
         self._writer = SqliteWriter(url) if self.is_sqlite else PostgresqlWriter(self._engine)
-        self._crowd = GroupCommit(self._write_all, PAGES_A_COMMIT)
+        self._crowd = Batcher(self._write_all, PAGES_AT_ONCE)
+        self._lookers: dict[object, Batcher[Any, Any]] = {}
 
     def look(self) -> Connection:
         """To read with no snapshot, which is cheaper: each query sees what is committed by then."""
@@ -63,6 +67,19 @@ class Database:
             self._crowd.submit(work) if is_module_patched("socket") else self.write(work)
         )
         return result
+
+    def look_together(self, look_up: LookUp[Key, Result], key: Key) -> Result:
+        """What `look_up` finds for `key`, in one call with the keys of whoever else is waiting."""
+        if not is_module_patched("socket"):
+            return self._look_up_all(look_up, [key])[0]
+        if look_up not in self._lookers:
+            self._lookers[look_up] = Batcher(partial(self._look_up_all, look_up), PAGES_AT_ONCE)
+        found: Result = self._lookers[look_up].submit(key)
+        return found
+
+    def _look_up_all(self, look_up: LookUp[Key, Result], keys: Sequence[Key]) -> Sequence[Result]:
+        with self.look() as connection:
+            return look_up(connection, keys)
 
     def close(self) -> None:
         """Let go of every connection and thread. The next use opens them again."""

@@ -1,6 +1,6 @@
 """A participant's record, and their way through the study."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from datetime import datetime
 from enum import StrEnum
@@ -72,6 +72,7 @@ _BY = {
     key: PARTICIPANTS.where(participants.c[key] == bindparam("value"))
     for key in ("id", "token", "pseudonym")
 }
+_BY_TOKENS = PARTICIPANTS.where(participants.c.token.in_(bindparam("tokens", expanding=True)))
 UPDATE_AT_STAGE = participants.update().where(
     participants.c.id == bindparam("person"), participants.c.stage == bindparam("at"), PRESENT
 )
@@ -85,6 +86,13 @@ def find(
         return None
     row = connection.execute(_BY[key], {"value": value}).first()
     return Participant(*row) if row else None
+
+
+def by_tokens(connection: Connection, tokens: Sequence[str]) -> list[Participant | None]:
+    possible = [token for token in tokens if token.isascii() and token.isprintable()]
+    rows = connection.execute(_BY_TOKENS, {"tokens": possible})
+    found = {row.token: Participant(*row) for row in rows}
+    return list(map(found.get, tokens))
 
 
 def advance(connection: Connection, person_id: int, stage: Stage, to: Stage) -> bool:

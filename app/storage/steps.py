@@ -9,8 +9,8 @@ from sqlalchemy import Connection, bindparam, select
 from sqlalchemy.exc import IntegrityError
 
 from app.storage import people
+from app.storage.batcher import Batcher
 from app.storage.database import Database
-from app.storage.group_commit import GroupCommit
 from app.storage.logs import Log
 from app.storage.people import PRESENT, Stage
 from app.storage.statements import insert_batch
@@ -116,7 +116,7 @@ def _row(person_id: int, finished: Finished) -> _RoundRow:
 class StepWriter:
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._group = GroupCommit(self._commit, STEPS_A_COMMIT)
+        self._group = Batcher(self._commit, STEPS_A_COMMIT)
 
     def save(self, step: Step) -> bool:
         """Wait until the step is on disk. False if the log has no place for it any more."""

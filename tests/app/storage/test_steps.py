@@ -1,8 +1,10 @@
+from functools import partial
+
 import gevent
 import pytest
 from sqlalchemy import event, select
 
-from app.participant.admission import Visitor, admit
+from app.participant.admission import Refusal, Visitor, admit, screen
 from app.participant.run import load_run, take_step
 from app.storage import people, studies
 from app.storage.identities import Arrival
@@ -10,6 +12,7 @@ from app.storage.logs import Response
 from app.storage.people import Stage
 from app.storage.steps import StepWriter
 from app.storage.tables.responses import trials
+from app.storage.tables.study import waves
 
 
 @pytest.fixture
@@ -81,3 +84,22 @@ def test_pages_written_together_share_a_commit_and_a_fault_undoes_only_its_own(l
             "bb",
             "dddd",
         ]
+
+
+def test_a_crowd_shares_a_look_up_and_each_gets_their_own_answer(lab, monkeypatch):
+    for token in "ab":
+        first_step(lab, token)
+    lab.database.write(lambda each: each.execute(waves.update().values(entry="paused")))
+    monkeypatch.setattr("app.storage.database.is_module_patched", lambda name: True)
+    queries = []
+    with lab.database.look() as connection:
+        event.listen(connection.engine, "before_cursor_execute", lambda *_: queries.append(1))
+
+    def at_once(ask, items):
+        return [each.get() for each in [gevent.spawn(ask, item) for item in items]]
+
+    found = at_once(partial(lab.database.look_together, people.by_tokens), "b\0xab")
+    assert [each and each.token for each in found] == ["b", None, None, "a", "b"]
+    assert len(queries) == 1
+    visitors = [Visitor(Arrival(), cookie=token) for token in "bxa"]
+    assert at_once(partial(screen, lab), visitors) == [found[0], Refusal.PAUSED, found[3]]

@@ -1,26 +1,26 @@
-"""Group commit: the writes that arrive during one commit all share the next."""
+"""Whatever arrives during one trip to the database shares the next: a commit, or a query."""
 
 from collections.abc import Callable, Sequence
 from typing import Generic, TypeVar, cast
 
 import gevent
 from gevent.event import AsyncResult
-from sqlalchemy.exc import OperationalError
+from sqlalchemy.exc import OperationalError, TimeoutError
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 
-class GroupCommit(Generic[Item, Result]):
-    """`commit` writes up to `most` items in one transaction, and gives a result for each."""
+class Batcher(Generic[Item, Result]):
+    """`handle` takes up to `most` items at once, all or none, and gives a result for each."""
 
-    def __init__(self, commit: Callable[[Sequence[Item]], Sequence[Result]], most: int) -> None:
-        self._commit, self._most = commit, most
+    def __init__(self, handle: Callable[[Sequence[Item]], Sequence[Result]], most: int) -> None:
+        self._handle, self._most = handle, most
         self._waiting: list[tuple[Item, AsyncResult[Result]]] = []
         self._draining = False
 
     def submit(self, item: Item) -> Result:
-        """Wait until the item is on disk. It raises what the item would have raised alone."""
+        """Wait until the item is handled. It raises what the item would have raised alone."""
         outcome: AsyncResult[Result] = AsyncResult()
         self._waiting.append((item, outcome))
         if not self._draining:
@@ -38,10 +38,10 @@ class GroupCommit(Generic[Item, Result]):
 
     def _settle(self, batch: list[tuple[Item, "AsyncResult[Result]"]]) -> None:
         try:
-            results = self._commit([item for item, _ in batch])
+            results = self._handle([item for item, _ in batch])
         except Exception as error:
             # Unless the database itself is in trouble, halve the batch to find the item at fault.
-            if len(batch) > 1 and not isinstance(error, OperationalError):
+            if len(batch) > 1 and not isinstance(error, OperationalError | TimeoutError):
                 self._settle(batch[: len(batch) // 2])
                 self._settle(batch[len(batch) // 2 :])
             else:
