@@ -57,7 +57,7 @@ def fit_trend(dogs: pd.DataFrame, gammas: Mapping[str, float], *, within: bool =
     found = fitted.differences({GAMMA: ends}, np.array([[-1.0, 1.0]]), Family())
     difference, low, high = (finite(each[0]) for each in found[:3])
     model = model_of(fitted, "γ as a number")
-    how = f"For a trend, we analysed success with {model}, and used {TESTS[test.test or '']}."
+    how = f"For a trend, we analysed success with {model}, and used {TESTS[str(test.test)]}."
     trend = Trend(names, p=test.p, test=test, difference=difference, low=low, high=high, method=how)
     if (loglik := fitted.inference.fit.loglik) is None:
         return replace(trend, notes=[f"In the trend over γ: {why_rates(fitted)}"])

@@ -14,10 +14,10 @@ MAX_IDS = 200_000
 # Best first. An export also has a submission's or an assignment's ID, which keeps nobody out.
 HEADINGS = (
     *("recruiterid", "prolificpid", "prolificid", "workerid", "participantid", "connectid"),
-    *("participant", "worker", "pid", "studentid", "id"),
+    *("participant", "worker", "pid", "id", "studentid"),
 )
 LONE_HEADINGS = ("email", "emailaddres", "name", "studentnumber", "username")
-"""These head IDs only where there is no other column."""
+"""These head IDs only where there is no other column. `_heading` drops a last s."""
 SHAPES = {
     "prolific": re.compile(r"[0-9a-f]{24}", re.IGNORECASE),
     "mturk": re.compile(r"A[0-9A-Z]{7,24}", re.IGNORECASE),

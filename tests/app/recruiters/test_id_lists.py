@@ -46,6 +46,7 @@ def test_an_export_gives_its_participants_however_it_was_saved(
         ("connect", f"AssignmentId,ParticipantId\n{BOB},{ADA}0000AAAA", {f"{ADA}0000aaaa"}),
         ("link", "participant,recruiter_id\np-bcdfghjkmn,S017\np-bcdfghjkmp,", {"s017"}),
         ("link", "\nE-mail address\nann@dogs.example", {"ann@dogs.example"}),
+        ("link", "Name,Student ID,Email\nAnn,S017,ann@dogs.example", {"s017"}),
         ("link", "S1, S2; S3", {"s1", "s2", "s3"}),
         ("prolific", f"{QUALTRICS}2030-01-01,{ADA}", {ADA}),
         ("link", f"{QUALTRICS}2030-01-01,S017", {"s017"}),
