@@ -14,6 +14,7 @@ from analysis.models.planned import carry_out
 from analysis.power.design import Crossed, Design
 from analysis.power.rejection import rejection_rates
 from teaching.errors import InputError
+from tests.support.marks import without_warnings
 from tests.support.reports import dogs_table
 
 
@@ -198,7 +199,7 @@ def test_a_formula_runs_no_code(code, tmp_path, monkeypatch):
     st.sampled_from(["success", "score", "rare"]),
     st.sampled_from(["group", "group * level + dog", "level * factor(dog)", "group * dog"]),
 )
-@pytest.mark.filterwarnings("error")
+@without_warnings
 def test_any_thin_sample_gets_sensible_numbers_or_a_reason(people, seed, kept, outcome, terms):
     table = mixed_design(people, seed=seed).sample(frac=kept, random_state=seed)
     table["rare"] = table["score"] > 2.5

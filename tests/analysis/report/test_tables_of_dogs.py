@@ -10,6 +10,7 @@ from analysis.dataset.model import StudySettings
 from analysis.report.apa import probability
 from app.study.loading import build_study
 from teaching.errors import InputError
+from tests.support.marks import without_warnings
 from tests.support.reports import REFERENCE, dogs_table, page_text
 
 pytestmark = pytest.mark.usefixtures("rough_yardstick")
@@ -105,7 +106,7 @@ def test_a_table_that_may_not_be_the_papers_task_gets_no_baseline(dogs):
         "nobody",
     ],
 )
-@pytest.mark.filterwarnings("error", "default::ResourceWarning")
+@without_warnings
 def test_what_cannot_be_estimated_is_said_plainly_and_the_figures_still_draw(dogs, statement):
     found = analyze(dogs)
 

@@ -13,10 +13,11 @@ from teaching.feedback.simulation import lesson, train
 from teaching.feedback.teachers import make_teacher
 from teaching.feedback.training import BUTTONS, DogTask
 from tests.support.dogs import FLOWERS, SARSA
+from tests.support.marks import without_warnings
 
 
 # The kinds that Gymnasium raises. The collector may warn here of some other test's garbage.
-@pytest.mark.filterwarnings("error::UserWarning", "error::DeprecationWarning")
+@without_warnings
 @pytest.mark.parametrize(
     "task",
     [
