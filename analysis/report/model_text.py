@@ -172,7 +172,7 @@ def analysis_sentences(results: Results) -> Iterator[str]:
     described = (x for x in (*shown_models(results), *analyses.exploratory) if x.method)
     if any(model.outcome == "steps" for model in described):
         many = results.words.many
-        if results.rounds["steps"].notna().all():
+        if results.has_all_steps:
             yield f"A model of steps covered all {many}, failed ones included."
         else:
             yield f"A model of steps left out the failed {many} whose steps the table omits."

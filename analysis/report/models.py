@@ -18,7 +18,7 @@ from analysis.results.record import Results
 
 def outcome_name(results: Results, outcome: str) -> str:
     """What to call an outcome in a sentence."""
-    if outcome == "steps" and results.rounds["steps"].notna().all():
+    if outcome == "steps" and results.has_all_steps:
         return f"steps per {results.words.one}"
     is_answer = any(answers.question == outcome for answers in results.survey)
     return f"the “{outcome}” answer" if is_answer else outcome.replace("_", " ")

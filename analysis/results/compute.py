@@ -167,8 +167,7 @@ def _with_models(results: Results, dataset: Dataset, asked: Sequence[str]) -> Re
     by_round = dataset.is_ordered and not results.is_one_way and rounds[key].nunique() > 1
     study, scored = next(iter(results.studies), None), "score" in rounds
     defaults = default_formulas(factors, study, key if by_round else None, scored, results.replayed)
-    # A bare table that omits its failures' steps cannot give the steps of all rounds.
-    if rounds["steps"].isna().any():
+    if not results.has_all_steps:
         defaults = [formula for formula in defaults if not formula.startswith("steps ")]
     declared = [formula for each in results.studies for formula in plan_of(each).models]
     tables = list(formula_tables(results, dataset, " ".join([*declared, *defaults, *asked])))

@@ -125,6 +125,11 @@ class Results:
         """Whether comparing whole conditions, between people, says all that the design asks."""
         return len(self.factors) <= 1 and not self.is_within
 
+    @property
+    def has_all_steps(self) -> bool:
+        """A bare table may omit the steps of its failures."""
+        return bool(self.rounds["steps"].notna().all())
+
     def labelled(self, note: str) -> str:
         """A model's note, with the conditions that it quotes called what the report calls them."""
         labels = self.labels

@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+from sqlalchemy import Connection
+
 from app.lab import Lab
 from app.language import t
 from app.recruiters import pays_for_code, recruiter_of
@@ -12,18 +14,22 @@ from app.storage.people import Participant
 from app.study.schema import Study
 
 
+def is_paid_in_parts(connection: Connection, study: Study, person_id: int) -> bool:
+    """Whether the ledger pays their reward. With a code, they would get all of it on top."""
+    return pays_for_code(study) and payees.is_paid_directly(connection, person_id)
+
+
 def way_out(lab: Lab, study: Study, person: Participant, ending: Ending) -> Exit:
     with lab.database.read() as connection:
         arrival = identities.arrival_of(connection, person.id)
         # Neither a withdrawal after the end nor an error of ours takes the pay back.
         finished = payees.has_finished(connection, person.id)
-        paid_directly = payees.is_paid_directly(connection, person.id)
+        in_parts = is_paid_in_parts(connection, study, person.id)
         bonus_settled = bool(ledger.of_person(connection, person.id, State.PAID, State.CANCELLED))
     recruiter = recruiter_of(lab, study, is_test=person.is_test)
     # First, since this also grants any credit.
     way = recruiter.leave(Ending.COMPLETE if finished else ending, arrival, person)
-    # With a code, the service would pay the whole reward on top.
-    if finished and paid_directly and pays_for_code(study):
+    if finished and in_parts:
         return Exit(
             t(
                 "Part of your pay has already been arranged, so there is no code to hand in. "
@@ -42,7 +48,7 @@ def code_given(lab: Lab, study: Study, person: Participant) -> str | None:
     recruiter = recruiter_of(lab, study, is_test=person.is_test)
     with lab.database.read() as connection:
         finished = payees.has_finished(connection, person.id)
-        withheld = pays_for_code(study) and payees.is_paid_directly(connection, person.id)
+        withheld = is_paid_in_parts(connection, study, person.id)
     if not finished or withheld or person.erased_at:
         return None
     return recruiter.code_for(person.completion_code)

@@ -82,17 +82,21 @@ UPDATE_AT_STAGE = participants.update().where(
 def find(
     connection: Connection, key: Literal["id", "token", "pseudonym"], value: int | str
 ) -> Participant | None:
-    if isinstance(value, str) and not (value.isascii() and value.isprintable()):
+    if isinstance(value, str) and not _could_be_ours(value):
         return None
     row = connection.execute(_BY[key], {"value": value}).first()
     return Participant(*row) if row else None
 
 
 def by_tokens(connection: Connection, tokens: Sequence[str]) -> list[Participant | None]:
-    possible = [token for token in tokens if token.isascii() and token.isprintable()]
+    possible = list(filter(_could_be_ours, tokens))
     rows = connection.execute(_BY_TOKENS, {"tokens": possible})
     found = {row.token: Participant(*row) for row in rows}
     return list(map(found.get, tokens))
+
+
+def _could_be_ours(typed: str) -> bool:
+    return typed.isascii() and typed.isprintable()
 
 
 def advance(connection: Connection, person_id: int, stage: Stage, to: Stage) -> bool:

@@ -15,9 +15,8 @@ from app.admin.threads import read_aside
 from app.lab import current_lab
 from app.money import total
 from app.payments import accrual
-from app.recruiters import pays_for_code
-from app.recruiters.exits import code_given
-from app.storage import audit, controls, identities, ledger, payees, roster
+from app.recruiters.exits import code_given, is_paid_in_parts
+from app.storage import audit, controls, identities, ledger, roster
 from app.storage.blinding import blind_waves
 from app.storage.controls import Decision
 from app.storage.flags import raised_flags
@@ -107,7 +106,7 @@ def _page(person: Participant, blind: bool, link: str | None = None) -> str:
             "flags": [(flag, flag.evidence(record)) for flag in raised_flags(record)],
             "external_id": identities.arrival_of(connection, person.id).external_id,
             "payments": [(each, total([each])) for each in ledger.of_person(connection, person.id)],
-            "in_parts": pays_for_code(study) and payees.is_paid_directly(connection, person.id),
+            "in_parts": is_paid_in_parts(connection, study, person.id),
             "history": connection.execute(latest).all(),
             **({} if blind else responses(connection, study, asked, person)),
         }

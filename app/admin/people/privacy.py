@@ -15,6 +15,7 @@ from app.admin.threads import aside, read_aside
 from app.lab import Lab, current_lab
 from app.money import cents
 from app.payments import settlement
+from app.recruiters.exits import is_paid_in_parts
 from app.sockets.server import end_task
 from app.storage import erasure, payees, roster, studies
 from app.storage.people import Participant
@@ -93,7 +94,7 @@ def purge() -> ResponseReturnValue:
 def _reward_outside_the_ledger(lab: Lab, person: Participant, connection: Connection) -> str | None:
     study = lab.study_version(person.study_version, connection)
     earned = not person.is_test and payees.has_finished(connection, person.id)
-    if not (earned and study.pay.reward) or payees.is_paid_directly(connection, person.id):
+    if not (earned and study.pay.reward) or is_paid_in_parts(connection, study, person.id):
         return None
     return study.money(cents(study.pay.reward))
 
